@@ -1,0 +1,1 @@
+"""What a plugin can touch: HTTP, commands, the environment, files and archives."""

@@ -1,0 +1,1 @@
+"""The VM, the gopher-lua dialect and the built-in modules. Only this package imports lupa."""

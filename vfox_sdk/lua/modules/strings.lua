@@ -1,0 +1,94 @@
+-- The `vfox.strings` module: Go's `strings`. Python takes over where Unicode matters.
+local rt, python = ...
+local text, find, sub = rt.text, string.find, string.sub
+local WIDE = "[\128-\255]"
+
+local function has_prefix(subject, prefix)
+    return sub(subject, 1, #prefix) == prefix
+end
+
+local function has_suffix(subject, suffix)
+    return suffix == "" or sub(subject, -#suffix) == suffix
+end
+
+local function trim(subject, cutset)
+    local first, last = 1, #subject
+    while first <= last and find(cutset, sub(subject, first, first), 1, true) do
+        first = first + 1
+    end
+    while last > first and find(cutset, sub(subject, last, last), 1, true) do
+        last = last - 1
+    end
+    return sub(subject, first, last)
+end
+
+local ON_TWO_STRINGS = {
+    has_prefix = has_prefix,
+    has_suffix = has_suffix,
+    contains = function(subject, part)
+        return find(subject, part, 1, true) ~= nil
+    end,
+    trim = function(subject, cutset)
+        return find(cutset, WIDE) and python("trim", subject, cutset) or trim(subject, cutset)
+    end,
+    trim_prefix = function(subject, prefix)
+        return has_prefix(subject, prefix) and sub(subject, #prefix + 1) or subject
+    end,
+    trim_suffix = function(subject, suffix)
+        return has_suffix(subject, suffix) and sub(subject, 1, #subject - #suffix) or subject
+    end,
+}
+
+local function open()
+    local module = {}
+    for name, operation in next, ON_TWO_STRINGS do
+        module[name] = function(subject, other)
+            return operation(text(subject, 1, name), text(other, 2, name))
+        end
+    end
+
+    function module.trim_space(subject)
+        subject = trim(text(subject, 1, "trim_space"), " \t\n\v\f\r")
+        return find(sub(subject, 1, 1) .. sub(subject, -1), WIDE) and python("trim", subject) or subject
+    end
+
+    function module.fields(subject)
+        subject = text(subject, 1, "fields")
+        if not find(subject, "^[\0-\127]*$") then
+            return python("fields", subject)
+        end
+        local fields = {}
+        for field in string.gmatch(subject, "[^ \t-\r]+") do
+            fields[#fields + 1] = field
+        end
+        return fields
+    end
+
+    function module.split(subject, ...)
+        subject = text(subject, 1, "split")
+        local separator = select("#", ...) > 0 and text((...), 2, "split") or ""
+        if separator == "" then
+            return python("characters", subject)
+        end
+        local pieces, count, start = { nil, nil, nil, nil }, 0, 1
+        repeat
+            local first, last = find(subject, separator, start, true)
+            count = count + 1
+            pieces[count], start = sub(subject, start, (first or 0) - 1), (last or 0) + 1
+        until not first
+        return pieces
+    end
+
+    function module.join(values, separator)
+        rt.tables.check(values, "join")
+        local texts = {}
+        for _, value in rt.tables.step, values do
+            texts[#texts + 1] = rt.plain_text(value)
+        end
+        return table.concat(texts, text(separator, 2, "join"))
+    end
+
+    return module
+end
+
+return { open = open }

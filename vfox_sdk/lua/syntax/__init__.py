@@ -1,0 +1,1 @@
+"""The one Lua front end: translation, coverage, mutation and the source rules all read its tree."""

@@ -1,0 +1,62 @@
+"""Every failure that the SDK reports."""
+
+from .secrets import redact
+
+
+class VfoxSdkError(Exception):
+    """The base of all our errors. Its message is fit to show, and holds no credential from a URL."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(redact(message))
+
+
+class InputError(VfoxSdkError):
+    """An argument, an option or a file that the caller gave can't be used."""
+
+
+class PluginError(VfoxSdkError):
+    """The plugin is not one that vfox would accept, or lacks the hook that was called."""
+
+
+class LuaError(PluginError):
+    """Lua code did not compile, or raised an error."""
+
+    def __init__(self, message: str, file: str | None = None, line: int | None = None, traceback: str = "") -> None:
+        super().__init__(message)
+        self.file = file
+        self.line = line
+        self.traceback = traceback
+
+
+class ResultError(PluginError):
+    """A hook's result, or the metadata, has the wrong shape. `path` leads to the field."""
+
+    def __init__(self, message: str, path: str = "") -> None:
+        super().__init__(message)
+        self.path = path
+
+
+class DeadlineError(VfoxSdkError):
+    """A call took longer than its timeout."""
+
+
+class LimitError(VfoxSdkError):
+    """Input is past one of the stated limits."""
+
+
+class TransportError(VfoxSdkError):
+    """A request got no answer. Raise it in an HTTP handler, and the plugin sees a failed request."""
+
+
+class UnmatchedError(VfoxSdkError):
+    """A stand-in or a recording has no answer for a request or a command. The plugin can't catch it."""
+
+
+class ArchiveError(VfoxSdkError):
+    """An archive is damaged, of an unknown type, or reaches outside its folder."""
+
+
+def os_cause(error: OSError | ValueError) -> str:
+    """The reason alone, worded as Go words it: `no such file or directory`."""
+    reason = getattr(error, "strerror", None) or str(error)
+    return reason[:1].lower() + reason[1:]

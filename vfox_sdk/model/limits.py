@@ -1,0 +1,17 @@
+"""The sizes past which input is refused. `docs/limits.md` explains each."""
+
+MIB = 1 << 20
+
+VM_MEMORY = 1024 * MIB
+SOURCE_SIZE = 8 * MIB
+SOURCE_NESTING = 90
+DATA_NESTING = 1024
+HTML_NESTING = 2048
+BODY_SIZE = 256 * MIB
+DOWNLOAD_SIZE = 32 * 1024 * MIB
+ARCHIVE_SIZE = 32 * 1024 * MIB
+ARCHIVE_ENTRIES = 1_000_000
+
+
+def in_mib(size: int) -> str:
+    return f"{size // MIB:,} MiB"

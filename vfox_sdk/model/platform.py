@@ -1,0 +1,36 @@
+"""The vfox release that we reproduce, and platforms by Go's names."""
+
+import sys
+from functools import cache
+from typing import NamedTuple
+
+VFOX_VERSION = "1.1.0"
+
+
+class Platform(NamedTuple):
+    os: str
+    arch: str
+
+    def __str__(self) -> str:
+        return f"{self.os}/{self.arch}"
+
+
+COMMON_PLATFORMS = tuple(Platform(os, arch) for os in ("linux", "darwin", "windows") for arch in ("amd64", "arm64"))
+
+
+@cache
+def host_platform() -> Platform:
+    import platform
+
+    machine = platform.machine().lower()
+    names = {"x86_64": "amd64", "aarch64": "arm64", "i386": "386", "i686": "386", "x86": "386", "armv7l": "arm"}
+    system = "windows" if sys.platform == "win32" else sys.platform.rstrip("0123456789")
+    return Platform(system, names.get(machine, machine))
+
+
+def dotted_version(version: str) -> tuple[int, ...]:
+    """vfox's sort key for a version: dotted integers, where a part that is none counts as 0."""
+    parts = [int(part) if part.isascii() and part.isdigit() and len(part) < 19 else 0 for part in version.split(".")]
+    while parts and not parts[-1]:
+        parts.pop()
+    return tuple(parts)

@@ -1,0 +1,100 @@
+"""What a plugin returns. Field names are vfox's, in snake case."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+from attrs import field, frozen
+
+from .secrets import redact, redact_headers
+
+
+def path_text(path: str | os.PathLike[str]) -> str:
+    return os.fspath(path)
+
+
+@frozen
+class Sdk:
+    """An installed version of a tool, or one of its additions."""
+
+    name: str = ""
+    version: str = ""
+    path: str = field(default="", converter=path_text)
+    note: str = ""
+
+
+@frozen
+class Package:
+    """Something to download and install."""
+
+    name: str = ""
+    version: str = ""
+    url: str = field(default="", metadata={"go_name": "Path"}, repr=lambda url: repr(redact(url)))
+    headers: Mapping[str, str] = field(factory=dict, hash=False, repr=lambda headers: repr(redact_headers(headers)))
+    note: str = ""
+    sha256: str = field(default="", metadata={"checksum": True})
+    sha512: str = field(default="", metadata={"checksum": True})
+    sha1: str = field(default="", metadata={"checksum": True})
+    md5: str = field(default="", metadata={"checksum": True})
+    addition: tuple[Package, ...] = field(default=(), metadata={"without": "addition"})
+
+    @property
+    def checksum(self) -> tuple[str, str] | None:
+        """The algorithm and digest that vfox verifies, if the package has any."""
+        digests = (("sha256", self.sha256), ("md5", self.md5), ("sha1", self.sha1), ("sha512", self.sha512))
+        return next((pair for pair in digests if pair[1]), None)
+
+
+@frozen
+class Release:
+    """A version that can be installed."""
+
+    version: str = ""
+    note: str = ""
+    addition: tuple[Package, ...] = field(default=(), metadata={"without": "addition"})
+
+
+@frozen(repr=False)
+class EnvVar:
+    """A variable that using a version sets."""
+
+    key: str = ""
+    value: str = ""
+
+    def __repr__(self) -> str:
+        return f"EnvVar(key={self.key!r}, value={redact_headers({self.key: self.value})[self.key]!r})"
+
+
+@frozen
+class VersionChoice:
+    version: str = ""
+
+
+@frozen
+class Fingerprint:
+    facts: Mapping[str, str] = field(factory=dict)
+
+
+@frozen
+class ShadowHint:
+    match: str = ""
+    message: str = ""
+    url: str = ""
+
+
+@frozen
+class Metadata:
+    """The `PLUGIN` table."""
+
+    name: str = ""
+    version: str = ""
+    description: str = ""
+    update_url: str = ""
+    manifest_url: str = ""
+    homepage: str = ""
+    license: str = ""
+    min_runtime_version: str = ""
+    notes: tuple[str, ...] = ()
+    legacy_filenames: tuple[str, ...] = ()
+    shadow_hints: tuple[ShadowHint, ...] = ()

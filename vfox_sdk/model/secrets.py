@@ -1,0 +1,70 @@
+"""Keep credentials out of errors, reports, reprs and recordings."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+MASK = "REDACTED"
+
+_SECRET_NAME = (
+    r"(?i)token|secret|passw|passphrase|credential|signature|session|cookie|bearer|jwt|api.?key|access.?key"
+    r"|authoriz|authentic|(?:^|[^a-z])(?:auth|key|sig|pass|pat|code|sas|hmac|otp|ticket)(?:$|[^a-z])|(?-i:[a-z]Key)$"
+)
+_USER_INFO = r"(?<=://)[^/?#\s\"']+(?=@)"
+_PARAMETER = r"(?<=[?&;#])([\w.\-%\[\]]{1,100})=([^&#\s\"'<>\\]*[^&#\s\"'<>\\:,.)])"
+# Long, with letters and digits, and without the dots and slashes of a version or a path.
+_RANDOM_LOOKING = r"(?=\D*\d)(?=.*[A-Za-z]{2})[\w\-+=%]{20,}|eyJ.*"
+_SHORTEST_SECRET = 6
+
+
+def is_secret_name(name: str) -> bool:
+    return re.search(_SECRET_NAME, name) is not None
+
+
+def _is_secret_parameter(name: str, value: str) -> bool:
+    return is_secret_name(name) or name in ("t", "k", "pw", "pwd") or bool(re.fullmatch(_RANDOM_LOOKING, value))
+
+
+def redact(text: str) -> str:
+    """Mask the user info and the secret parameters of every URL in `text`."""
+    text = re.sub(_USER_INFO, MASK, text)
+    return re.sub(
+        _PARAMETER, lambda found: f"{found[1]}={MASK}" if _is_secret_parameter(*found.groups()) else found[0], text
+    )
+
+
+def redact_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    return {name: MASK if is_secret_name(name) else redact(value) for name, value in headers.items()}
+
+
+class Secrets:
+    """The credentials that a plugin was seen to hold, so that they can be masked wherever they turn up."""
+
+    def __init__(self) -> None:
+        self._values: set[str] = set()
+
+    def _add(self, values: Iterable[str]) -> None:
+        self._values.update(value for value in values if len(value) >= _SHORTEST_SECRET and value != MASK)
+
+    def learn_named(self, named: Mapping[str, str]) -> None:
+        """Learn from headers or environment variables."""
+        for name, value in named.items():
+            if is_secret_name(name):
+                # The credential alone too: without a scheme such as "Bearer", or a cookie's name.
+                self._add([value, value.rpartition(" ")[2], value.partition(";")[0].partition("=")[2]])
+            else:
+                self.learn_url(value)
+
+    def learn_url(self, url: str) -> None:
+        if "@" in url:
+            self._add(info.rpartition(":")[2] for info in re.findall(_USER_INFO, url))
+        if "=" in url:
+            self._add(value for name, value in re.findall(_PARAMETER, url) if is_secret_name(name))
+
+    def mask(self, text: str) -> str:
+        """Mask the known values, and change nothing else."""
+        for value in sorted(self._values, key=len, reverse=True):
+            text = text.replace(value, MASK)
+        return text
+
+    def redact(self, text: str) -> str:
+        return redact(self.mask(text))

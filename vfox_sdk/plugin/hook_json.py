@@ -1,0 +1,29 @@
+"""The JSON that `plugin run` reads and prints."""
+
+import json
+import re
+from typing import Any
+
+from ..host.files import read_json
+from ..model.errors import InputError
+from ..model.text import json_string, to_bytes
+
+
+def parse_context(text: str | bytes) -> dict[str, Any]:
+    context = read_json(to_bytes(text), "hook input") if text.strip() else {}
+    if not isinstance(context, dict):
+        raise InputError("hook input must be a JSON object")
+    return context
+
+
+def read_context_file(path: str) -> dict[str, Any]:
+    with open(path, "rb") as file:
+        return parse_context(file.read())
+
+
+def format_result(result: Any, *, indent: bool) -> str:
+    """JSON as Go writes it, which escapes a few characters more than Python does."""
+    text = json.dumps(
+        result, ensure_ascii=False, indent=2 if indent else None, separators=(",", ": " if indent else ":")
+    )
+    return re.sub("[<>&\u2028\u2029\udc80-\udcff]", lambda found: json_string(found[0])[1:-1], text)

@@ -1,0 +1,1 @@
+"""Running the Lua tests of a plugin, and reporting on them."""

@@ -1,0 +1,47 @@
+"""Run one test file in a fresh VM."""
+
+import os
+import re
+from time import perf_counter
+
+from ..host.deadline import Deadline
+from ..lua.vm import Vm
+from ..model.errors import LuaError, VfoxSdkError
+from ..model.platform import host_platform
+from ..plugin.loader import relative_name
+from .results import FileResult
+from .vfox_test import PART
+
+_PLACE = re.compile(r"((?:[A-Za-z]:)?[^\s:][^:\n]*\.lua):(\d+)")
+
+
+def run_file(vm: Vm, directory: str, path: str, timeout: float) -> FileResult:
+    started, error = perf_counter(), None
+    vm.host.deadline = Deadline(timeout)
+    try:
+        (is_loaded,) = vm.call(PART, "run", directory, path, *host_platform())
+        vm.host.deadline.check()
+        if not is_loaded:
+            error = "test file did not load a plugin with test.load()"
+    except LuaError as failure:
+        error = f"{failure}\n{failure.traceback}".removesuffix("\nstack traceback:")
+    except VfoxSdkError as failure:
+        error = str(failure)
+    name, cases, seconds = relative_name(path, directory), vm.services(PART).cases, perf_counter() - started
+    if error is None and not any(case.failure for case in cases):
+        return FileResult(name, None, seconds, tuple(cases))
+
+    (environment,) = vm.call(PART, "environment")
+    vm.host.variables_read.update(environment)
+    cases = [case._replace(failure=case.failure and vm.host.redact(case.failure)) for case in cases]
+    place = failing_place(next((case.failure for case in cases if case.failure), error or ""), directory)
+    return FileResult(name, error and vm.host.redact(error), seconds, tuple(cases), *place)
+
+
+def failing_place(message: str, directory: str) -> tuple[str, int] | tuple[None, None]:
+    """The innermost place that a message names: a hook's own error comes after the line that called the hook."""
+    head = message.partition("stack traceback:")[0].partition("\n")[0]
+    for file, line in [*reversed(_PLACE.findall(head)), *_PLACE.findall(message)]:
+        if os.path.isfile(file):
+            return relative_name(os.path.abspath(file), directory), int(line)
+    return None, None
