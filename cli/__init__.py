@@ -4,10 +4,13 @@ import click
 
 from .exits import run_to_exit
 from .run import run
+from .scaffold import init, new, update
 from .test import test
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    commands=[new, init, update], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(package_name="vfox-sdk")
 def root() -> None:
     """Scaffold, test and check vfox plugins."""

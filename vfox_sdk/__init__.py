@@ -23,6 +23,12 @@ _MODULES = {
     ),
     ".model.results": ("EnvVar", "Metadata", "Package", "Release", "Sdk"),
     ".plugin.plugin": ("Plugin", "load_plugin"),
+    ".scaffold.generate": ("Scaffold", "create_plugin", "init_plugin", "update_plugin"),
+    ".host.archive_builder": ("Archive", "build_archive"),
+    ".host.recording": ("record", "replay"),
+    ".host.standins": ("CommandStub", "Router", "unreachable"),
+    ".workspace.workspace": ("Workspace", "create_workspace"),
+    ".model.errors ": ("RunError", "StepError"),
     ".testing.results": ("TestReport",),
     ".testing.runner": ("run_tests",),
 }

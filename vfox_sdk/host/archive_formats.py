@@ -14,7 +14,7 @@ from ..model.errors import LimitError
 from ..model.text import to_text
 from .deadline import Deadline
 
-ZSTD_MODULE = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 _LONGEST_LINK = 4096
 _LARGEST_HEADER = 16 * limits.MIB
 
@@ -34,6 +34,8 @@ class Format(NamedTuple):
     # Whether each entry loses its first folder, or only a folder that all of them share.
     always_strips: bool = False
     skips_junk: bool = False
+    # For a tar archive, the module that compresses it.
+    codec: str = ""
 
 
 class _StrictTarInfo(tarfile.TarInfo):
@@ -106,13 +108,21 @@ def _read_7z(file: BinaryIO, scratch: str, deadline: Deadline) -> Iterator[Entry
         yield _entry(member.filename, member.uncompressed, mode, member.is_directory, content)
 
 
+def _tar_format(codec: str, *, always_strips: bool = True) -> Format:
+    return Format(partial(_read_tar, codec), always_strips, codec=codec)
+
+
 FORMATS = {
-    ".tar.gz": Format(partial(_read_tar, "gzip"), always_strips=True),
-    ".tgz": Format(partial(_read_tar, "gzip"), always_strips=True),
-    ".tar.xz": Format(partial(_read_tar, "lzma"), always_strips=True),
-    ".tar.bz2": Format(partial(_read_tar, "bz2"), always_strips=True),
-    ".tar.zst": Format(partial(_read_tar, ZSTD_MODULE)),
-    ".tzst": Format(partial(_read_tar, ZSTD_MODULE)),
+    ".tar.gz": _tar_format("gzip"),
+    ".tgz": _tar_format("gzip"),
+    ".tar.xz": _tar_format("lzma"),
+    ".tar.bz2": _tar_format("bz2"),
+    ".tar.zst": _tar_format(_ZSTD, always_strips=False),
+    ".tzst": _tar_format(_ZSTD, always_strips=False),
     ".zip": Format(_read_zip, skips_junk=True),
     ".7z": Format(_read_7z, skips_junk=True),
 }
+
+
+def format_of(path: str) -> Format | None:
+    return next((found for suffix, found in FORMATS.items() if path.endswith(suffix)), None)

@@ -7,16 +7,12 @@ from pathlib import PureWindowsPath
 
 from ..model import limits
 from ..model.errors import ArchiveError, LimitError, VfoxSdkError, os_cause
-from .archive_formats import FORMATS, Entry, Format
+from .archive_formats import Entry, Format, format_of
 from .deadline import Deadline
 from .files import is_inside, remove_tree
 
 _JUNK = ("__MACOSX", ".DS_Store")
 _CHUNK_SIZE = 1 << 20
-
-
-def format_of(path: str) -> Format | None:
-    return next((found for suffix, found in FORMATS.items() if path.endswith(suffix)), None)
 
 
 def unpack(archive: str, folder: str, deadline: Deadline) -> None:

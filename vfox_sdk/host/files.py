@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
-from ..model.errors import InputError
+from ..model.errors import InputError, os_cause
 
 
 class Files:
@@ -118,6 +118,22 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             os.remove(partial)
 
 
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse a file that could not be written, before the work that fills it. Its folder is made."""
+    import tempfile
+
+    try:
+        if os.path.isdir(path):
+            raise IsADirectoryError("is a directory")
+        if not os.path.exists(path) or os.path.isfile(path):
+            folder = os.path.dirname(os.path.realpath(path))
+            if not os.path.exists(folder):
+                os.makedirs(folder)
+            tempfile.TemporaryFile(dir=folder).close()
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot write {os.fspath(path)}: {os_cause(error)}") from None
+
+
 def remove_tree(path: str | os.PathLike[str]) -> None:
     """Remove a file, a link or a folder, read-only parts too, and follow no link. A missing path is fine."""
     import shutil
@@ -145,11 +161,15 @@ def remove_tree(path: str | os.PathLike[str]) -> None:
             os.remove(path)
 
 
-@contextmanager
-def temporary_folder() -> Iterator[str]:
+def make_temporary_folder() -> str:
     import tempfile
 
-    folder = os.path.realpath(tempfile.mkdtemp(prefix="vfox-sdk-"))
+    return os.path.realpath(tempfile.mkdtemp(prefix="vfox-sdk-"))
+
+
+@contextmanager
+def temporary_folder() -> Iterator[str]:
+    folder = make_temporary_folder()
     try:
         yield folder
     finally:
@@ -163,6 +183,6 @@ def read_json(data: bytes, subject: str) -> Any:
     try:
         return json.loads(data)
     except ValueError as error:
-        raise InputError(f"{subject} is not a valid JSON object: {error}") from None
+        raise InputError(f"{subject} is not valid JSON: {error}") from None
     except RecursionError:
         raise InputError(f"{subject} is JSON that is nested too deeply") from None

@@ -1,5 +1,6 @@
 """The HTTP seam: a transport is a function from one request to its response, and follows no redirect."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
@@ -88,6 +89,12 @@ class Refusal(TransportError):
 
 def cause_of(error: TransportError) -> str:
     return error.cause if isinstance(error, Refusal) else str(error)
+
+
+def file_chunks(path: str | os.PathLike[str]) -> Iterator[bytes]:
+    with open(path, "rb") as file:
+        while chunk := file.read(limits.MIB):
+            yield chunk
 
 
 def offline(request: Request) -> Response:

@@ -42,7 +42,8 @@ rt.where = where
 
 --- Raises an error at the author's line.
 local function fail(message)
-    error(where(1) .. message, 0)
+    rt.raised = where(1) .. message
+    error(rt.raised, 0)
 end
 rt.fail = fail
 
@@ -98,7 +99,7 @@ end
 
 --- The message handler of every protected call: C Lua's own errors get the author's whole path and line.
 function rt.locate(problem)
-    if type(problem) == "string" and (sub(problem, 1, 3) == "..." or sub(problem, 1, 7) == "[vfox]:") then
+    if type(problem) == "string" and problem ~= rt.raised then
         return use("lua/dialect/stack").relocate(problem)
     end
     return problem

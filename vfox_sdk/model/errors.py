@@ -56,6 +56,27 @@ class ArchiveError(VfoxSdkError):
     """An archive is damaged, of an unknown type, or reaches outside its folder."""
 
 
+class StepError(VfoxSdkError):
+    """A step of installing, using or uninstalling a version failed. `__cause__` is the original error."""
+
+    def __init__(self, message: str, step: str = "") -> None:
+        super().__init__(message)
+        self.step = step
+
+
+class RunError(VfoxSdkError):
+    """A program could not start, failed or timed out. `status` is None unless it ended by itself."""
+
+    def __init__(
+        self, message: str, command: tuple[str, ...] = (), status: int | None = None, stdout: str = "", stderr: str = ""
+    ) -> None:
+        super().__init__(message)
+        self.command = command
+        self.status = status
+        self.stdout = stdout
+        self.stderr = stderr
+
+
 def os_cause(error: OSError | ValueError) -> str:
     """The reason alone, worded as Go words it: `no such file or directory`."""
     reason = getattr(error, "strerror", None) or str(error)

@@ -4,6 +4,8 @@ import sys
 from functools import cache
 from typing import NamedTuple
 
+from .errors import InputError
+
 VFOX_VERSION = "1.1.0"
 
 
@@ -16,6 +18,13 @@ class Platform(NamedTuple):
 
 
 COMMON_PLATFORMS = tuple(Platform(os, arch) for os in ("linux", "darwin", "windows") for arch in ("amd64", "arm64"))
+
+
+def parse_platform(text: str) -> Platform:
+    os, _, arch = text.lower().partition("/")
+    if not (os and arch):
+        raise InputError(f"{text!r} is not a platform such as linux/amd64")
+    return Platform(os, arch)
 
 
 @cache

@@ -10,7 +10,7 @@ from ..model.text import json_string, to_bytes
 
 
 def parse_context(text: str | bytes) -> dict[str, Any]:
-    context = read_json(to_bytes(text), "hook input") if text.strip() else {}
+    context = read_json(to_bytes(text), "hook input must be a JSON object, but it") if text.strip() else {}
     if not isinstance(context, dict):
         raise InputError("hook input must be a JSON object")
     return context

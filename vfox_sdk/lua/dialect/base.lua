@@ -128,7 +128,8 @@ function globals.error(...)
     local problem, level = ...
     level = integer(level, 2, "error", 1)
     -- gopher-lua counts `error` itself, so that levels 1 and 2 both name its caller.
-    error(type(problem) == "string" and level > 0 and rt.where(level - 1) .. problem or problem, 0)
+    rt.raised = type(problem) == "string" and level > 0 and rt.where(level - 1) .. problem or problem
+    error(rt.raised, 0)
 end
 
 function globals.pcall(...)

@@ -64,7 +64,7 @@ class _Spec:
         if verb not in "bdoxXv":
             return f"%!{verb}(int64={self.integer('d', whole)})"
         digits = "" if whole == 0 == self.precision else format(abs(whole), verb.replace("v", "d"))
-        sign = self.sign(whole < 0)
+        sign = self.sign(whole < 0) if digits else ""
         if self.precision is None and "0" in self.flags and "-" not in self.flags:
             digits = digits.zfill(self.width - len(sign))
         marker = {"o": "0", "x": "0x", "X": "0X", "b": "0b"}.get(verb, "") if "#" in self.flags else ""
@@ -87,7 +87,7 @@ class _Spec:
         if isinstance(value, int | float) and not isinstance(value, bool):
             if verb in "qs":
                 return self.text(verb, number_text(value))
-            if verb in "eEfFgG" or (verb == "v" and value % 1):
+            if verb in "eEfFgG" or (verb == "v" and not number_text(value).lstrip("-").isdigit()):
                 return self.real(verb, float(value))
             return self.integer(verb.replace("i", "d"), value)
         if verb in "qsvxX" or (verb == "t" and isinstance(value, bool)):

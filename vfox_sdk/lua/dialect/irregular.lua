@@ -83,7 +83,7 @@ function part.assign(t, key, value)
         if is_table and (handler == nil or (key ~= nil and rawget(t, key) ~= nil)) then
             return store(t, key, value)
         elseif handler == nil then
-            fail("attempt to index a " .. type(t) .. " value")
+            fail("attempt to index a non-table object(" .. type(t) .. ")")
         elseif type(handler) == "function" then
             handler(t, key, value)
             return
@@ -191,6 +191,10 @@ function part.concat(t, ...)
     end
     first = math.max(math.min(first, size), 1)
     check_room(2 * (last - first + 1))
+    if first == last and type(rawget(t, first)) == "number" then
+        -- gopher-lua has nothing to join it to, and returns the number itself.
+        return rawget(t, first)
+    end
     local texts = {}
     for i = first, last do
         local value = rawget(t, i)

@@ -21,7 +21,7 @@ local function concatenable(value)
 end
 
 local function bound(value)
-    return type(value) == "number" and value or fail("a for loop needs a number, not a " .. type(value) .. " value")
+    return type(value) == "number" and value or fail("for statement limit must be a number, not a " .. type(value))
 end
 
 local function pass(...)

@@ -5,17 +5,36 @@ local part = {}
 
 local MOST_FRAMES = 20
 
---- Mends the position that C Lua put before a message: it cuts long paths, and may point into our own code.
+-- Tests look for words in a message, so a fault gets gopher-lua's words. C Lua's name for the variable stays.
+local WORDING = {
+    index = "attempt to index a non-table object(%s)",
+    call = "attempt to call a non-function object(%s)",
+    concatenate = "cannot perform concat operation on a %s value",
+    perform = "cannot perform arithmetic operation on a %s value",
+    get = "__len undefined for a %s value",
+}
+
+local function reword(problem, keeps_variable)
+    local place, verb, rest = match(problem, "^(.-: )attempt to (%a+) (.*)$")
+    local kind = WORDING[verb] and match(rest, "a (%a+) value%)?$")
+    if not kind then
+        return problem
+    end
+    local variable = keeps_variable and not match(rest, "'_vfox_") and match(rest, "%a+ '[%w_]+'")
+    return place .. string.format(WORDING[verb], kind) .. (variable and " (" .. variable .. ")" or "")
+end
+
+--- Mends a message of C Lua's own: it cuts long paths, and may point into our code.
 function part.relocate(problem)
     local ours = match(problem, "^%[vfox%]:%-?%d+: (.*)")
     if ours then
-        return rt.where(1) .. string.gsub(ours, "%a+ '[%w_?]+' %((a %a+ value)%)", "%1")
+        return reword(rt.where(1) .. ours, false)
     end
     local info = rt.frame(1, "S")
     if info and sub(problem, 1, #info.short_src) == info.short_src then
-        return sub(info.source, 2) .. sub(problem, #info.short_src + 1)
+        problem = sub(info.source, 2) .. sub(problem, #info.short_src + 1)
     end
-    return problem
+    return reword(problem, true)
 end
 
 function part.traceback(skip, thread)

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from collections import Counter
+from itertools import chain, compress, count, groupby, repeat
+from operator import attrgetter, not_
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
@@ -18,6 +20,7 @@ _SELF_CLOSING = VOID_TAGS | set(
 )
 # Searching below one node costs about as much as this many bytes of searching the whole page.
 _BYTES_PER_SEARCH = 1000
+_id, _parent_id = attrgetter("mem_id"), attrgetter("parent.mem_id")
 
 
 def _check_nesting(source: bytes) -> None:
@@ -47,48 +50,43 @@ class Page:
             self._matches[selector] = self._document.css(query) if query else []
         return self._matches[selector]
 
-    def find_in(self, selections: Sequence[Nodes], selector: str) -> Sequence[Nodes]:
-        """For each selection, the matches below its nodes, without repeats."""
+    def find_below(self, scopes: Nodes, selector: str) -> tuple[Nodes, list[int]]:
+        """The matches below each scope in turn, and how many each scope has."""
         query = self._selectors.compile(selector)
-        scopes = [node for nodes in selections for node in nodes] if query else []
-        below = self._cut_from_page(scopes, selector) if len(scopes) * _BYTES_PER_SEARCH > self._size else None
-        if below is None:
-            below = {node.mem_id: _without(node, node.css(query)) for node in scopes}
-        return [
-            below.get(nodes[0].mem_id, ())
-            if len(nodes) == 1
-            else list({match.mem_id: match for node in nodes for match in below.get(node.mem_id, ())}.values())
-            for nodes in selections
-        ]
+        if not query:
+            return [], [0] * len(scopes)
+        if len(scopes) * _BYTES_PER_SEARCH > self._size and (shares := _share_out(self.find_all(selector), scopes)):
+            return shares
+        found = [_without(scope, scope.css(query)) for scope in scopes]
+        return list(chain.from_iterable(found)), list(map(len, found))
 
-    def _cut_from_page(self, scopes: Nodes, selector: str) -> dict[int, Nodes] | None:
-        """Search the page once, and give each scope its share. That works unless one scope lies in another."""
-        owners: dict[int, int | None] = {(key := node.mem_id): key for node in scopes}
 
-        def owner_of(node: LexborNode | None) -> int | None:
-            path = []
-            while node is not None and node.mem_id not in owners:
-                path.append(node.mem_id)
-                node = node.parent
-            owner = None if node is None else owners[node.mem_id]
-            owners.update(dict.fromkeys(path, owner))
-            return owner
+def _share_out(matches: Nodes, scopes: Nodes) -> tuple[Nodes, list[int]] | None:
+    """Give each scope its share of the whole page's matches. That works for scopes that lie apart and in order."""
+    scope_ids = list(map(_id, scopes))
+    # For each node met so far, the place of the scope that holds it, from 1, or 0 for none.
+    holders = dict(zip(scope_ids, count(1)))
 
-        if any(map(owner_of, {parent.mem_id: parent for node in scopes if (parent := node.parent)}.values())):
-            return None
-        matches = self.find_all(selector)
-        parents = [match.parent.mem_id for match in matches]  # type: ignore[union-attr]
-        if not owners.keys() >= set(parents):
-            for match in dict(zip(parents, matches, strict=True)).values():
-                owner_of(match.parent)
-        below: dict[int, Nodes] = {}
-        start = 0
-        for owner, run in groupby(map(owners.__getitem__, parents)):
-            end = start + len(list(run))
-            if owner:
-                below[owner] = matches[start:end]
-            start = end
-        return below
+    def holder_of(node: LexborNode | None) -> int:
+        path = []
+        while node is not None and node.mem_id not in holders:
+            path.append(node.mem_id)
+            node = node.parent
+        holder = 0 if node is None else holders[node.mem_id]
+        holders.update(dict.fromkeys(path, holder))
+        return holder
+
+    if len(holders) < len(scopes) or any(holder_of(next(run).parent) for _, run in groupby(scopes, _parent_id)):
+        return None
+    parent_ids = list(map(_parent_id, matches))
+    places = list(map(holders.get, parent_ids))
+    for i in compress(count(), map(not_, places)):
+        places[i] = holders.get(parent_ids[i]) or holder_of(matches[i].parent)
+    kept = list(filter(None, places))
+    if kept != sorted(kept):  # type: ignore[type-var]
+        return None
+    counts = Counter(kept)
+    return list(compress(matches, places)), list(map(counts.get, range(1, len(scopes) + 1), repeat(0)))
 
 
 def _without(scope: LexborNode, matches: list[LexborNode]) -> Nodes:

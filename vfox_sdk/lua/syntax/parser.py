@@ -282,8 +282,6 @@ class _Parser:
         if kinds[first] == "<string>":
             self.at += 1
             return [self.node("string", first)]
-        if kinds[first - 1] == ")" and "\n" in self.tokens.gaps[first] and _follows_line_break(self.tokens.gaps[first]):
-            raise self.error("ambiguous syntax (a call or a new statement?)")
         self.expect("(")
         found = [] if kinds[self.at] == ")" else self.expressions()
         self.expect(")")
@@ -322,12 +320,6 @@ class _Parser:
         block = self.body(")")
         self.function_start = outer
         return self.node("function", first, (names, block))
-
-
-def _follows_line_break(gap: str) -> bool:
-    """gopher-lua forgets a line break that comes before or ends a comment."""
-    comment_start = gap.rfind("--")
-    return comment_start < 0 or gap.count("\n", comment_start) > 1
 
 
 _STATEMENTS: dict[str, Callable[[_Parser, int], Node]] = {

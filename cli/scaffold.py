@@ -1,0 +1,85 @@
+"""`vfox-sdk new`, `init` and `update`."""
+
+import shlex
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from vfox_sdk import Scaffold
+
+_sdk_source = click.option(
+    "--sdk-source",
+    metavar="SOURCE",
+    help="The SDK's git URL, as git+URL@REVISION.  [default: where this one came from]",
+)
+_defaults = click.option("--defaults", is_flag=True, help="Take the default for each answer that is not given.")
+
+
+def _answers(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if bad := [pair for pair in pairs if "=" not in pair]:
+        raise click.BadParameter(f"{bad[0]!r} is not KEY=VALUE")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+def _show_next_steps(scaffold: "Scaffold", directory: str, *steps: str) -> None:
+    if not scaffold.sdk_source:
+        click.echo(
+            "\nThis SDK comes from no place that a CI runner can reach. The workflow fails until you set the repository\n"
+            "variable VFOX_SDK_SOURCE to git+https://HOST/OWNER/vfox-sdk@REVISION."
+        )
+    click.echo("\n  ".join(["\nNext steps:", f"cd {shlex.quote(directory)}", "vfox-sdk plugin test .", *steps]))
+
+
+@click.command()
+@click.argument("directory")
+@click.option(
+    "--template",
+    default="github-releases",
+    metavar="KIND",
+    help="github-releases (the default), json-index or html-index.",
+)
+@click.option("--data", multiple=True, callback=_answers, metavar="KEY=VALUE", help="Answer a question.")
+@_defaults
+@_sdk_source
+def new(directory: str, **options: Any) -> None:
+    """Generate a working plugin, with tests and CI, in DIRECTORY."""
+    from vfox_sdk import create_plugin
+
+    scaffold = create_plugin(directory, **options)
+    click.echo(f"Created the plugin {scaffold.name} in {scaffold.path}")
+    _show_next_steps(
+        scaffold,
+        directory,
+        "# Fit lib/config.lua to your upstream, then install a version for real:",
+        "vfox-sdk plugin smoke .",
+        "git init && git add . && git commit -m 'Start the plugin'",
+    )
+
+
+@click.command()
+@click.argument("directory")
+@_defaults
+@_sdk_source
+def init(directory: str, defaults: bool, sdk_source: str | None) -> None:
+    """Add tests, CI and editor types to the plugin in DIRECTORY. It asks nothing, and overwrites nothing."""
+    from vfox_sdk import init_plugin
+
+    scaffold = init_plugin(directory, sdk_source=sdk_source)
+    click.echo(
+        "\n".join([*(f"added {name}" for name in scaffold.written), *(f"kept  {name}" for name in scaffold.skipped)])
+    )
+    _show_next_steps(scaffold, directory, "vfox-sdk plugin check .")
+
+
+@click.command()
+@click.argument("directory", default=".")
+@_defaults
+@_sdk_source
+def update(directory: str, defaults: bool, sdk_source: str | None) -> None:
+    """Bring template changes into a generated plugin, and keep your edits. Commit your work first."""
+    from vfox_sdk import update_plugin
+
+    if conflicts := update_plugin(directory, sdk_source=sdk_source):
+        raise click.ClickException(f"updated, with conflict markers to resolve in {', '.join(conflicts)}")
+    click.echo("Updated. Review the changes with `git status` and `git diff`.")

@@ -1,0 +1,3 @@
+function PLUGIN:EnvKeys(ctx)
+    return { { key = "PATH", value = ctx.path .. "/bin" } }
+end

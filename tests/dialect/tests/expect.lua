@@ -1,0 +1,30 @@
+require("vfox.test").load()
+
+local function show(...)
+    local texts = {}
+    for i = 1, select("#", ...) do
+        texts[i] = tostring((select(i, ...)))
+    end
+    return table.concat(texts, ",")
+end
+
+--- Asserts that the values, as text with commas between them, are `expected`.
+function same(expected, ...)
+    assert(show(...) == expected, "expected " .. expected .. ", got " .. show(...))
+end
+
+function fails(words, f, ...)
+    local arguments, count = { ... }, select("#", ...)
+    local ok, message = xpcall(function()
+        f(unpack(arguments, 1, count))
+    end, tostring)
+    assert(not ok and message:find(words, 1, true), "expected an error with " .. words .. ", got " .. tostring(message))
+end
+
+function keys(t)
+    local found = {}
+    for key in pairs(t) do
+        found[#found + 1] = tostring(key)
+    end
+    return table.concat(found, " ")
+end

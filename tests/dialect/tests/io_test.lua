@@ -1,0 +1,52 @@
+dofile((debug.getinfo(1, "S").source:gsub("[^/\\]+$", "expect.lua")))
+
+local path = os.tmpname()
+local file = assert(io.open(path, "w+"))
+same("userdata,file,file,nil", type(file), io.type(file), tostring(file), io.type({}))
+same("true,true,0", file:write("1.5 rest\n", ("x"):rep(5000), "\n", 0.1 + 0.2), file:flush(), file:seek("set"))
+same("1.5,, rest", file:read("*n", 0, "*l"))
+local lengths = {}
+for line in file:lines() do
+    lengths[#lengths + 1] = #line
+end
+same("4096,904,19", unpack(lengths))
+same("nil", file:read("*n"))
+fails("invalid option", file.seek, file, "middle")
+same("true,closed file,file (closed)", file:close(), io.type(file), tostring(file))
+fails("already closed", file.close, file)
+fails("file is closed", file.read, file)
+fails("invalid option", io.open, path, "r+b")
+
+file = io.open(path)
+same("nil,file " .. path .. " is opened for only reading.,1", file:write("x"))
+file:close()
+
+io.output(path)
+io.write("2.5")
+io.flush()
+same("nil", (io.output():read()))
+io.close()
+io.input(path)
+same("2.5 rest,4096", io.read(), #io.lines()(io.input()))
+io.close(io.input())
+fails("no such file", io.input, path .. ".missing")
+same("", io.lines(path .. ".missing"))
+
+-- A folder opens, and fails when it is read.
+local folder = assert(io.open(path:match("^(.*)[/\\]")))
+fails("directory", folder.read, folder, 1)
+same("true,nil", os.remove(path), (os.rename(path, path)))
+
+file = io.tmpfile()
+file:write("abc")
+same("1,bc", file:seek("set", 1), file:read("*a"))
+
+same("mon Friday Jan 02 Jan 70 03:04 UTC 03/04/05 AM %j 5 %", os.date("!%a %A %b %c %x %p %j %w %%", 97445))
+local date = os.date("!*t", 97445)
+same("year month day hour min sec wday yday isdst,6,0", keys(date), date.wday, date.yday)
+same("86400", os.time({ year = 2024, month = 13, day = "02" }) - os.time({ year = 2025, month = 1, day = 1 }))
+same("2,false,true,nil", os.difftime(5, 3), os.setlocale(), os.setenv("A", "1"), (os.setenv("A=", "1")))
+math.randomseed(1)
+same("1,4,true", math.random(1), math.random(4, 4), math.random() < 1)
+fails("", math.random, 0)
+printTable({ nested = { 1 } })

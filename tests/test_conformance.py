@@ -1,0 +1,80 @@
+"""Behaviour recorded from vfox. With VFOX_COMMAND=vfox, these tests confirm the recordings on vfox itself."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+from support import HOST_UNDER_TEST, PLAIN_PLUGIN, cli, write_tree
+
+from vfox_sdk import build_archive
+from vfox_sdk.model.text import lua_string
+
+GOLDEN = Path(__file__).parent / "golden"
+SNIPPET = """local show, TMP = dofile({show}), {tmp}
+local function case(...)
+{lua}
+end
+show("{id}", case())
+if not RUNTIME then require("vfox.test").load() end
+"""
+NEEDS_POSIX = re.compile(
+    r"run-(setenv|popen|execute)|package-path|fs-remove-link|test-order|os-rename|fs-(move|remove)"
+)
+
+
+def cases(name):
+    return [json.loads(line) for line in (GOLDEN / f"{name}.jsonl").read_text("utf-8").split("\n") if line]
+
+
+def each(found):
+    skip = pytest.mark.skip(reason="recorded on a POSIX system")
+    marks = {case["id"]: [skip] if os.name != "posix" and NEEDS_POSIX.match(case["id"]) else [] for case in found}
+    return pytest.mark.parametrize(
+        "case", [pytest.param(case, id=case["id"], marks=marks[case["id"]]) for case in found]
+    )
+
+
+SNIPPETS = [*cases("language"), *cases("modules"), *cases("hooks")]
+
+
+@pytest.fixture(scope="module")
+def snippet_results(tmp_path_factory):
+    root = write_tree(tmp_path_factory.mktemp("snippets").resolve(), {"main.lua": PLAIN_PLUGIN})
+    for case in SNIPPETS:
+        files = case.get("files", {}).items()
+        tmp = write_tree(
+            root / "tmp" / case["id"],
+            {
+                name: build_archive(name, content).data if isinstance(content, dict) else content
+                for name, content in files
+            },
+        )
+        test = SNIPPET.format(show=lua_string(str(GOLDEN / "show.lua")), tmp=lua_string(str(tmp)), **case)
+        write_tree(root, {f"tests/{case['id']}_test.lua": test})
+    printed = cli("plugin", "test", root, command=HOST_UNDER_TEST).stderr
+    folder = json.dumps(str(root))[1:-1]
+    return {
+        name: json.loads(json.dumps(json.loads(values)).replace(folder, "<dir>"))
+        for name, values in re.findall(r"^CASE (\S+) (.*)", printed, re.MULTILINE)
+    }
+
+
+@each(SNIPPETS)
+def test_snippet(case, snippet_results):
+    assert json.dumps(snippet_results.get(case["id"], "error"), sort_keys=True) == json.dumps(
+        case["expect"], sort_keys=True
+    )
+
+
+@each(cases("commands"))
+def test_command(case, tmp_path):
+    done = cli("plugin", *case["args"], command=HOST_UNDER_TEST, cwd=write_tree(tmp_path, case["files"]))
+    assert (done.returncode == 0, done.stdout) == (case["expect"]["ok"], case["expect"]["stdout"])
+    assert [words for words in case.get("stderr_has", []) if words not in done.stderr] == []
+
+
+def test_dialect_suite():
+    done = cli("plugin", "test", Path(__file__).parent / "dialect", command=HOST_UNDER_TEST)
+    assert done.returncode == 0, done.stderr

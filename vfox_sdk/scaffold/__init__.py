@@ -1,0 +1,1 @@
+"""Generate a plugin from the templates, and keep it up to date."""

@@ -1,0 +1,1 @@
+"""Install, use and run a version in a throw-away folder."""

@@ -1,0 +1,77 @@
+"""Bring one package into its folder: download, verify and unpack it, or copy it."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing
+from urllib.parse import unquote
+
+from ..host.archive_formats import format_of
+from ..host.archives import unpack
+from ..host.client import fetch, save
+from ..host.files import remove_tree
+from ..host.host import Host
+from ..host.urls import Url, parse_url
+from ..model.errors import PluginError, TransportError
+from ..model.results import Package
+
+# Takes a step's name and its subject.
+Step = Callable[[str, str], AbstractContextManager[None]]
+
+
+def bring_in(host: Host, package: Package, folder: str, step: Step) -> None:
+    if package.url.startswith(("http://", "https://")):
+        downloads = folder + ".download"
+        try:
+            _download_into(host, package, folder, downloads, step)
+        finally:
+            remove_tree(downloads)
+        return
+    with step("copy", package.url or "nothing, since the package has no URL"):
+        os.makedirs(folder, exist_ok=True)
+        if os.path.isdir(package.url):
+            shutil.copytree(package.url, folder, symlinks=True, dirs_exist_ok=True)
+        elif package.url:
+            shutil.copy(package.url, folder)
+
+
+def _download_into(host: Host, package: Package, folder: str, downloads: str, step: Step) -> None:
+    algorithm, expected = package.checksum or ("", "")
+    digest = hashlib.new(algorithm) if algorithm else None
+    with step("download", package.url):
+        final_url, response = fetch(host, "GET", package.url, package.headers, download=True)
+        with closing(response):
+            if response.status_code != 200:
+                raise TransportError(f"the server answered HTTP {response.status_code}")
+            name = _file_name(parse_url(package.url), final_url)
+            os.makedirs(downloads)
+            save(host, response, file := os.path.join(downloads, name), digest.update if digest else len)
+    if digest:
+        with step("verify", f"the {algorithm} of {name}"):
+            if digest.hexdigest() != expected:
+                raise PluginError(
+                    f"checksum error: the plugin gave {expected!r}, and the file has {digest.hexdigest()!r}"
+                )
+    else:
+        host.output(b"warning: the plugin gave no checksum, so the download is not verified\n")
+    with step("unpack", name):
+        os.makedirs(folder, exist_ok=True)
+        if format_of(name):
+            unpack(file, folder, host.deadline)
+        else:
+            # As on vfox, it is not made executable: that is for PostInstall.
+            shutil.move(file, folder)
+
+
+def _file_name(url: Url, final_url: Url) -> str:
+    def last_segment(path: str) -> str:
+        return unquote(path).replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+    if url.fragment.startswith("/") and "." in url.fragment:
+        name = last_segment(url.fragment)
+    else:
+        name = last_segment(url.path if "." in last_segment(url.path) else final_url.path)
+    if name in ("", ".", "..") or os.path.splitdrive(name)[0]:
+        raise PluginError("the URL names no file; end it with #/name.ext")
+    return name
