@@ -2,9 +2,11 @@
 
 import click
 
+from .check import check
 from .exits import run_to_exit
 from .run import run
 from .scaffold import init, new, update
+from .smoke import smoke
 from .test import test
 
 
@@ -16,7 +18,7 @@ def root() -> None:
     """Scaffold, test and check vfox plugins."""
 
 
-@root.group(commands=[test, run])
+@root.group(commands=[test, run, smoke, check])
 def plugin() -> None:
     """Test, run and check a plugin."""
 

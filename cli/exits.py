@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-_INTERRUPTED = 130
+INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
 
@@ -37,7 +37,7 @@ def _status_of(command: click.Command) -> int:
         # vfox has one status for every failure.
         return 1
     except (KeyboardInterrupt, click.Abort):
-        return _INTERRUPTED
+        return INTERRUPTED
     except BrokenPipeError:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

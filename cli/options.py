@@ -1,9 +1,13 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+if TYPE_CHECKING:
+    from vfox_sdk.host.http import Transport
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,3 +33,24 @@ def timeout_option(default: str, subject: str) -> Callable[[F], F]:
         metavar="DURATION",
         help=f"Time for {subject}.",
     )
+
+
+def recording_options(command: F) -> F:
+    command = click.option(
+        "--replay", metavar="FILE", help="Answer requests from a recording, never from the network."
+    )(command)
+    return click.option("--record", metavar="FILE", help="Use the network, and record its answers.")(command)
+
+
+def transport(
+    record: str | None, replay: str | None, offline: bool = False
+) -> AbstractContextManager["Transport | None"]:
+    """The transport that the options ask for, or None for the command's own default."""
+    import vfox_sdk
+    from vfox_sdk.host import http
+
+    if record is not None and (replay is not None or offline):
+        raise click.UsageError(f"--record can't be used with {'--offline' if replay is None else '--replay'}")
+    if record is not None:
+        return vfox_sdk.record(record)
+    return nullcontext(vfox_sdk.replay(replay) if replay is not None else http.offline if offline else None)

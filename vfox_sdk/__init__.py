@@ -6,43 +6,74 @@ Each name is imported when it is first used, so that `import vfox_sdk` costs nex
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-_MODULES = {
-    ".host.commands": ("Command", "CommandResult", "shell"),
-    ".host.http": ("Request", "Response"),
-    ".model.errors": (
-        "ArchiveError",
-        "DeadlineError",
-        "InputError",
-        "LimitError",
-        "LuaError",
-        "PluginError",
-        "ResultError",
-        "TransportError",
-        "UnmatchedError",
-        "VfoxSdkError",
-    ),
-    ".model.results": ("EnvVar", "Metadata", "Package", "Release", "Sdk"),
-    ".plugin.plugin": ("Plugin", "load_plugin"),
-    ".scaffold.generate": ("Scaffold", "create_plugin", "init_plugin", "update_plugin"),
-    ".host.archive_builder": ("Archive", "build_archive"),
-    ".host.recording": ("record", "replay"),
-    ".host.standins": ("CommandStub", "Router", "unreachable"),
-    ".workspace.workspace": ("Workspace", "create_workspace"),
-    ".model.errors ": ("RunError", "StepError"),
-    ".testing.results": ("TestReport",),
-    ".testing.runner": ("run_tests",),
-}
-
 if TYPE_CHECKING:
-    pass
+    from .check.checker import check_plugin as check_plugin
+    from .check.report import CheckReport as CheckReport, Finding as Finding
+    from .host.archive_builder import Archive as Archive, build_archive as build_archive
+    from .host.commands import Command as Command, CommandResult as CommandResult, shell as shell
+    from .host.http import Request as Request, Response as Response
+    from .host.recording import record as record, replay as replay
+    from .host.standins import CommandStub as CommandStub, Router as Router, unreachable as unreachable
+    from .model.errors import (
+        ArchiveError as ArchiveError,
+        DeadlineError as DeadlineError,
+        InputError as InputError,
+        LimitError as LimitError,
+        LuaError as LuaError,
+        PluginError as PluginError,
+        ResultError as ResultError,
+        RunError as RunError,
+        StepError as StepError,
+        TransportError as TransportError,
+        UnmatchedError as UnmatchedError,
+        VfoxSdkError as VfoxSdkError,
+    )
+    from .model.results import (
+        EnvVar as EnvVar,
+        Metadata as Metadata,
+        Package as Package,
+        Release as Release,
+        Sdk as Sdk,
+    )
+    from .plugin.plugin import Plugin as Plugin, load_plugin as load_plugin
+    from .scaffold.generate import (
+        Scaffold as Scaffold,
+        create_plugin as create_plugin,
+        init_plugin as init_plugin,
+        update_plugin as update_plugin,
+    )
+    from .testing.mutation import MutationReport as MutationReport, run_mutations as run_mutations
+    from .testing.results import TestReport as TestReport
+    from .testing.runner import run_tests as run_tests
+    from .workspace.smoke import smoke_test as smoke_test
+    from .workspace.workspace import Workspace as Workspace, create_workspace as create_workspace
 else:
-    __all__ = sorted(name for names in _MODULES.values() for name in names)
+    _NAMES = {
+        ".check.checker": "check_plugin",
+        ".check.report": "CheckReport Finding",
+        ".host.archive_builder": "Archive build_archive",
+        ".host.commands": "Command CommandResult shell",
+        ".host.http": "Request Response",
+        ".host.recording": "record replay",
+        ".host.standins": "CommandStub Router unreachable",
+        ".model.errors": "ArchiveError DeadlineError InputError LimitError LuaError "
+        "PluginError ResultError RunError StepError TransportError UnmatchedError VfoxSdkError",
+        ".model.results": "EnvVar Metadata Package Release Sdk",
+        ".plugin.plugin": "Plugin load_plugin",
+        ".scaffold.generate": "Scaffold create_plugin init_plugin update_plugin",
+        ".testing.mutation": "MutationReport run_mutations",
+        ".testing.results": "TestReport",
+        ".testing.runner": "run_tests",
+        ".workspace.smoke": "smoke_test",
+        ".workspace.workspace": "Workspace create_workspace",
+    }
+    _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
+    __all__ = sorted(_MODULES)
 
     def __getattr__(name: str) -> object:
-        for module, names in _MODULES.items():
-            if name in names:
-                return getattr(import_module(module, __name__), name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_MODULES[name], __name__), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -23,6 +23,13 @@ class Deadline:
     def remaining(self) -> float:
         return max(self._end - monotonic(), 0.0)
 
+    @property
+    def overdue(self) -> float:
+        return monotonic() - self._end
+
+    def extend(self, seconds: float) -> None:
+        self._end += seconds
+
     def check(self) -> None:
         if monotonic() >= self._end:
             raise DeadlineError(f"deadline exceeded after {self.seconds:g}s")

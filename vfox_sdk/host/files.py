@@ -9,6 +9,10 @@ from typing import Any, BinaryIO
 from ..model.errors import InputError, os_cause
 
 
+# Those that still exist, for a program that has to end without unwinding.
+TEMPORARY_FOLDERS: set[str] = set()
+
+
 class Files:
     """The real file system: every path is itself."""
 
@@ -159,12 +163,15 @@ def remove_tree(path: str | os.PathLike[str]) -> None:
             shutil.rmtree(path, onerror=unlock_and_retry)
         else:
             os.remove(path)
+    TEMPORARY_FOLDERS.discard(os.fspath(path))
 
 
 def make_temporary_folder() -> str:
     import tempfile
 
-    return os.path.realpath(tempfile.mkdtemp(prefix="vfox-sdk-"))
+    folder = os.path.realpath(tempfile.mkdtemp(prefix="vfox-sdk-"))
+    TEMPORARY_FOLDERS.add(folder)
+    return folder
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from attrs import define, evolve, field
 
@@ -82,6 +82,9 @@ class _Recorder:
         exchange.body = [text]
         self.exchanges.append(exchange)
         return evolve(response, body=body)
+
+    def __reduce__(self) -> NoReturn:
+        raise InputError("a recording is made by one process, so it can't be combined with more jobs")
 
     def _store(self, exchange: Exchange, chunks: Iterator[bytes]) -> Iterator[bytes]:
         """Pass a body on, and keep it in a side file."""

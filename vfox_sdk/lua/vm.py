@@ -23,6 +23,10 @@ _MEMORY_RESERVE = 32 * limits.MIB
 _LuaTable = type(lua52.LuaRuntime().table())
 
 
+# The VMs that are in a call. Nothing can interrupt a C function of Lua's, so a program may want to watch them.
+BUSY: list["Vm"] = []
+
+
 class Raise(Exception):
     """Raised by a service, it becomes a Lua error at the author's line. Any other exception aborts the call."""
 
@@ -89,6 +93,8 @@ class Vm:
         self.compiler = compiler
         self._services: dict[str, PartServices] = {}
         self._abort: BaseException | None = None
+        # Where the latest new pattern was used: the likeliest place for a call that never returns.
+        self.pattern_place = ""
         # With Latin-1, any Lua string can become a Python one and return unchanged.
         self._runtime = lua52.LuaRuntime(
             encoding="latin-1",
@@ -116,10 +122,13 @@ class Vm:
         """Call a function of a part, and give its results."""
         if self._enter is None:
             raise VfoxSdkError("the plugin is closed")
+        BUSY.append(self)
         try:
             outcome = self._enter(part, function, *self._to_lua(arguments))
         except lua52.LuaMemoryError:
             outcome = "memory"
+        finally:
+            BUSY.remove(self)
         status, *results = outcome if type(outcome) is tuple else (outcome,)
         if status == "ok":
             return tuple(map(_from_lua, results))
@@ -130,6 +139,11 @@ class Vm:
         abort, self._abort = self._abort, None
         # An interrupt that arrives between our guards comes back as Lua's error value.
         raise abort or results[0]
+
+    def counters(self) -> dict[str, list[int]]:
+        """What the probes of instrumented code have counted."""
+        counted: dict[str, list[int]] = self.call("lua/dialect/loading", "counters")[0]
+        return counted
 
     def lua_error(self, failure: dict[str, Any]) -> LuaError:
         message = self.host.redact(failure["message"])

@@ -12,6 +12,9 @@ local function convert_record(value, shape, for_lua)
         local name = names[key]
         if not name then
             is_demanded = true
+            if part.on_unknown_key then
+                part.on_unknown_key(key, shape, value)
+            end
         elseif key == name or rawget(value, name) == nil then
             if shapes[name] or type(item) ~= "string" then
                 local problem, path

@@ -20,6 +20,9 @@ function part.load(directory, os_type, arch_type)
         return refusal(problem)
     end
     part.hooks = layout.hooks
+    if part.reorder then
+        part.reorder(layout.files)
+    end
     rawset(globals.package, "path", layout.search_path)
     for _, path in ipairs(layout.files) do
         local ok, failure = rt.try(run_file, path)

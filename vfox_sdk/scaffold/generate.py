@@ -1,6 +1,7 @@
 """`new`, `init` and `update`, on copier."""
 
 import os
+import re
 import shutil
 import sys
 import warnings
@@ -154,7 +155,13 @@ def _generate(target: Path, data: dict[str, str], defaults: bool, sdk_source: st
         # copier saw a folder of templates. An update needs the repository, and the revision that they really came from.
         running = running_origin() if sdk_source else origin
         url = origin.url if origin.is_git else running.url
-        answers |= {"_src_path": url and "git+" + url, "_commit": running.revision or origin.revision}
+        # A branch moves on, so it can't stand for these templates.
+        revision = (
+            origin.revision
+            if re.fullmatch("[0-9a-f]{7,}|v?[0-9].*", origin.revision)
+            else running.revision or origin.revision
+        )
+        answers |= {"_src_path": url and "git+" + url, "_commit": revision}
         header = (staging / ANSWERS_FILE).read_bytes().splitlines(keepends=True)[0]
         (staging / ANSWERS_FILE).write_bytes(header + yaml.safe_dump(answers, allow_unicode=True, encoding="utf-8"))
         written, skipped = _deliver(staging, target)

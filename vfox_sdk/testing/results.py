@@ -17,8 +17,11 @@ class CaseResult(NamedTuple):
     seconds: float
 
 
-@frozen
-class FileStarted:
+class RunStarted(NamedTuple):
+    directory: str
+
+
+class FileStarted(NamedTuple):
     path: str
 
 
@@ -60,5 +63,5 @@ class TestReport:
         return not self.failures
 
 
-Event = FileStarted | FileResult | TestReport
+Event = RunStarted | FileStarted | FileResult | TestReport
 Listener = Callable[[Event], object]

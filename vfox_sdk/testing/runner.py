@@ -1,41 +1,126 @@
 """Run the test files of a plugin."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..host.deadline import check_timeout
-from ..host.host import Host
+from ..host.host import Host, write_to_stderr
 from ..host.http import Transport, offline
+from ..lua.chunks import compile_chunk
 from ..lua.vm import Vm
+from ..model.errors import InputError
 from ..plugin.loader import plugin_directory, relative_name
 from .discovery import select_test_files
 from .execution import run_file
-from .results import Event, FileStarted, Listener, TestReport
+from .reporters import FileReporter
+from .results import Event, FileResult, FileStarted, Listener, RunStarted, TestReport
+
+if TYPE_CHECKING:
+    from .coverage import Hits, OwnFiles
+
+StrPath = str | os.PathLike[str]
+
+
+class _Outcome(NamedTuple):
+    result: FileResult
+    hits: "Hits"
+    printed: bytes = b""
+
+
+class _Job(NamedTuple):
+    directory: str
+    http: Transport | None
+    timeout: float
+    measured: "OwnFiles | None"
+
+    def run(self, path: str, *, capture: bool = False) -> _Outcome:
+        printed = bytearray()
+        host = Host(http=self.http, env={}, output=printed.extend if capture else write_to_stderr)
+        with (
+            closing(host),
+            closing(Vm(host, self.measured.compile_with_probes if self.measured else compile_chunk)) as vm,
+        ):
+            result = run_file(vm, self.directory, path, self.timeout)
+            return _Outcome(result, vm.counters() if self.measured else {}, bytes(printed))
+
+    def run_all(self, paths: list[str], jobs: int) -> Generator[_Outcome]:
+        if jobs == 1:
+            yield from map(self.run, paths)
+            return
+        from .workers import Lost, run_in_workers
+
+        with closing(run_in_workers(partial(self.run, capture=True), paths, jobs, lambda _: self.timeout)) as outcomes:
+            for path, outcome in zip(paths, outcomes, strict=True):
+                if isinstance(outcome, Lost):
+                    outcome = _Outcome(FileResult(relative_name(path, self.directory), outcome.reason), {})
+                yield outcome
 
 
 def run_tests(
-    path: str | os.PathLike[str],
+    path: StrPath,
     *,
-    file: str | os.PathLike[str] | None = None,
+    file: StrPath | None = None,
+    keyword: str | None = None,
     online: bool = False,
     http: Transport | None = None,
     timeout: float = 30.0,
+    jobs: int = 1,
+    fail_fast: bool = False,
+    coverage: bool = False,
+    junit: StrPath | None = None,
+    lcov: StrPath | None = None,
+    coverage_html: StrPath | None = None,
     listeners: Iterable[Listener] = (),
 ) -> TestReport:
+    """Run a plugin's Lua tests, each file in a fresh VM. The options are those of `plugin test`.
+
+    `http` serves the tests that have no handler of their own. Each listener is called with every event.
+    """
     check_timeout(timeout)
-    directory, listeners = plugin_directory(path), tuple(listeners)
+    if jobs < 1:
+        raise InputError(f"the number of jobs must be positive, not {jobs}")
+    directory = plugin_directory(path)
+    paths = select_test_files(directory, file, keyword)
+    listeners = [*listeners, *_file_reporters(junit, lcov, coverage_html)]
+    measured = None
+    if coverage or lcov or coverage_html:
+        from .coverage import OwnFiles
+
+        measured = OwnFiles(directory)
 
     def emit(event: Event) -> None:
         for listener in listeners:
             listener(event)
 
-    results = []
-    for test_file in select_test_files(directory, file):
-        emit(FileStarted(relative_name(test_file, directory)))
-        with closing(Host(http=http or (None if online else offline), env={})) as host, closing(Vm(host)) as vm:
-            results.append(run_file(vm, directory, test_file, timeout))
-        emit(results[-1])
-    report = TestReport(directory, tuple(results))
-    emit(report)
+    emit(RunStarted(directory))
+    job, finished = _Job(directory, offline if http is None and not online else http, timeout, measured), []
+    with closing(job.run_all(paths, jobs)) as outcomes:
+        for test_file in paths:
+            emit(FileStarted(relative_name(test_file, directory)))
+            result, hits, printed = next(outcomes)
+            if printed:
+                write_to_stderr(printed)
+            finished.append((result, hits))
+            emit(result)
+            if fail_fast and not result.passed:
+                break
+    results, all_hits = zip(*finished, strict=True)
+    emit(report := TestReport(directory, results, measured.coverage(all_hits) if measured else None))
     return report
+
+
+def _file_reporters(junit: StrPath | None, lcov: StrPath | None, coverage_html: StrPath | None) -> list[Listener]:
+    if not (junit or lcov or coverage_html):
+        return []
+    from .coverage_reports import coverage_page, lcov_text
+    from .junit import junit_xml
+
+    wanted = (
+        (junit, junit_xml),
+        (lcov, lcov_text),
+        (coverage_html and os.path.join(coverage_html, "index.html"), coverage_page),
+    )
+    return [FileReporter(path, render) for path, render in wanted if path]

@@ -2,22 +2,26 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 from ..model.errors import PluginError
 from ..model.results import Sdk
 from ..model.text import printable
-from .programs import Output
 from .workspace import Workspace
 
 _SHOWN_ENTRIES = 40
 
 
-def smoke(
-    workspace: Workspace, version: str = "latest", command: Sequence[str] = (), *, keep: bool = False
-) -> Output | None:
-    """List, install, use, check the `PATH`, run `command`, and uninstall unless `keep`. Gives what the command printed."""
+def smoke_test(
+    workspace: Workspace,
+    version: str = "latest",
+    command: Sequence[str] = (),
+    *,
+    keep: bool = False,
+    show: Callable[[str, str], object] = lambda *_: None,
+) -> None:
+    """List, install, use, check the `PATH`, run `command`, and uninstall unless `keep`. `show` gets what it printed."""
     if version != "latest":
         with workspace.step("Available", workspace.plugin.metadata.name):
             workspace.plugin.available()
@@ -27,13 +31,12 @@ def smoke(
         with workspace.step("check PATH", entry):
             if not all(map(os.path.isdir, entry.split(os.pathsep))):
                 raise PluginError(f"no such folder\n{_describe_install(sdk)}")
-    output = None
     if command:
         with workspace.step("run", shlex.join(command)):
             output = workspace.run(command)
+        show(output.stdout, output.stderr)
     if not keep:
         workspace.uninstall(sdk.version)
-    return output
 
 
 def _describe_install(sdk: Sdk) -> str:

@@ -17,7 +17,10 @@ local function sorted_keys(...)
     local keys, seen = {}, {}
     for _, each in ipairs({ ... }) do
         for key in pairs(each) do
-            keys[#keys + 1], seen[key] = not seen[key] and key or nil, true
+            if not seen[key] then
+                seen[key] = true
+                table.insert(keys, key)
+            end
         end
     end
     table.sort(keys, function(a, b)

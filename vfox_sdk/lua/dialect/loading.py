@@ -2,11 +2,10 @@
 
 import os
 
-from ...model import limits
 from ...model.errors import LuaError, os_cause
 from ...model.text import to_bytes
 from ..chunks import compile_chunk
-from ..syntax.parser import without_shebang
+from ..syntax.parser import read_source
 from ..vm import PartServices
 
 _DEFAULT_PATH = (
@@ -20,9 +19,7 @@ class Services(PartServices):
 
     def compile_file(self, path: str, keep_shebang: bool = False) -> bytes | tuple[None, str]:
         try:
-            with open(self.host.files.for_reading(path), "rb", buffering=0) as file:
-                source = file.read(min(os.fstat(file.fileno()).st_size, limits.SOURCE_SIZE) + 1)
-            return self.vm.compiler(path, source if keep_shebang else without_shebang(source))
+            return self.vm.compiler(path, read_source(self.host.files.for_reading(path), keep_shebang=keep_shebang))
         except (OSError, ValueError) as error:
             return None, f"open {path}: {os_cause(error)}"
         except LuaError as error:

@@ -15,7 +15,7 @@ local function compile(pattern, name)
         if compiled_count > 2000 then
             compiled, compiled_count = {}, 0
         end
-        found = { python("compile_pattern", source) }
+        found = { python("compile_pattern", source, rt.where(1)) }
         compiled[source], compiled_count = found, compiled_count + 1
     end
     return found

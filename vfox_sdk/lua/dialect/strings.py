@@ -126,4 +126,6 @@ def compile_pattern(text: str) -> tuple[bytes, int, bytes | bool, bool]:
 
 
 class Services(PartServices):
-    compile_pattern = staticmethod(compile_pattern)
+    def compile_pattern(self, text: str, place: str) -> tuple[bytes, int, bytes | bool, bool]:
+        self.vm.pattern_place = place
+        return compile_pattern(text)

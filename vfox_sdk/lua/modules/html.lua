@@ -135,6 +135,7 @@ local function parse(source)
 end
 
 return {
+    methods = methods,
     open = function()
         return { parse = parse }
     end,

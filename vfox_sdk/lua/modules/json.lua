@@ -5,11 +5,7 @@ return {
     open = function()
         return rt.lazily({
             decode = function(source)
-                source = rt.text(source, 1, "decode")
-                if rt.after_decode then
-                    return rt.after_decode(python("decode", source))
-                end
-                return python("decode", source)
+                return python("decode", rt.text(source, 1, "decode"))
             end,
         }, "lua/modules/json_encoder", "encode")
     end,

@@ -1,5 +1,6 @@
 """Parse Lua by gopher-lua's grammar: Lua 5.1 with `goto`."""
 
+import os
 from collections.abc import Callable, Sequence
 
 from ...model import limits
@@ -34,8 +35,11 @@ def parse(source: bytes, name: str) -> Tree:
     return _Parser(Tokens(source.decode("latin-1")), name).chunk()
 
 
-def without_shebang(source: bytes) -> bytes:
-    return b"".join(source.partition(b"\n")[1:]) if source.startswith(b"#") else source
+def read_source(path: str, *, keep_shebang: bool = False) -> bytes:
+    """A file's Lua, or enough of it for `parse` to see that it is too large."""
+    with open(path, "rb", buffering=0) as file:
+        source = file.read(min(os.fstat(file.fileno()).st_size, limits.SOURCE_SIZE) + 1)
+    return b"".join(source.partition(b"\n")[1:]) if source.startswith(b"#") and not keep_shebang else source
 
 
 class _Parser:

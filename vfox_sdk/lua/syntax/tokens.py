@@ -2,6 +2,7 @@
 
 import re
 import string
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
 
@@ -52,6 +53,10 @@ class Tokens:
         """The line on which each token starts."""
         breaks = (text.count("\n") + gap.count("\n") for text, gap in zip(("", *self.texts), self.gaps, strict=False))
         return list(accumulate(breaks, initial=1))[1:]
+
+    def on_line_of(self, index: int) -> range:
+        """The tokens that start on the same line as this one."""
+        return range(bisect_left(self.lines, self.lines[index]), bisect_right(self.lines, self.lines[index]))
 
     def render(self, texts: list[str]) -> str:
         """The source with other text for its tokens."""

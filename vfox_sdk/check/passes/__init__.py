@@ -1,0 +1,1 @@
+"""Each module has a `find(subject)` that yields the findings of its rules."""

@@ -1,0 +1,95 @@
+"""Coverage as a table, as LCOV and as a page."""
+
+import os
+import re
+from html import escape
+
+from ..model.text import printable, to_text
+from .coverage import Coverage, FileCoverage
+from .results import TestReport
+
+_STYLE = """
+:root { color-scheme: light dark; font: 15px system-ui, sans-serif }
+body { margin: 2em auto; max-width: 72em; padding: 0 1em }
+table { border-collapse: collapse }
+th, td { padding: .2em 1em .2em 0; text-align: left }
+.source { width: 100%; font: 13px ui-monospace, monospace }
+.source td { padding: 0 .6em; white-space: pre-wrap; vertical-align: top }
+.source td:not(:last-child) { color: gray; text-align: right; width: 1%; white-space: nowrap; user-select: none }
+.hit { background: #2da44e22 } .partial { background: #d4a72c44 } .missed { background: #cf222e33 }
+"""
+
+
+def _measured(report: TestReport) -> Coverage:
+    return report.coverage or Coverage(())
+
+
+def _rows(coverage: Coverage) -> list[tuple[str, str, str, str]]:
+    alone = ((file, Coverage((file,))) for file in coverage.files)
+    rows = [(printable(file.path), str(own.lines), str(own.branches), file.missed) for file, own in alone]
+    return [
+        ("File", "Lines", "Branches", "Missed lines"),
+        *rows,
+        ("Total", str(coverage.lines), str(coverage.branches), ""),
+    ]
+
+
+def coverage_table(coverage: Coverage) -> str:
+    rows = _rows(coverage)
+    name, lines, branches = (max(len(row[column]) for row in rows) for column in range(3))
+    return "\n".join(f"{row[0]:{name}}  {row[1]:>{lines}}  {row[2]:>{branches}}  {row[3]}".rstrip() for row in rows)
+
+
+def lcov_text(report: TestReport) -> str:
+    records = []
+    for file in _measured(report).files:
+        own = Coverage((file,))
+        records += ["TN:", "SF:" + os.path.join(report.directory, *file.path.split("/")).replace("\n", " ")]
+        for branch in file.branches:
+            taken = branch.hits if file.lines[branch.line] else "-"
+            records.append(f"BRDA:{branch.line},{branch.condition},{int(not branch.when_true)},{taken}")
+        records += [f"BRF:{own.branches.whole}", f"BRH:{own.branches.part}"]
+        records += [f"DA:{line},{hits}" for line, hits in file.lines.items()]
+        records += [f"LF:{own.lines.whole}", f"LH:{own.lines.part}", "end_of_record"]
+    return "\n".join(records) + "\n"
+
+
+def _listing(file: FileCoverage) -> str:
+    untaken = {branch.line: f"never {str(branch.when_true).lower()}" for branch in file.branches if not branch.hits}
+    rows = []
+    for number, text in enumerate(re.split(r"\r\n?|\n\r?", to_text(file.source).rstrip()), 1):
+        hits = file.lines.get(number)
+        state = "" if hits is None else "missed" if not hits else "partial" if number in untaken else "hit"
+        note = "" if hits is None else f"{untaken[number]}, {hits}" if state == "partial" else hits
+        rows.append(f'<tr class="{state}"><td>{number}</td><td>{note}</td><td>{escape(printable(text))}</td></tr>')
+    return "\n".join(rows)
+
+
+def coverage_page(report: TestReport) -> str:
+    coverage = _measured(report)
+
+    def row(cells: list[str], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
+
+    head, *files, total = ([escape(cell) for cell in cells] for cells in _rows(coverage))
+    summary = [row([f'<a href="#file{i}">{name}</a>', *others], "td") for i, (name, *others) in enumerate(files)]
+    listings = (
+        f'<h2 id="file{i}">{files[i][0]}</h2>\n<table class="source">\n{_listing(file)}\n</table>'
+        for i, file in enumerate(coverage.files)
+    )
+    opening = (
+        f'<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">\n<title>Coverage</title>\n<style>{_STYLE}</style>'
+    )
+    return "\n".join(
+        [
+            opening,
+            "<h1>Coverage</h1>",
+            "<table>",
+            row(head, "th"),
+            *summary,
+            row(total, "th"),
+            "</table>",
+            *listings,
+            "</html>\n",
+        ]
+    )
