@@ -25,8 +25,8 @@ def _answers(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> d
 def _show_next_steps(scaffold: "Scaffold", directory: str, *steps: str) -> None:
     if not scaffold.sdk_source:
         click.echo(
-            "\nThis SDK comes from no place that a CI runner can reach. The workflow fails until you set the repository\n"
-            "variable VFOX_SDK_SOURCE to git+https://HOST/OWNER/vfox-sdk@REVISION."
+            "\nThis SDK comes from no place that a CI runner can reach. The workflow fails until you set the\n"
+            "repository variable VFOX_SDK_SOURCE to git+https://HOST/OWNER/vfox-sdk@REVISION."
         )
     click.echo("\n  ".join(["\nNext steps:", f"cd {shlex.quote(directory)}", "vfox-sdk plugin test .", *steps]))
 

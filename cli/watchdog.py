@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from vfox_sdk.host.deadline import STUCK
 from vfox_sdk.host.files import TEMPORARY_FOLDERS, remove_tree
 from vfox_sdk.lua.vm import BUSY
 
@@ -35,8 +36,7 @@ def start_watchdog(report_stuck: Callable[[str], object] | None = None) -> None:
                 for vm in BUSY[-1:]:
                     if vm.host.deadline.overdue > _GRACE_SECONDS:
                         clue = vm.pattern_place and f"; the last new pattern was at {vm.pattern_place.rstrip(': ')}"
-                        message = f"deadline exceeded in code that can't be interrupted, such as a pattern that backtracks{clue}"
-                        (report_stuck or _print_error)(message)
+                        (report_stuck or _print_error)(STUCK + clue)
                         _end(1)
 
     threading.Thread(target=watch, daemon=True).start()

@@ -6,9 +6,19 @@ _envops:
   lstrip_blocks: true
 # A plugin that already exists gets only the helper, a first test, the CI and the editor types.
 _exclude:
-  - >-
-    {{ ['/*', '!/.copier-answers.yml', '!/.luarc.json', '!/types', '!/.github', '/.github/workflows/release.yml',
-    '!/tests', '/tests/*', '!/tests/helper.lua', '!/tests/plugin_test.lua'] | join('\n') if template == 'existing' }}
+  - "{{ '/hooks' if template == 'existing' }}"
+  - "{{ '/lib' if template == 'existing' }}"
+  - "{{ '/metadata.lua' if template == 'existing' }}"
+  - "{{ '/README.md' if template == 'existing' }}"
+  - "{{ '/LICENSE' if template == 'existing' }}"
+  - "{{ '/stylua.toml' if template == 'existing' }}"
+  - "{{ '/.git[ai]*' if template == 'existing' }}"
+  - "{{ 'release.yml' if template == 'existing' }}"
+  - "{{ '/tests/fixtures' if template == 'existing' }}"
+  - "{{ 'setup.lua' if template == 'existing' }}"
+  - "{{ 'install_test.lua' if template == 'existing' }}"
+  - "{{ 'failure_test.lua' if template == 'existing' }}"
+  - "{{ 'use_test.lua' if template == 'existing' }}"
 
 template:
   type: str

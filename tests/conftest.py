@@ -2,9 +2,9 @@ import itertools
 
 import pytest
 from hypothesis import settings
-from support import PLAIN_PLUGIN, Server, write_tree
+from support import KINDS, PLAIN_PLUGIN, Server, write_tree
 
-from vfox_sdk import load_plugin
+from vfox_sdk import create_plugin, load_plugin
 from vfox_sdk.host.http import offline
 
 pytest_plugins = ["pytester"]
@@ -41,3 +41,9 @@ def server():
     running = Server()
     yield running
     running.stop()
+
+
+@pytest.fixture(scope="session", params=KINDS)
+def generated(request, tmp_path_factory):
+    """A plugin of each kind, with the default answers. Tests must not change it."""
+    return create_plugin(tmp_path_factory.mktemp("new") / "vfox-demo", template=request.param).path

@@ -1,7 +1,9 @@
 """What the tests share: file trees, the real command, and a loopback server."""
 
+import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import threading
@@ -21,6 +23,7 @@ function PLUGIN:PreInstall(ctx) return { version = ctx.version } end
 function PLUGIN:EnvKeys() return { { key = "PATH", value = "/bin" } } end
 """
 LOAD = 'local plugin = require("vfox.test").load()\n'
+KINDS = ["github-releases", "json-index", "html-index"]
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell, modes, links or signals")
 
@@ -80,9 +83,9 @@ class Server(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.server.seen.append((self.command, self.requestline.split()[1], dict(self.headers)))
-        routes = self.server.routes
-        answer = routes.get(self.path, routes.get(self.path.partition("?")[0], (404, "", {})))
+        routes, path = self.server.routes, self.requestline.split()[1]
+        self.server.seen.append((self.command, path, {name.title(): value for name, value in self.headers.items()}))
+        answer = routes.get(path, routes.get(path.partition("?")[0], (404, "", {})))
         if callable(answer):
             return answer(self)
         status, body, headers = answer if isinstance(answer, tuple) else (200, answer, {})
@@ -97,3 +100,49 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def serve_upstream(server, kind):
+    """Serves version 1.2.0 of a small tool named demo, in the shape that a template expects. Gives `new`'s answers."""
+    from vfox_sdk import build_archive
+    from vfox_sdk.model.platform import host_platform
+
+    system, arch = host_platform()
+    name = f"demo-1.2.0-{system}-{arch}.{'zip' if system == 'windows' else 'tar.gz'}"
+    archive = build_archive(name, {"demo-1.2.0/bin/demo": '#!/bin/sh\necho "demo 1.2.0 says $1"\n'})
+    asset = {"name": name, "browser_download_url": f"https://github.com/1.2.0/{name}", "digest": None}
+    checksums = {"name": "checksums.txt", "browser_download_url": "https://github.com/1.2.0/checksums.txt"}
+    server.routes |= {
+        f"/1.2.0/{name}": archive.data,
+        "/1.2.0/checksums.txt": f"{archive.sha256}  {name}\n",
+        "/repos/example/demo/releases": json.dumps(
+            [{"tag_name": "v1.2.0", "draft": False, "assets": [asset, checksums]}]
+        ),
+        "/index.json": json.dumps(
+            [{"version": "1.2.0", "files": [{"url": f"1.2.0/{name}", "sha256": archive.sha256}]}]
+        ),
+        "/": '<a href="1.2.0/">1.2.0/</a>',
+        "/1.2.0/": f'<a href="{name}">a</a><a href="checksums.txt">b</a>',
+    }
+    return {
+        "github-releases": {},
+        "json-index": {"index_url": server.url + "/index.json"},
+        "html-index": {"index_url": server.url},
+    }[kind]
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
+
+
+def git(folder, *args):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "core.autocrlf=false"]
+    return subprocess.run(
+        ["git", *identity, *args], cwd=folder, check=True, capture_output=True, text=True
+    ).stdout.strip()
+
+
+def commit_all(folder):
+    for args in (["init"], ["add", "."], ["commit", "-m", "change"]):
+        git(folder, *args)
+    return git(folder, "rev-parse", "HEAD")

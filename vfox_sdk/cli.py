@@ -1,4 +1,4 @@
-"""Serves a checkout, where the command line lives in the top-level `cli/`. In the wheel that folder takes this place."""
+"""Serves a checkout, where the commands live in the top-level `cli/`. In the wheel, that folder goes here."""
 
 from cli import main
 

@@ -91,38 +91,31 @@ def _outage(subject: Subject) -> str | None:
     return next(filter(None, (trial.upstream_problem for trial in trials)), None)
 
 
-def _obstacle(subject: Subject, rule: Rule) -> str | None:
-    """Why a rule can't run."""
-    if rule.needs_upstream and subject.offline:
+def _obstacle(subject: Subject, name: str) -> str | None:
+    """Why a pass can't run."""
+    needs_upstream = any(rule.needs_upstream for rule in RULES.values() if rule.found_by == name)
+    if needs_upstream and subject.offline:
         return "the check is offline"
-    if rule.found_by in _LAST_PASSES:
+    if name in _LAST_PASSES or not (subject.loading.error or (needs_upstream and not subject.listing)):
         return None
-    if subject.loading.error or (rule.needs_upstream and not subject.listing):
-        is_down = not subject.offline and _outage(subject)
-        return (
-            _UPSTREAM_DOWN
-            if is_down
-            else "the plugin does not load"
-            if subject.loading.error
-            else "Available lists no version"
-        )
-    return None
+    if not subject.offline and _outage(subject):
+        return _UPSTREAM_DOWN
+    return "the plugin does not load" if subject.loading.error else "Available lists no version"
 
 
 def _run_passes(subject: Subject, rules: list[Rule]) -> tuple[list[Finding], dict[str, str]]:
     findings: list[Finding] = []
-    skipped: dict[str, str] = {}
-    passes = dict.fromkeys(rule.found_by for rule in rules)
+    obstacles: dict[str, str | None] = {}
+    passes = dict.fromkeys(name for rule in rules for name in (rule.found_by, *rule.also))
     for name in sorted(passes, key=lambda name: _LAST_PASSES.index(name) if name in _LAST_PASSES else -1):
-        own = [rule for rule in rules if rule.found_by == name]
         try:
-            skipped |= {rule.id: reason for rule in own if (reason := _obstacle(subject, rule))}
-            if wanted := {rule.id for rule in own} - skipped.keys():
-                for finding in import_module(f"{__package__}.passes.{name}").find(subject):
-                    findings += [finding] * (finding.rule in wanted)
+            obstacles[name] = _obstacle(subject, name)
+            if not obstacles[name]:
+                findings.extend(import_module(f"{__package__}.passes.{name}").find(subject))
         except OutOfTime:
-            skipped |= {rule.id: "the time ran out, or a hook loops" for rule in own}
-    return findings, skipped
+            obstacles[name] = "the time ran out, or a hook loops"
+    skipped = {rule.id: reason for rule in rules if (reason := obstacles[rule.found_by])}
+    return [finding for finding in findings if RULES[finding.rule] in rules], skipped
 
 
 def _merged(findings: Iterable[Finding]) -> Iterator[Finding]:

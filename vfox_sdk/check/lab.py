@@ -111,18 +111,25 @@ class Trial:
         return shlex.join(["vfox-sdk", "plugin", "run", directory, self.hook, *where, *given])
 
 
-class _HopefulFiles(ConfinedFiles):
-    """Every file of an SDK seems to exist, so that a hook goes on past its checks."""
+class _TrialFiles(ConfinedFiles):
+    """Makes up for the commands that are not run, and for the download that is not there."""
 
-    def __init__(self, root: str) -> None:
-        super().__init__(root)
-        self._sdks = os.path.join(root, _SDKS)
+    def __init__(self, trial: Trial, *, hopeful: bool) -> None:
+        super().__init__(trial.root)
+        self._trial, self._hopeful = trial, hopeful
 
     def for_reading(self, path: str) -> str:
-        real = super().for_reading(path)
-        if is_inside(os.path.abspath(real.replace("\\", os.sep)), self._sdks) and not os.path.exists(real):
+        """With `hopeful`, every file of an SDK seems to exist, so that a hook goes on past its checks."""
+        real, sdks = super().for_reading(path), os.path.join(self._trial.root, _SDKS)
+        if self._hopeful and is_inside(os.path.abspath(real.replace("\\", os.sep)), sdks) and not os.path.exists(real):
             with open(real := os.path.join(self.temp_dir or "", "stand-in"), "ab"):
                 pass
+        return real
+
+    def for_writing(self, path: str, *, follow: bool = True) -> str:
+        real = super().for_writing(path, follow=follow)
+        if any(re.search(r"(?i)\b(mkdir|md|New-Item)\b", ran.command.line) for ran in self._trial.commands):
+            os.makedirs(os.path.dirname(real), exist_ok=True)
         return real
 
 
@@ -165,7 +172,7 @@ class Lab:
         trial = Trial(hook, platform, context or {})
         folder = os.path.join(self._scratch, str(next(self._numbers)))
         trial.root = os.path.join(folder, SPACED_FOLDER)
-        files = (_HopefulFiles if hopeful else ConfinedFiles)(trial.root)
+        files = _TrialFiles(trial, hopeful=hopeful)
         host = Host(env=private_environment(trial.root, self._env), files=files, output=len)
         started, waited = monotonic(), self.upstream.waited
         try:

@@ -15,6 +15,8 @@ class Rule(NamedTuple):
     needs_upstream: bool = False
     # The option that turns it on, if it needs one.
     option: str = ""
+    # Other passes that come across it, or that make the calls it is seen in.
+    also: tuple[str, ...] = ()
 
 
 # fmt: off
@@ -27,10 +29,12 @@ RULES = {rule.id: rule for rule in (
          "Move the request into the hook that needs it."),
     Rule("hook-error", "loading", "error",
          "The hook crashes, loops or returns the wrong shape, with nothing wrong upstream.",
-         "Mend what the message names."),
+         "Mend what the message names.",
+         also=("matrix", "lifecycle")),
     Rule("os-exit", "loading", "error",
          "`os.exit` ends vfox itself, with no message and no clean-up.",
-         "Raise an `error` that names the cause."),
+         "Raise an `error` that names the cause.",
+         also=("faults", "matrix", "lifecycle")),
     Rule("crash-on-fault", "faults", "error",
          "When the upstream fails, users see a Lua fault in place of the cause.",
          "Check `err`, `status_code` and the decoded value in turn, and raise an `error` that names the URL.",
@@ -58,7 +62,7 @@ RULES = {rule.id: rule for rule in (
     Rule("bad-checksum", "matrix", "error",
          "vfox compares the checksum exactly with lower-case hex, so the install fails.",
          "Check the response's status, then take only the hex digits, in lower case.",
-         needs_upstream=True),
+         needs_upstream=True, also=("faults",)),
     Rule("unknown-version", "matrix", "warning",
          "A mistyped version fails late and obscurely, or installs something else.",
          "Raise an `error` that names the version.",
@@ -77,7 +81,8 @@ RULES = {rule.id: rule for rule in (
          "Mend what the message names."),
     Rule("misspelt-name", "names", "error",
          "vfox silently ignores a hook, a hook file or a key that it does not know.",
-         "Use the name that the message suggests."),
+         "Use the name that the message suggests.",
+         also=("matrix", "lifecycle")),
     Rule("missing-module", "source", "error",
          "`require` raises on vfox.",
          "Use one of vfox's modules, or name a file of `lib/` without its folder."),
@@ -85,7 +90,7 @@ RULES = {rule.id: rule for rule in (
          "vfox runs gopher-lua, where this fails or means something else.",
          "Use what the message suggests."),
     Rule("pcall-upvalue", "upvalues", "warning",
-         "Once `pcall` has caught an error, vfox's Lua stops sharing locals with closures. It works here, but not there.",
+         "Once `pcall` has caught an error, vfox's Lua stops sharing locals with closures. It works only here.",
          "Use `xpcall(f, tostring)`, or keep the value in a table."),
     Rule("mise-missing", "mise", "error",
          "mise lacks this, so the plugin fails there.",

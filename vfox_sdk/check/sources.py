@@ -1,5 +1,6 @@
 """Questions that rules ask about a plugin's source."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -74,27 +75,28 @@ class SourceFile:
         name = self.tree.text(node) if node.kind == "name" else ""
         return self._aliases.get(name) or ("" if name in self.declared else name)
 
+    def is_written(self, node: Node) -> bool:
+        """Whether this is a target of an assignment."""
+        statement = self.parents.get(self.parents[node])
+        return statement is not None and statement.kind == "assign" and statement.children[0] is self.parents[node]
+
+    def is_caught(self, node: Node) -> bool:
+        calls = (each for each in self.ancestors(node) if each.kind == "call")
+        return any(self.tree.text(call.children[0]) in ("pcall", "xpcall") for call in calls)
+
     def is_guarded(self, node: Node) -> bool:
-        """Whether the code tests for a feature before it uses it here, or catches the failure."""
+        """Whether the code only looks at a feature here, catches its failure, or has tested for it or for the host."""
         text, parent = self.tree.text(node), self.parents[node]
-        if (
-            parent.kind in ("binary", "unary", "if")
-            or parent.kind == "list"
-            and self.parents[parent].kind == "assign"
-            and self.parents[parent].children[0] is parent
-        ):
+        is_looked_at = parent.kind in ("binary", "unary", "if") or self.tree.text(parent) == f"type({text})"
+        if is_looked_at or self.is_written(node) or self.is_caught(node):
             return True
         for each in self.ancestors(node):
-            if each.kind == "call" and self.tree.text(each.children[0]) in ("pcall", "xpcall", "type"):
-                return True
-            tests = each.children[:-1:2] if each.kind == "if" else each.children[:1] if each.kind == "binary" else ()
-            for test in (test for test in tests if test.last < node.first):
-                if (
-                    text in (condition := self.tree.text(test))
-                    or "mise" in condition.lower()
-                    or "vfox" in condition.lower()
-                ):
-                    return True
+            # An earlier `if` of the same block may have returned.
+            for test in [each] if each.kind != "block" else each.children:
+                conditions = test.children[:-1:2] if test.kind in ("if", "binary") else ()
+                for condition in (self.tree.text(one) for one in conditions if one.last < node.first):
+                    if text in condition or re.search("(?i)(is|on|in)_?(mise|vfox)|envType", condition):
+                        return True
         return False
 
 

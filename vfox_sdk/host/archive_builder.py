@@ -30,7 +30,7 @@ class Archive:
 
 
 def build_archive(name: str, files: Mapping[str, str | bytes], *, links: Mapping[str, str] | None = None) -> Archive:
-    """Pack `files` in the format that `name` ends with. A file under `bin/`, or that starts with `#!`, is executable."""
+    """Pack `files` in the format that `name` ends with. Scripts, and files under `bin/`, are executable."""
     kind = format_of(name)
     if kind is None:
         raise InputError(f"cannot build {name}: the name must end with one of {', '.join(FORMATS)}")

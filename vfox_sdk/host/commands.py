@@ -8,7 +8,7 @@ from typing import Literal
 from attrs import field, frozen
 
 from ..model.secrets import redact
-from ..model.text import to_bytes
+from ..model.text import for_system, to_bytes
 
 
 @frozen
@@ -44,7 +44,7 @@ def shell(command: Command) -> CommandResult:
         program = ["/bin/sh", "-c"]
     try:
         finished = run_process(
-            [*program, command.line],
+            [*program, for_system(command.line)],
             env=command.env,
             timeout=command.timeout,
             stdin=command.stdin,

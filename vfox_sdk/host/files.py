@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
 from ..model.errors import InputError, os_cause
-
+from ..model.text import for_system
 
 # Those that still exist, for a program that has to end without unwinding.
 TEMPORARY_FOLDERS: set[str] = set()
@@ -20,11 +20,11 @@ class Files:
         self.temp_dir = temp_dir
 
     def for_reading(self, path: str) -> str:
-        return path
+        return for_system(path)
 
     def for_writing(self, path: str, *, follow: bool = True) -> str:
         """The path to change. Without `follow`, a link stands for itself."""
-        return path
+        return for_system(path)
 
     def rename(self, source: str, target: str) -> None:
         """As in Go, this replaces a file but never a folder."""
@@ -64,13 +64,14 @@ class ConfinedFiles(Files):
         )
 
     def for_reading(self, path: str) -> str:
+        path = for_system(path)
         if not self._shadowed or not path:
             return path
         real = os.path.realpath(path)
         return self._shadow(real) if not is_inside(real, self._root) and self._is_replaced(real) else path
 
     def for_writing(self, path: str, *, follow: bool = True) -> str:
-        if not path:
+        if not (path := for_system(path)):
             return path
         # A shadow can be a link that leads outside again.
         for _ in range(40):

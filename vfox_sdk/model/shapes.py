@@ -30,7 +30,7 @@ class Field(NamedTuple):
 
 def lua_key(attribute: str) -> str:
     first, *others = attribute.split("_")
-    return first + "".join(word.capitalize() for word in others)
+    return first + "".join(word[:1].upper() + word[1:] for word in others)
 
 
 @cache

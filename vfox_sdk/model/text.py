@@ -1,5 +1,6 @@
 """Lua strings are bytes. In Python they are text, and bytes that are not UTF-8 survive the round trip."""
 
+import os
 import re
 
 _ESCAPED_BYTE = re.compile("[\ud800-\udfff]")
@@ -17,6 +18,11 @@ def to_text(data: bytes) -> str:
 
 def to_bytes(value: str | bytes) -> bytes:
     return value.encode("utf-8", "surrogateescape") if isinstance(value, str) else value
+
+
+def for_system(text: str) -> str:
+    """Text that reaches the system as the same bytes, whatever the locale."""
+    return text if text.isascii() else os.fsdecode(to_bytes(text))
 
 
 def valid_utf8(text: str) -> str:

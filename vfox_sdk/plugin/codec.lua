@@ -74,7 +74,12 @@ function part.convert(value, shape, for_lua, subject)
     local copy, problem, path = convert(value, shape, for_lua)
     if problem then
         path = string.gsub(path, "^%.", "")
-        return nil, { kind = "result", path = path, message = subject .. (path == "" and "" or " at " .. path) .. ": " .. problem }
+        return nil,
+            {
+                kind = "result",
+                path = path,
+                message = subject .. (path == "" and "" or " at " .. path) .. ": " .. problem,
+            }
     end
     return copy
 end

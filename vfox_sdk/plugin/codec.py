@@ -41,7 +41,8 @@ def _literal(shape: Shape) -> str:
 def _shapes(name: str) -> bytes:
     if hook := HOOKS.get(name):
         result = _literal(shape_of(hook.result, hook.without)) if hook.result else "nil"
-        literal = f"{{context={_literal(shape_of(hook.context))},result={result},empty_is_none={str(hook.empty_is_none).lower()}}}"
+        context, empty_is_none = _literal(shape_of(hook.context)), str(hook.empty_is_none).lower()
+        literal = f"{{context={context},result={result},empty_is_none={empty_is_none}}}"
     else:
         literal = _literal(shape_of(Metadata))
     return precompile(f"return {literal}".encode(), "=[vfox]")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, get_args, get_origin
+from typing import Any
 
 import attrs
 import cattrs
@@ -54,7 +54,7 @@ def _input_converter() -> cattrs.Converter:
         return tuple(converter.structure(_expect(data, list | tuple, "a list"), list[str]))
 
     converter.register_structure_hook(str, lambda value, _: "" if value is None else _expect(value, str, "text"))
-    converter.register_structure_hook_func(lambda kind: get_origin(kind) is tuple and get_args(kind)[0] is str, texts)
+    converter.register_structure_hook_func(lambda kind: kind == tuple[str, ...], texts)
     converter.register_structure_hook_factory(attrs.has, record)
     return converter
 
@@ -67,7 +67,7 @@ def read_context(data: Mapping[str, Any], cls: type) -> Any:
         return _input_converter().structure(data, cls)
     except (cattrs.BaseValidationError, TypeError) as error:
         problems = (line.rpartition(" @ ") for line in cattrs.transform_error(error, "input", describe))
-        raise InputError("; ".join(f"hook {path}: {problem}" for problem, _, path in problems)) from None
+        raise InputError("; ".join(f"hook {lua_key(path)}: {problem}" for problem, _, path in problems)) from None
 
 
 def as_printed(data: Any, shape: Shape) -> Any:

@@ -37,13 +37,17 @@ function part.load(directory, os_type, arch_type)
 
     plugin = globals.PLUGIN
     if rt.type_of(plugin) ~= "table" then
-        return refusal(plugin == nil and "plugin object not found" or "PLUGIN must be a table, not a " .. rt.type_of(plugin))
+        return refusal(
+            plugin == nil and "plugin object not found" or "PLUGIN must be a table, not a " .. rt.type_of(plugin)
+        )
     end
     local metadata, failure = codec.convert(plugin, codec.shapes.PLUGIN, nil, "PLUGIN")
     if not metadata then
         return nil, failure
     elseif not string.find(metadata.name, "^[a-zA-Z][a-zA-Z0-9_%-]*$") then
-        return refusal(metadata.name == "" and "no plugin name provided" or "invalid plugin name [" .. metadata.name .. "]")
+        return refusal(
+            metadata.name == "" and "no plugin name provided" or "invalid plugin name [" .. metadata.name .. "]"
+        )
     end
     for place, name in ipairs(layout.hooks) do
         local hook = rawget(plugin, name)

@@ -7,6 +7,7 @@ from ..lua.vm import PartServices
 from ..model.errors import InputError
 from ..model.hooks import HOOKS
 from ..model.platform import VFOX_VERSION, dotted_version
+from ..model.text import for_system
 
 _REQUIRED_FIRST = sorted(HOOKS, key=lambda name: not HOOKS[name].required)
 _REQUIRED_COUNT = sum(hook.required for hook in HOOKS.values())
@@ -44,7 +45,7 @@ def relative_name(path: str, directory: str) -> str:
 
 class Services(PartServices):
     def layout(self, directory: str) -> dict[str, Any] | tuple[None, str]:
-        inside = os.path.join(directory, "")
+        inside = os.path.join(for_system(directory), "")
         if os.path.exists(inside + "main.lua"):
             files, search_path = [inside + "main.lua"], inside + "?.lua"
         elif os.path.exists(inside + "metadata.lua"):

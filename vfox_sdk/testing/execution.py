@@ -12,8 +12,6 @@ from ..plugin.loader import relative_name
 from .results import FileResult
 from .vfox_test import PART
 
-_PLACE = re.compile(r"((?:[A-Za-z]:)?[^\s:][^:\n]*\.lua):(\d+)")
-
 
 def run_file(vm: Vm, directory: str, path: str, timeout: float) -> FileResult:
     started, error = perf_counter(), None
@@ -40,8 +38,8 @@ def run_file(vm: Vm, directory: str, path: str, timeout: float) -> FileResult:
 
 def failing_place(message: str, directory: str) -> tuple[str, int] | tuple[None, None]:
     """The innermost place that a message names: a hook's own error comes after the line that called the hook."""
-    head = message.partition("stack traceback:")[0].partition("\n")[0]
-    for file, line in [*reversed(_PLACE.findall(head)), *_PLACE.findall(message)]:
+    pattern = re.compile(rf"({re.escape(directory)}.*?\.lua):(\d+)")
+    for file, line in [*reversed(pattern.findall(message.partition("\n")[0])), *pattern.findall(message)]:
         if os.path.isfile(file):
-            return relative_name(os.path.abspath(file), directory), int(line)
+            return relative_name(os.path.normpath(file), directory), int(line)
     return None, None

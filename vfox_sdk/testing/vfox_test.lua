@@ -86,7 +86,8 @@ function part.handle(method, url, headers)
         return "broken", "HTTP handler response requires a valid status_code"
     end
     local text, bad_body = codec.convert(body == nil and "" or body, nil, nil, "HTTP handler response: body")
-    local map, bad_headers = codec.convert(given == nil and {} or given, { kind = "map" }, nil, "HTTP handler response: headers")
+    local map, bad_headers =
+        codec.convert(given == nil and {} or given, { kind = "map" }, nil, "HTTP handler response: headers")
     if bad_body or bad_headers then
         return "broken", (bad_body or bad_headers).message
     end

@@ -11,6 +11,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
+from ..host.deadline import STUCK
 from ..model.errors import InputError
 
 T = TypeVar("T")
@@ -53,7 +54,7 @@ class _Worker:
         except (OSError, EOFError, pickle.UnpicklingError):
             self.close()
             if timer.finished.is_set():
-                return Lost("deadline exceeded in code that can't be interrupted, such as a pattern that backtracks")
+                return Lost(STUCK)
             return Lost(f"the worker process died with status {process.returncode}")
         finally:
             timer.cancel()

@@ -31,7 +31,7 @@ class Environment(dict[str, str]):
 def run_program(args: Sequence[str | os.PathLike[str]], env: Mapping[str, str], cwd: str, timeout: float) -> Output:
     if isinstance(args, str) or not args:
         raise InputError("give the program and its arguments as a list, since there is no shell")
-    command, secrets = tuple(map(os.fspath, args)), Secrets()
+    command, secrets = tuple(os.fspath(arg) for arg in args), Secrets()
     secrets.learn_named(env)
 
     def failure(problem: str, status: int | None = None, stdout: str = "", stderr: str = "") -> RunError:

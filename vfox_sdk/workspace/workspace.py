@@ -183,7 +183,7 @@ class Workspace:
         return env
 
     def run(self, args: Sequence[StrPath], cwd: StrPath | None = None, *, timeout: float = 30.0) -> Output:
-        """Run a program from the `PATH` of the version in use, with no shell. `cwd` starts from the workspace's root."""
+        """Run a program from the `PATH` of the version in use, with no shell. `cwd` starts from `root`."""
         return run_program(args, self._environment(), str(self.root / (cwd or "")), check_timeout(timeout))
 
     def uninstall(self, version: str) -> None:

@@ -7,7 +7,8 @@ end
 --- An archive is ready once it is unpacked. A bare program still needs its name, and leave to run.
 ---@param ctx vfox.PostInstallContext
 function PLUGIN:PostInstall(ctx)
-    local _, sdk = next(ctx.sdkInfo)
+    -- The only entry. On mise, its key is whatever name the user gave the plugin.
+    local sdk = ctx.sdkInfo[next(ctx.sdkInfo)]
     local download = sdk.path .. "/" .. platform.asset(sdk.version)
     local file = io.open(download)
     if not file then

@@ -46,7 +46,7 @@ function net.request(url, headers)
     -- On mise, only try_get returns a failure instead of raising it.
     local response, err = (http.try_get or http.get)({ url = net.mirrored(url), headers = headers })
     if not response then
-        net.fail(url, "the request failed: " .. tostring(err))
+        return net.fail(url, "the request failed: " .. tostring(err))
     end
     local lowered = {}
     for name, value in pairs(response.headers) do

@@ -93,7 +93,10 @@ def _lua_test(trial: Trial, asked: Asked, fault: Fault, rule: str, *, is_first: 
         setup = [
             "-- vfox-sdk plugin test . --file repro.lua --online",
             f'local http = require("http"); local {function} = http.{function}',
-            f"http.{function} = function(r) if r.url == {lua_string(asked.request.url)} then return {answer} end return {function}(r) end",
+            f"http.{function} = function(request)",
+            f"    if request.url == {lua_string(asked.request.url)} then return {answer} end",
+            f"    return {function}(request)",
+            "end",
         ]
     context = ", ".join(f"{key} = {lua_string(value)}" for key, value in trial.context.items())
     call = f"plugin:{trial.hook}({{ {context} }})".replace("{  }", "{}")

@@ -16,7 +16,6 @@ from ..lab import SPACED_FOLDER, Action, Trial
 from ..report import Finding
 from ..subject import Subject
 
-
 _ANY_PACKAGE = Package(version="1.0.0")
 
 
@@ -95,15 +94,19 @@ def _judge(subject: Subject, trial: Trial) -> Iterator[Finding]:
         return
     for asked in [asked for asked in trial.requests if not asked.while_loading][:1]:
         yield subject.lab.finding("request-in-env-keys", trial, f"it requests `{asked.request.url}`", asked.place)
-    for variable in trial.result or ():
-        entry = os.path.normpath(variable.value.replace("\\", "/"))
-        # A tool may keep its users' own programs in their home folder, or beside its versions.
-        is_glued = re.search(r"[/\\]v-([^/\\]+)[/\\][^/\\]+-\1[^/\\.:;]", variable.value)
-        if variable.key == "PATH" and (is_glued or not is_inside(entry, trial.root)) and not trial.commands:
-            if not is_inside(entry, subject.directory):
-                yield subject.lab.finding(
-                    "path-outside-sdk", trial, f"it puts `{_shown(variable.value, trial)}` on the PATH"
-                )
+    # An entry may come from the output of a command, which was not run.
+    for variable in () if trial.commands else trial.result or ():
+        if variable.key == "PATH" and _is_astray(variable.value, (trial.root, subject.directory)):
+            yield subject.lab.finding(
+                "path-outside-sdk", trial, f"it puts `{_shown(variable.value, trial)}` on the PATH"
+            )
+
+
+def _is_astray(entry: str, homes: tuple[str, ...]) -> bool:
+    """A tool may keep programs in the user's home, beside its versions, or in the plugin."""
+    entry = entry.replace("\\", "/")
+    lacks_separator = re.search(r"/v-([^/]+)/[^/]+-\1[^/.:;]", entry)
+    return bool(lacks_separator) or not any(is_inside(os.path.normpath(entry), home) for home in homes)
 
 
 def _shown(text: str, trial: Trial) -> str:

@@ -3,35 +3,30 @@
 from collections.abc import Iterator
 
 from ...model.errors import DeadlineError, ResultError
+from ..lab import Place
 from ..report import Finding
 from ..subject import Subject
 
 
 def find(subject: Subject) -> Iterator[Finding]:
     lab, loading = subject.lab, subject.loading
-    reproduction = "vfox-sdk plugin run . EnvKeys --offline"
+
+    def while_loading(rule: str, message: str, place: Place | None) -> Finding:
+        file, line = place or (None, None)
+        return Finding(rule, message, None, file, line, reproduction="vfox-sdk plugin run . EnvKeys --offline")
+
     for asked in loading.requests[:1]:
-        message = f"`{asked.request.url}` is requested while the plugin loads"
-        yield Finding("request-while-loading", message, None, *asked.place or (None, None), reproduction=reproduction)
+        yield while_loading("request-while-loading", f"`{asked.request.url}` is requested while it loads", asked.place)
     if loading.error:
         if not loading.upstream_problem:
-            rule = "os-exit" if loading.exited else "load-error"
-            yield Finding(rule, loading.problem, None, *loading.error_place or (None, None), reproduction=reproduction)
+            yield while_loading("os-exit" if loading.exited else "load-error", loading.problem, loading.error_place)
         return
 
-    listings = [] if lab.time_left <= 0 else list(subject.listings.values())
-    if (
-        not subject.offline
-        and listings
-        and not subject.listing
-        and listings[0].is_conclusive
-        and not listings[0].crashed
-    ):
-        if not listings[0].exited:
-            problem = (
-                f"it fails on every platform: {listings[0].problem}" if listings[0].error else "it lists no version"
-            )
-            yield lab.finding("hook-error", listings[0], problem, listings[0].error_place)
+    if lab.time_left > 0 and not subject.listing:
+        first = next(iter(subject.listings.values()))
+        if first.is_conclusive and not (first.crashed or first.exited):
+            problem = f"it fails on every platform: {first.problem}" if first.error else "it lists no version"
+            yield lab.finding("hook-error", first, problem, first.error_place)
     for trial in lab.trials:
         if trial.exited:
             yield lab.finding("os-exit", trial, "it calls os.exit", trial.error_place)

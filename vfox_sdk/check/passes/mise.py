@@ -18,7 +18,7 @@ _MISSING_MODULES = {"fs": "file", "vfox.archiver": "archiver"}
 # mise raises for any other field of these.
 _KNOWN_FIELDS = {
     "RUNTIME": {"osType", "archType", "version", "pluginDirPath", "envType"},
-    "Available": {"args"},
+    "Available": {"args", "version"},
     "PreInstall": {"version", "args"},
 }
 _CONTEXT_CHANGES = {
@@ -60,7 +60,8 @@ def _judge(file: SourceFile, node: Node, uses_html: bool) -> tuple[str, str] | N
     name = file.full_name(node)
     if name in _MISSING and not file.is_guarded(node):
         return "mise-missing", f"`{name}` does not exist on mise"
-    if name in _REQUESTS and _is_in_pcall(file, node):
+    # Code that prefers mise's own `try_get` never comes here on mise.
+    if name in _REQUESTS and file.is_caught(node) and name.replace("http.", "try_") not in file.tree.tokens.texts:
         return "mise-pcall-http", f"`{name}` runs inside pcall"
     return _judge_field(file, node) if node.kind == "field" else None
 
@@ -70,29 +71,16 @@ def _has_statements(definition: Node) -> bool:
     return bool(function.children[1].children)
 
 
-def _is_in_pcall(file: SourceFile, node: Node) -> bool:
-    calls = [
-        each
-        for each in file.ancestors(node)
-        if each.kind == "call" and file.tree.text(each.children[0]) in ("pcall", "xpcall")
-    ]
-    # Code that prefers mise's own `try_get` never gets here on mise.
-    return bool(calls) and not any(text.startswith("try_") for text in file.tree.tokens.texts)
-
-
 def _judge_field(file: SourceFile, node: Node) -> tuple[str, str] | None:
     if node.children[0].kind != "name":
         return None
     owner, key = file.tree.text(node.children[0]), file.tree.tokens.texts[node.last]
-    for statement in file.ancestors(node):
-        if statement.kind == "namedfunction" and (hook := file.plugin_function(statement)):
-            if [owner] == [file.tree.text(name) for name in statement.children[1].children[0].children[-1:]]:
-                if change := _CONTEXT_CHANGES.get((hook, key)):
-                    return "mise-ignored", change
-                owner = hook
-    is_caught = any(
-        each.kind == "call" and file.tree.text(each.children[0]) in ("pcall", "xpcall") for each in file.ancestors(node)
-    )
-    if key not in _KNOWN_FIELDS.get(owner, [key]) and not is_caught:
+    for statement in (each for each in file.ancestors(node) if each.kind == "namedfunction"):
+        context_name = statement.children[1].children[0].children[-1:]
+        if (hook := file.plugin_function(statement)) and owner in map(file.tree.text, context_name):
+            owner = hook
+    if change := _CONTEXT_CHANGES.get((owner, key)):
+        return "mise-ignored", change
+    if key not in _KNOWN_FIELDS.get(owner, [key]) and not file.is_caught(node):
         return "mise-missing", f"reading the unknown field `{file.tree.text(node)}` raises on mise"
     return None

@@ -41,7 +41,7 @@ def _hooks(subject: Subject) -> Iterator[Finding]:
     for file in subject.all_sources:
         for node in file.nodes("namedfunction", "assign"):
             name = file.plugin_function(node)
-            if name is None or name in defined and name in HOOKS or name in _OTHER_HOOKS:
+            if name is None or (name in defined and name in HOOKS) or name in _OTHER_HOOKS:
                 continue
             if file in subject.sources:
                 # A function that the plugin calls itself is a helper.
@@ -57,7 +57,7 @@ def _hooks(subject: Subject) -> Iterator[Finding]:
 
 def _keys(subject: Subject) -> Iterator[Finding]:
     seen = set()
-    for trial in subject.lab.trials:
+    for trial in (subject.loading, *subject.lab.trials):
         for key, lacking in trial.unknown_keys.items():
             if (trial.hook, key) in seen:
                 continue

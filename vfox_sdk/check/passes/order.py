@@ -21,7 +21,8 @@ def find(subject: Subject) -> Iterator[Finding]:
     first, other = subject.listing, subject.again(subject.listing, variant="other_chance")
     for place, (one, another) in enumerate(zip(first.result, other.result or (), strict=False), 1):
         if one.version != another.version:
-            message = f"the order depends on chance (entry {place} is {one.version} or {another.version}): vfox walks a JSON object's keys at random"
+            example = f"entry {place} is {one.version} or {another.version}"
+            message = f"the order depends on chance ({example}): vfox walks a JSON object's keys at random"
             yield subject.lab.finding("version-order", first, message, severity="error" if place == 1 else "warning")
             break
 
@@ -35,17 +36,18 @@ def _problems(releases: Sequence[Release]) -> Iterator[tuple[str, str]]:
         _PRERELEASE_NOTE.search(releases[0].note) and not all(_PRERELEASE_NOTE.search(each.note) for each in releases)
     ):
         yield f"`{versions[0]}` comes first, so `latest` installs a prerelease", "error"
-    # Builds of different vendors or editions may be listed in groups.
+    # Builds of different vendors or editions may be listed in groups. 1.2 and 1.2.0 are the same.
+    ranks = {version: (numbers(version) + (0,) * 8)[:8] for version in stable}
     lowest: dict[str, str] = {}
     for version in stable:
-        earlier = lowest.setdefault(flavour(version), version)
-        if numbers(version) > numbers(earlier):
-            newest = max((each for each in stable if flavour(each) == flavour(stable[0])), key=numbers)
-            if numbers(newest) > numbers(stable[0]):
+        earlier = lowest.get(kind := flavour(version), version)
+        if ranks[version] > ranks[earlier]:
+            newest = max((each for each in stable if flavour(each) == flavour(stable[0])), key=ranks.__getitem__)
+            if ranks[newest] > ranks[stable[0]]:
                 yield f"`{stable[0]}` comes before the newest version, `{newest}`", "error"
             else:
                 yield f"`{earlier}` comes before the newer `{version}`", "warning"
             break
-        lowest[flavour(version)] = version
+        lowest[kind] = version
     if repeated := [version for version, times in Counter(versions).items() if times > 1]:
         yield f"`{repeated[0]}` is listed more than once", "warning"

@@ -51,8 +51,5 @@ def find(subject: Subject) -> Iterator[Finding]:
                     "publishing", node, f"a release ships only metadata.lua, hooks/, lib/ and bin/, and not `{top}`"
                 )
     for name in _SHIPPED:
-        for path in [root / name, *(root / name).rglob("*")]:
-            if os.path.islink(path):
-                yield Finding(
-                    "publishing", "the workflow refuses symbolic links", file=path.relative_to(root).as_posix()
-                )
+        for link in filter(os.path.islink, [root / name, *(root / name).rglob("*")]):
+            yield Finding("publishing", "the workflow refuses symbolic links", file=link.relative_to(root).as_posix())

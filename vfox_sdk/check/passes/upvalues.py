@@ -59,16 +59,11 @@ def _variables(file: SourceFile) -> dict[Node, list[_Use]]:
     for name in file.nodes("name"):
         visible = [scope for scope in scopes.get(file.tree.text(name), ()) if scope[0] < name.first <= scope[1]]
         if visible:
-            declared, parent = max(visible, key=lambda scope: scope[0])[2], file.parents[name]
+            declared = max(visible, key=lambda scope: scope[0])[2]
             closures = [
                 each for each in file.ancestors(name) if each.kind == "function" and each.first > declared.first
             ]
-            is_write = (
-                parent.kind == "list"
-                and file.parents[parent].kind == "assign"
-                and file.parents[parent].children[0] is parent
-            )
-            uses.setdefault(declared, []).append(_Use(name, is_write, closures[-1] if closures else None))
+            uses.setdefault(declared, []).append(_Use(name, file.is_written(name), closures[-1] if closures else None))
     return uses
 
 
@@ -87,7 +82,8 @@ def _find_in(file: SourceFile) -> Iterator[Finding]:
             reads_stale = any(not use.is_write for use in stale) and any(use.is_write for use in live)
             writes_stale = any(use.is_write for use in stale) and any(not use.is_write for use in live)
             if reads_stale or (writes_stale and _may_run_again(file, call)):
-                message = f"if this catches an error, `{file.tree.text(declared)}` is no longer shared with the closure on line {file.tree.line(stale[0].node)}"
+                name, line = file.tree.text(declared), file.tree.line(stale[0].node)
+                message = f"if this catches an error, `{name}` is no longer shared with the closure on line {line}"
                 yield file.finding("pcall-upvalue", call, message)
                 break
 

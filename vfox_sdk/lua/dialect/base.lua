@@ -46,7 +46,9 @@ end
 
 function rt.text(value, position, name)
     local kind = type(value)
-    return kind == "string" and value or kind == "number" and number_text(value) or bad_type(position, name, "string", value)
+    return kind == "string" and value
+        or kind == "number" and number_text(value)
+        or bad_type(position, name, "string", value)
 end
 
 function rt.optional_text(value, position, name, default)
@@ -151,14 +153,84 @@ end
 
 function globals.collectgarbage() end
 
-rt.lazily(globals, "lua/dialect/reflection", "setmetatable", "xpcall", "getfenv", "setfenv", "module", "newproxy", "printTable")
-globals.debug = rt.lazily({}, "lua/dialect/debug", "getinfo", "traceback", "getlocal", "setlocal", "getupvalue", "setupvalue", "getmetatable", "setmetatable", "getfenv", "setfenv")
-globals.coroutine = rt.lazily({ yield = coroutine.yield, status = coroutine.status }, "lua/dialect/coroutines", "create", "resume", "running", "wrap")
-globals.os = rt.lazily({}, "lua/dialect/system", "clock", "date", "difftime", "execute", "exit", "getenv", "remove", "rename", "setenv", "setlocale", "time", "tmpname")
-globals.io = rt.lazily({}, "lua/dialect/files", "close", "flush", "input", "lines", "open", "output", "popen", "read", "tmpfile", "type", "write")
+rt.lazily(
+    globals,
+    "lua/dialect/reflection",
+    "setmetatable",
+    "xpcall",
+    "getfenv",
+    "setfenv",
+    "module",
+    "newproxy",
+    "printTable"
+)
+globals.debug = rt.lazily(
+    {},
+    "lua/dialect/debug",
+    "getinfo",
+    "traceback",
+    "getlocal",
+    "setlocal",
+    "getupvalue",
+    "setupvalue",
+    "getmetatable",
+    "setmetatable",
+    "getfenv",
+    "setfenv"
+)
+globals.coroutine = rt.lazily(
+    { yield = coroutine.yield, status = coroutine.status },
+    "lua/dialect/coroutines",
+    "create",
+    "resume",
+    "running",
+    "wrap"
+)
+globals.os = rt.lazily(
+    {},
+    "lua/dialect/system",
+    "clock",
+    "date",
+    "difftime",
+    "execute",
+    "exit",
+    "getenv",
+    "remove",
+    "rename",
+    "setenv",
+    "setlocale",
+    "time",
+    "tmpname"
+)
+globals.io = rt.lazily(
+    {},
+    "lua/dialect/files",
+    "close",
+    "flush",
+    "input",
+    "lines",
+    "open",
+    "output",
+    "popen",
+    "read",
+    "tmpfile",
+    "type",
+    "write"
+)
 
 -- A file is a table that passes for userdata, and holds the number of a Python file. These three never close.
-local file_meta = rt.lazily({}, "lua/dialect/file_methods", "__tostring", "close", "flush", "lines", "read", "seek", "setvbuf", "write")
+local file_meta = rt.lazily(
+    {},
+    "lua/dialect/file_methods",
+    "__tostring",
+    "close",
+    "flush",
+    "lines",
+    "read",
+    "seek",
+    "setvbuf",
+    "write"
+)
 rt.file_meta, file_meta.__index, opaque[file_meta] = file_meta, file_meta, true
 for number, name in ipairs({ "stdin", "stdout", "stderr" }) do
     globals.io[name] = setmetatable({ number }, file_meta)

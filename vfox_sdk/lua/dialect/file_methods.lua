@@ -35,7 +35,12 @@ function part.read(file, ...)
 end
 
 function part.seek(file, whence, offset)
-    return python("seek", number_of(file, "seek"), rt.optional_text(whence, 2, "seek", "cur"), rt.integer(offset, 3, "seek", 0))
+    return python(
+        "seek",
+        number_of(file, "seek"),
+        rt.optional_text(whence, 2, "seek", "cur"),
+        rt.integer(offset, 3, "seek", 0)
+    )
 end
 
 function part.write(file, ...)

@@ -121,16 +121,16 @@ class Services(PartServices):
             if mode in ("r", "rb"):
                 real = files.for_reading(path)
                 try:
-                    return self._add(_File(path, open(real, "rb", _LINE_BUFFER), mode))  # noqa: SIM115
+                    return self._add(_File(path, open(real, "rb", _LINE_BUFFER), mode))
                 except OSError:
                     # Go opens a folder, and fails only when it is read. Plugins test for folders that way.
                     if not os.path.isdir(real):
                         raise
                     return self._add(_File(path, io.BufferedReader(_Folder()), mode))
             dropped = os.O_TRUNC if keep_content else 0
-            stream = open(
+            stream = open(  # noqa: SIM115
                 files.for_writing(path), _MODES[mode], opener=lambda name, flags: os.open(name, flags & ~dropped, 0o600)
-            )  # noqa: SIM115
+            )
             return self._add(_File(path, stream, mode))
         except (OSError, ValueError) as error:
             return None, f"open {path}: {os_cause(error)}", 1

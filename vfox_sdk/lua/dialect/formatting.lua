@@ -71,7 +71,10 @@ function part.format(format, ...)
         local verb, value = verbs[i], values[i]
         local is_simple
         if type(value) == "number" then
-            is_simple = verb ~= "?" and value > -1e14 and value < 1e14 and (verb == "f" or value % 1 == 0 and 1 / value ~= -1 / 0)
+            is_simple = verb ~= "?"
+                and value > -1e14
+                and value < 1e14
+                and (verb == "f" or value % 1 == 0 and 1 / value ~= -1 / 0)
         else
             is_simple = verb == "s" and type(value) == "string" and not find(value, "\0", 1, true)
         end

@@ -2,7 +2,8 @@
 local rt = ...
 local type, next, rawget, rawset, rawlen, select = type, next, rawget, rawset, rawlen, select
 local tables, integer, fail = rt.tables, rt.integer, rt.fail
-local irregular, order, is_index, last_index, check = tables.irregular, tables.order, tables.is_index, tables.last_index, tables.check
+local irregular, order, is_index, last_index, check =
+    tables.irregular, tables.order, tables.is_index, tables.last_index, tables.check
 local part = {}
 
 -- gopher-lua passes these values on a stack of 5,120 slots, some of which its callers hold.

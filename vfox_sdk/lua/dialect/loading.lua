@@ -54,8 +54,19 @@ local function instantiate(name, code, problem)
         return nil, code and name .. (string.match(problem, "(:%d+: .*)") or ": " .. problem) or problem
     end
     return chunk(
-        tables.assign, tables.with_keys, build, tables.list, varargs, tables.length, tables.irregular, tables.insert,
-        concatenable, bound, pass, depth, counters
+        tables.assign,
+        tables.with_keys,
+        build,
+        tables.list,
+        varargs,
+        tables.length,
+        tables.irregular,
+        tables.insert,
+        concatenable,
+        bound,
+        pass,
+        depth,
+        counters
     )
 end
 
@@ -110,14 +121,17 @@ function rt.provide(name, part)
     end
 end
 
-for name, part in next, {
-    http = "http",
-    json = "json",
-    html = "html",
-    fs = "fs",
-    ["vfox.strings"] = "strings",
-    ["vfox.archiver"] = "archiver",
-} do
+for name, part in
+    next,
+    {
+        http = "http",
+        json = "json",
+        html = "html",
+        fs = "fs",
+        ["vfox.strings"] = "strings",
+        ["vfox.archiver"] = "archiver",
+    }
+do
     rt.provide(name, "lua/modules/" .. part)
 end
 

@@ -1,7 +1,8 @@
 -- The rarer basic functions: metatables, function environments and Lua 5.1's modules.
 local rt = ...
 local globals, tables, fail = rt.globals, rt.tables, rt.fail
-local type, rawget, raw_metatable, set_metatable, irregular = type, rawget, debug.getmetatable, debug.setmetatable, tables.irregular
+local type, rawget, raw_metatable, set_metatable, irregular =
+    type, rawget, debug.getmetatable, debug.setmetatable, tables.irregular
 local part = {}
 
 function part.attach(value, meta)

@@ -2,7 +2,8 @@
 local rt, python = ...
 local type, select, text, integer, fail = type, select, rt.text, rt.integer, rt.fail
 local find, match, gmatch, gsub, sub = string.find, string.match, string.gmatch, string.gsub, string.sub
-local library = rt.lazily({}, "lua/dialect/formatting", "byte", "char", "dump", "format", "len", "lower", "rep", "reverse", "upper")
+local library =
+    rt.lazily({}, "lua/dialect/formatting", "byte", "char", "dump", "format", "len", "lower", "rep", "reverse", "upper")
 
 -- Each is a list: the C pattern, its number of captures, the literal text that any match starts with, whether it
 -- is anchored, then what `gmatch` has found with it by subject, and for how many subjects.

@@ -47,7 +47,8 @@ function part.date(...)
     local format, seconds = ...
     format = select("#", ...) > 0 and text(format, 1, "date") or "%c"
     local date = python("date", format, select("#", ...) > 1 and integer(seconds, 2, "date") or os.time())
-    return type(date) == "table" and rt.tables.with_keys(date, "year\0month\0day\0hour\0min\0sec\0wday\0yday\0isdst") or date
+    return type(date) == "table" and rt.tables.with_keys(date, "year\0month\0day\0hour\0min\0sec\0wday\0yday\0isdst")
+        or date
 end
 
 function part.time(date)
@@ -58,7 +59,15 @@ function part.time(date)
     local function field(name, default)
         return (math.modf(tonumber(rawget(date, name)) or default))
     end
-    return python("time", field("year", -1), field("month", -1), field("day", -1), field("hour", 12), field("min", 0), field("sec", 0))
+    return python(
+        "time",
+        field("year", -1),
+        field("month", -1),
+        field("day", -1),
+        field("hour", 12),
+        field("min", 0),
+        field("sec", 0)
+    )
 end
 
 function part.random(...)

@@ -66,7 +66,10 @@ local function eq(selection, index)
     if index < 0 then
         index = index + count
     end
-    return setmetatable({ selection[1], selection[2] + index, index >= 0 and index < count and 1 or 0, count }, SELECTION)
+    return setmetatable(
+        { selection[1], selection[2] + index, index >= 0 and index < count and 1 or 0, count },
+        SELECTION
+    )
 end
 methods.eq = eq
 

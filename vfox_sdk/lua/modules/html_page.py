@@ -1,8 +1,8 @@
 """A parsed page, searched as goquery searches."""
 
 import re
-from collections.abc import Sequence
 from collections import Counter
+from collections.abc import Sequence
 from itertools import chain, compress, count, groupby, repeat
 from operator import attrgetter, not_
 
@@ -83,7 +83,7 @@ def _share_out(matches: Nodes, scopes: Nodes) -> tuple[Nodes, list[int]] | None:
     for i in compress(count(), map(not_, places)):
         places[i] = holders.get(parent_ids[i]) or holder_of(matches[i].parent)
     kept = list(filter(None, places))
-    if kept != sorted(kept):  # type: ignore[type-var]
+    if kept != sorted(kept):
         return None
     counts = Counter(kept)
     return list(compress(matches, places)), list(map(counts.get, range(1, len(scopes) + 1), repeat(0)))

@@ -20,6 +20,7 @@ _SPACE = r"(?:[ \t\r\n\f]|/\*.*?\*/)*+"
 _NTH = rf"(?i:odd|even|[+-]?\d*n(?:{_SPACE}[+-]{_SPACE}\d+)?|[+-]?\d+)"
 _MOST_NESTING = 50
 _NOTHING = ":not(*)"
+_CONTROL = ":is(optgroup,menuitem,fieldset,button,input,select,textarea,option)"
 _PLAIN_PSEUDO_CLASSES = {
     **{name: ":" + name for name in ("first-child", "last-child", "first-of-type", "last-of-type", "only-child")},
     **{name: ":" + name for name in ("only-of-type", "root")},
@@ -27,8 +28,8 @@ _PLAIN_PSEUDO_CLASSES = {
     "input": ":is(input,select,textarea,button)",
     "link": ":is(a,area,link)[href]",
     "checked": ":is(:is(input,menuitem):is([type=checkbox i],[type=radio i])[checked],option[selected])",
-    "disabled": ":is(optgroup,menuitem,fieldset,button,input,select,textarea,option)[disabled]",
-    "enabled": ":is(:is(a,area,link)[href],:is(optgroup,menuitem,fieldset,button,input,select,textarea,option):not([disabled]))",
+    "disabled": f"{_CONTROL}[disabled]",
+    "enabled": f":is(:is(a,area,link)[href],{_CONTROL}:not([disabled]))",
 }
 
 

@@ -1,0 +1,133 @@
+import gzip
+import io
+import os
+import tarfile
+import zipfile
+
+import pytest
+from support import posix_only, read_tree, write_tree
+
+from vfox_sdk import InputError, LimitError, build_archive
+from vfox_sdk.model import limits
+
+SUFFIXES = [".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".tar.zst", ".tzst", ".zip", ".7z"]
+
+
+@pytest.fixture
+def unpack(lua, tmp_path):
+    """Unpacks into tmp_path/box/out, and gives the error."""
+
+    def run(name, data):
+        write_tree(tmp_path, {name: data})
+        (tmp_path / "box").mkdir(exist_ok=True)
+        return lua(f'return require("vfox.archiver").decompress([[{tmp_path / name}]], [[{tmp_path / "box" / "out"}]])')
+
+    return run
+
+
+def tar_of(*members):
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as archive:
+        for name, kind, target in members:
+            info = tarfile.TarInfo(name)
+            info.type, info.linkname = kind, target
+            archive.addfile(info)
+    return buffer.getvalue()
+
+
+@posix_only
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_each_format_keeps_content_modes_and_links(unpack, tmp_path, suffix):
+    files = {"top/bin/tool": "#!/bin/sh", "top/empty": "", "top/é/data": b"\0\xff" * 1000}
+    assert unpack("a" + suffix, build_archive("a" + suffix, files, links={"top/bin/link": "../é/data"}).data) is None
+    out = tmp_path / "box" / "out"
+    assert read_tree(out) == {
+        "bin/tool": b"#!/bin/sh",
+        "empty": b"",
+        "é/data": files["top/é/data"],
+        "bin/link": files["top/é/data"],
+    }
+    assert os.readlink(out / "bin" / "link") == "../é/data"
+    assert [(out / name).stat().st_mode & 0o100 for name in ("bin/tool", "empty")] == [0o100, 0]
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_which_formats_need_a_shared_root(unpack, tmp_path, suffix):
+    unpack("a" + suffix, build_archive("a" + suffix, {"a/x": "", "b/y": ""}).data)
+    assert set(read_tree(tmp_path / "box" / "out")) == ({"x", "y"} if suffix in SUFFIXES[:4] else {"a/x", "b/y"})
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_damaged_archive_leaves_nothing(unpack, tmp_path, suffix):
+    data = build_archive("a" + suffix, {"top/first": "1", "top/second": bytes(range(256)) * 500}).data
+    assert "cannot unpack" in unpack("a" + suffix, data[:-30])
+    assert list((tmp_path / "box").iterdir()) == []
+
+
+def test_a_damaged_tar_header_is_no_end_of_archive(unpack):
+    data = bytearray(tar_of(("r/a", tarfile.REGTYPE, ""), ("r/b", tarfile.REGTYPE, "")))
+    data[520] ^= 0xFF
+    assert "bad checksum" in unpack("a.tgz", gzip.compress(data))
+
+
+@pytest.mark.parametrize("suffix", [".tar.gz", ".tar.zst", ".zip"])
+@pytest.mark.parametrize("name", ["top/../../escaped", "../escaped", "/escaped", "C:/escaped"])
+def test_no_entry_gets_out(unpack, tmp_path, suffix, name):
+    assert "outside the destination" in unpack("a" + suffix, build_archive("a" + suffix, {"top/x": "", name: ""}).data)
+    assert list((tmp_path / "box").iterdir()) == []
+
+
+@posix_only
+@pytest.mark.parametrize("suffix", [".tar.gz", ".zip", ".7z"])
+@pytest.mark.parametrize(
+    "links",
+    [
+        {"top/l": ".."},
+        {"top/l": "/etc"},
+        {"top/l": "../top/x"},
+        {"top/a/up": "..", "top/l": "a/up/.."},
+        {"top/l": "a/up/..", "top/a/up": ".."},
+    ],
+)
+def test_no_link_gets_out(unpack, tmp_path, suffix, links):
+    assert "leads outside" in unpack("a" + suffix, build_archive("a" + suffix, {"top/x": ""}, links=links).data)
+    assert list((tmp_path / "box").iterdir()) == []
+
+
+@posix_only
+def test_unpacking_merges_and_writes_through_no_link(unpack, tmp_path):
+    outside = write_tree(tmp_path / "outside", {"file": "safe"})
+    out = write_tree(tmp_path / "box" / "out", {"kept/old": "old"})
+    (out / "file").symlink_to(outside / "file")
+    (out / "folder").symlink_to(outside)
+    unpack("a.zip", build_archive("a.zip", {"file": "1", "folder/file": "2", "kept/new": "3"}).data)
+    assert read_tree(outside) == {"file": b"safe"}
+    assert read_tree(out) == {"file": b"1", "folder/file": b"2", "kept/new": b"3", "kept/old": b"old"}
+
+
+def test_hard_links_are_skipped_as_on_vfox(unpack, tmp_path):
+    members = ("r", tarfile.DIRTYPE, ""), ("r/d", tarfile.DIRTYPE, ""), ("r/hard", tarfile.LNKTYPE, "../../a.tgz")
+    assert unpack("a.tgz", gzip.compress(tar_of(*members))) is None
+    assert os.listdir(tmp_path / "box" / "out") == ["d"]
+
+
+def test_a_zip_with_folder_entries(unpack, tmp_path):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.mkdir("top")
+        archive.mkdir("top/empty")
+    unpack("a.zip", buffer.getvalue())
+    assert os.listdir(tmp_path / "box" / "out") == ["empty"]
+
+
+@pytest.mark.parametrize("suffix", [".tgz", ".zip", ".7z"])
+@pytest.mark.parametrize("limit", ["ARCHIVE_SIZE", "ARCHIVE_ENTRIES"])
+def test_limits(unpack, monkeypatch, tmp_path, suffix, limit):
+    monkeypatch.setattr(limits, limit, 2)
+    with pytest.raises(LimitError, match="the limit of"):
+        unpack("a" + suffix, build_archive("a" + suffix, dict.fromkeys("abc", "x")).data)
+    assert list((tmp_path / "box").iterdir()) == []
+
+
+def test_an_unknown_type(unpack):
+    assert unpack("a.rar", b"") == "unsupported archive type: .rar"
+    with pytest.raises(InputError, match="must end with"):
+        build_archive("a.rar", {})

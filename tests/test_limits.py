@@ -1,0 +1,192 @@
+"""Deadlines, limits, signals and unusual surroundings."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+from support import CLI, LOAD, PLAIN_PLUGIN, cli, environment, is_running, posix_only, write_tree
+
+from vfox_sdk import DeadlineError, LimitError, LuaError, load_plugin, run_tests, shell
+from vfox_sdk.model import limits
+
+BACKTRACKING = '("a"):rep(200):find(("a-"):rep(20) .. "b")'
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "while true do end",
+        "::again:: goto again",
+        "while true do pcall(function() while true do end end) end",
+        "xpcall(function() error() end, function() while true do end end)",
+        "xpcall(function() while true do end end, function() while true do end end)",
+        "while true do coroutine.resume(coroutine.create(function() while true do end end)) end",
+        "table.sort({ 1, 2 }, function() while true do end end)",
+        '("a"):gsub(".", function() while true do end end)',
+        "load(function() while true do end end)",
+        "tostring(setmetatable({}, { __tostring = function() while true do end end }))",
+        "local function again() return again() end again()",
+    ],
+)
+def test_the_deadline_stops(make_plugin, code):
+    with load_plugin(make_plugin(f"function PLUGIN:PreUse() {code} end"), timeout=0.15) as plugin:
+        with pytest.raises(DeadlineError, match="deadline exceeded"):
+            plugin.pre_use("")
+        assert plugin.available()
+
+
+@posix_only
+@pytest.mark.parametrize("function", ["os.execute", "io.popen"])
+def test_the_deadline_ends_a_command_and_its_children(lua, tmp_path, function):
+    with pytest.raises(DeadlineError):
+        lua(f"{function}([[sleep 60 & echo $! > '{tmp_path}/pid'; wait]])", commands=shell, env=None, timeout=0.3)
+    assert not is_running((tmp_path / "pid").read_text())
+
+
+PAST_A_LIMIT = {
+    "memory": ("local s = 'x' while true do pcall(function() s = s .. s end) end", "more memory than the limit"),
+    "memory-in-python": (
+        "local t = {} for i = 1, 1e9 do t[i] = require('json').decode('[' .. ('[],'):rep(1e4) .. '1]') end",
+        "more memory",
+    ),
+    "huge-repeat": ("local s = ('x'):rep(1e12)", "more memory"),
+    "stack": ("local t = {} t[1] = function() return 1 + t[1]() end t[1]()", "stack overflow"),
+    "c-stack": ("local t = {} t[1] = function() ('a'):gsub('.', t[1]) end t[1]()", "stack overflow"),
+    "source": ("x = " + "(" * 5000 + "1" + ")" * 5000, "nested deeper than the limit"),
+    "source-size": ("--" + "x" * limits.SOURCE_SIZE, "larger than the limit"),
+    "json": ("assert(require('json').decode(('['):rep(1e5)))", "nested deeper than the limit"),
+    "json-encode": ("local t = {} for i = 1, 1e4 do t = { t } end assert(require('json').encode(t))", "nested deeper"),
+    "html": ("require('html').parse(('<div>'):rep(1e5))", "nested deeper than the limit"),
+    "cycle": (
+        "local t = {} t[1], t.x = t, t function PLUGIN:PreInstall() return { addition = t } end plugin:PreInstall({})",
+        "addition",
+    ),
+    "handler": ("require('http').get({ url = 'http://a.test' })", "deadline exceeded"),
+}
+
+
+@pytest.mark.parametrize("name", PAST_A_LIMIT)
+def test_a_limit_fails_its_file_and_the_next_one_runs(make_plugin, monkeypatch, name):
+    monkeypatch.setattr(limits, "VM_MEMORY", 96 * limits.MIB)
+    code, words = PAST_A_LIMIT[name]
+    load = 'local plugin = require("vfox.test").load({ http = function() while true do end end });\n'
+    first, second = run_tests(
+        make_plugin(files={"tests/a_test.lua": load + code, "tests/b_test.lua": LOAD}),
+        timeout=0.2 if name == "handler" else 30,
+    )
+    assert words in first.error
+    assert second.passed
+
+
+def test_what_is_below_the_limits_works(lua):
+    assert lua("return " + "(" * 80 + "1" + ")" * 80) == "1"
+    assert lua("return #" + "{ b = 1, a = " * 40 + "1" + "}" * 40) == "0"
+    assert lua("return " + " + ".join(["1"] * 5000)) == "5000"
+    assert (
+        lua("return #require('html').parse(('<p>x<br>'):rep(1e4) .. ('<i>'):rep(2000)):find('body'):html()") == "144000"
+    )
+    with pytest.raises(LuaError, match=r"main\.lua"):
+        lua("local " + ", ".join(f"v{i}" for i in range(300)))
+
+
+def test_a_file_too_large_to_read_at_once(lua, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "BODY_SIZE", 1000)
+    write_tree(tmp_path, {"big": "x" * 2000})
+    with pytest.raises(LimitError, match="one read of a file"):
+        lua(f'io.open([[{tmp_path / "big"}]]):read("*a")')
+
+
+def test_files_and_pages_that_are_dropped_are_freed(lua, tmp_path):
+    code = f"""for i = 1, 3000 do assert(io.open([[{__file__}]])) end
+        for i = 1, 500 do require("html").parse("<p>" .. i) end return require("html").parse("<p>x"):find("p"):text()"""
+    assert lua(code) == "x"
+
+
+def test_a_backtracking_pattern_ends_the_run_by_name(make_plugin):
+    path = make_plugin(
+        f"function PLUGIN:PreUse() return {BACKTRACKING} end", {"tests/a_test.lua": LOAD + "plugin:PreUse({})"}
+    )
+    tested = cli("plugin", "test", path, "--timeout", "100ms")
+    assert (tested.returncode, tested.stdout) == (1, "FAIL tests/a_test.lua\n")
+    assert "tests/a_test.lua: deadline exceeded" in tested.stderr
+    assert "main.lua:5" in cli("plugin", "run", path, "PreUse", "--timeout", "100ms").stderr
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("args", "busy"),
+    [
+        (["test", ".", "--junit", "out/junit.xml"], "while true do end"),
+        (["test", ".", "--jobs", "2"], "while true do end"),
+        (["smoke", "."], f"local _ = {BACKTRACKING}"),
+        (["smoke", "."], "os.execute('sleep 60')"),
+    ],
+)
+def test_ctrl_c_leaves_nothing(make_plugin, tmp_path, args, busy):
+    path = make_plugin(
+        f'function PLUGIN:Available() io.open("started", "w"):close() {busy} end',
+        {"tests/a_test.lua": LOAD + "plugin:Available({})"},
+    )
+    temp = write_tree(tmp_path / "temp", {})
+    process = subprocess.Popen([*CLI, "plugin", *args], cwd=path, env=environment(TMPDIR=temp), stderr=subprocess.PIPE)
+    while not (path / "started").exists() and process.poll() is None:
+        time.sleep(0.02)
+    time.sleep(0.1)
+    children = subprocess.run(["pgrep", "-P", str(process.pid)], capture_output=True, text=True).stdout.split()
+    process.send_signal(signal.SIGINT)
+    assert (process.communicate(timeout=20)[1], process.returncode) == (b"", 130)
+    assert not any(map(is_running, children))
+    assert [*temp.iterdir(), *path.glob("out/*")] == []
+
+
+@posix_only
+def test_a_closed_pipe_ends_it_quietly(make_plugin):
+    path = make_plugin(files={f"tests/{i}_test.lua": LOAD for i in range(3)})
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*CLI, "plugin", "test", path], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_input_file_as_people_save_it(make_plugin, tmp_path, encoding):
+    (tmp_path / "in.json").write_bytes('{\r\n"version": "é"\r\n}\r\n'.encode(encoding))
+    done = cli("plugin", "run", make_plugin(), "PreInstall", "--json", "--input-file", tmp_path / "in.json")
+    assert json.loads(done.stdout)["version"] == "é"
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["--input", "[" * 100_000], "JSON"),
+        (["--timeout", "soon"], "not a duration"),
+        (["--record", "a", "--offline"], "--offline"),
+    ],
+    ids=["deep", "duration", "record"],
+)
+@posix_only
+def test_bad_options(make_plugin, args, words):
+    done = cli("plugin", "run", make_plugin(), "Available", *args)
+    assert (done.returncode, words in done.stderr) == (1, True)
+
+
+@posix_only
+@pytest.mark.parametrize(("folder", "can_require"), [("a b%20é", True), ("a?b", False), ("a;b", False)])
+def test_odd_folders_in_the_c_locale(tmp_path, folder, can_require):
+    """vfox puts the folder into package.path, where `?` and `;` mean something."""
+    files = {
+        "main.lua": PLAIN_PLUGIN,
+        "u.lua": "",
+        "tests/é_test.lua": LOAD + 'print("é")',
+        "tests/u_test.lua": LOAD + 'require("u")',
+    }
+    path = write_tree(tmp_path / folder, files)
+    for each in (path, path / "tests"):
+        each.chmod(0o555)
+    done = cli("plugin", "test", path, env={"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"})
+    assert done.stdout == f"{'PASS' if can_require else 'FAIL'} tests/u_test.lua\nPASS tests/é_test.lua\n"
+    assert done.stderr.endswith("é\n" if can_require else "failed\n")

@@ -1,0 +1,274 @@
+"""Coverage, mutation, reports and the edit loop."""
+
+import os
+import queue
+import re
+import subprocess
+import threading
+from html.parser import HTMLParser
+
+import pytest
+from junitparser import JUnitXml
+from support import CLI, LOAD, cli, environment, needs, posix_only, read_tree, write_tree
+
+from vfox_sdk import InputError, run_mutations, run_tests
+
+# After `=`, how often each line runs when the test below has called classify with 1, 1 and 5.
+COUNTED = """-- a comment
+local M = {                     --=1
+    size = 2,
+}
+function M.classify(n)          --=1
+    local text = string.format( --=3
+        "%d",
+        n
+    )
+    --[[ a long
+    comment ]]
+    if n == 1 then              --=3
+        return "one"            --=2
+    elseif n == 2 then          --=1
+        return "two"            --=0
+    elseif n > 4 then           --=1
+        for i = 1, 3 do         --=1
+            if i == 2 then      --=3
+                goto continue   --=1
+            end
+            text = text .. i    --=2
+            ::continue::
+        end
+    else
+        error("never")          --=0
+    end
+    return text                 --=1
+end
+return M                        --=1
+"""
+NASTY = "\x01 ]]> <script>alert(1)</script> &\n::error::forged ##[error] 100%"
+
+
+@pytest.fixture
+def counted(make_plugin):
+    call = LOAD + 'assert(require("counted").classify(%d) == "%s")'
+    tests = {f"tests/{i}_test.lua": call % pair for i, pair in enumerate([(1, "one"), (1, "one"), (5, "513")])}
+    return make_plugin(
+        files={"counted.lua": COUNTED, "unused.lua": "local a = 1\nreturn a", "broken.lua": "\nx =", **tests}
+    )
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_coverage_agrees_with_counting_by_hand(counted, jobs):
+    files = {file.path: file for file in run_tests(counted, coverage=True, jobs=jobs).coverage.files}
+    assert set(files) == {"main.lua", "counted.lua", "unused.lua", "broken.lua"}
+    expected = {
+        number: int(line.partition("--=")[2]) for number, line in enumerate(COUNTED.splitlines(), 1) if "--=" in line
+    }
+    # Each of the three test files loads the module anew.
+    assert files["counted.lua"].lines == expected | {2: 3, 5: 3, 29: 3}
+    assert [(branch.line, branch.hits) for branch in files["counted.lua"].branches] == [
+        *((12, 2), (12, 1), (14, 0), (14, 1), (16, 1), (16, 0), (18, 1), (18, 2))
+    ]
+    assert (files["unused.lua"].lines, files["broken.lua"].lines) == ({1: 0, 2: 0}, {2: 0})
+    assert (files["counted.lua"].missed, files["unused.lua"].missed) == ("15, 25", "1-2")
+
+
+def test_the_coverage_gate(counted):
+    done = cli("plugin", "test", counted, "--fail-under", "78", "--durations")
+    assert re.search(r"counted.lua +13/15 86.6% +6/8 75.0% +15, 25", done.stdout)
+    assert "Slowest files:" in done.stdout
+    assert (done.returncode, done.stderr) == (1, "error: line coverage is 17/22 77.2%, which is under 78%\n")
+    assert cli("plugin", "test", counted, "--fail-under", "77").returncode == 0
+
+
+@needs("genhtml")
+def test_genhtml_reads_the_lcov_file(counted, tmp_path):
+    run_tests(counted, lcov=tmp_path / "lcov.info")
+    done = subprocess.run(
+        ["genhtml", "--branch-coverage", "lcov.info", "-o", "html"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert ("(17 of 22 lines)" in done.stdout, "(6 of 8 branches)" in done.stdout) == (True, True), done
+
+
+@posix_only
+def test_odd_text_stays_text_in_every_report(make_plugin, tmp_path):
+    failing = LOAD + f'package.loaded["vfox-sdk.reporter"]("fine <b>")\nerror([=[{NASTY}]=] .. "\\255")'
+    plugin = make_plugin(
+        files={"tests/a,<b>:_test.lua": failing, "<i>.lua": f"-- \xff\nreturn [=[{NASTY}]=]".encode("latin-1")}
+    )
+    options = ["--junit", tmp_path / "junit.xml", "--coverage-html", tmp_path / "html"]
+    done = cli("plugin", "test", plugin, *options, env={"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": tmp_path})
+
+    (suite,) = JUnitXml.fromfile(str(tmp_path / "junit.xml"))
+    passed, failed = suite
+    assert (suite.name, suite.tests, suite.failures, passed.name, passed.is_passed) == (
+        "tests/a,<b>:_test.lua",
+        2,
+        1,
+        "fine <b>",
+        True,
+    )
+    assert NASTY.replace("\x01", "\\x01") + "\\xff" in failed.result[0].text
+
+    (annotation,) = re.findall(r"(?m)^\s*(?:::|##\[).*", done.stdout + done.stderr)
+    assert annotation.startswith("::error file=plugin0/tests/a%2C<b>%3A_test.lua,line=3,title=")
+    assert "&%0A::error::forged ##[error] 100%25" in annotation
+
+    tags, parser = set(), HTMLParser()
+    parser.handle_starttag = lambda tag, _: tags.add(tag)
+    parser.feed((tmp_path / "html" / "index.html").read_text("utf-8"))
+    assert ("td" in tags, tags & {"script", "i"}) == (True, set())
+
+
+@pytest.mark.parametrize("option", ["--junit", "--lcov", "--coverage-html", "--record"])
+def test_an_unwritable_report_is_refused_first(counted, option):
+    done = cli("plugin", "test", counted, option, counted / "main.lua" / "below")
+    assert (done.returncode, done.stdout, "cannot write" in done.stderr) == (1, "", True)
+
+
+def test_selection_and_fail_fast(make_plugin):
+    plugin = make_plugin(files={"tests/a_test.lua": LOAD, "tests/Bad_b_test.lua": "error()", "tests/b_test.lua": LOAD})
+    assert [result.path for result in run_tests(plugin, keyword="b_TEST")] == [
+        "tests/Bad_b_test.lua",
+        "tests/b_test.lua",
+    ]
+    assert [len(run_tests(plugin, fail_fast=True, jobs=jobs).files) for jobs in (1, 2)] == [1, 1]
+    for options, words in (
+        ({"keyword": "nothing"}, "no test files"),
+        ({"jobs": 0}, "positive"),
+        ({"jobs": 2, "http": lambda _: 0}, "worker"),
+    ):
+        with pytest.raises(InputError, match=words):
+            run_tests(plugin, **options)
+
+
+def test_jobs_keep_the_output_of_a_serial_run(make_plugin):
+    tests = {
+        f"tests/{i}_test.lua": LOAD + f"for _ = 1, {10 ** (7 - i)} do end print({i}) assert({i} ~= 3)" for i in range(6)
+    }
+    plugin = make_plugin(files=tests)
+    serial, parallel = (cli("plugin", "test", plugin, *jobs) for jobs in ([], ["--jobs", "3"]))
+    assert (parallel.stdout, parallel.stderr, parallel.returncode) == (serial.stdout, serial.stderr, 1)
+
+
+class Fatal:
+    def __call__(self, request):
+        os._exit(7)
+
+
+def test_a_worker_that_dies_or_hangs_fails_its_file(make_plugin):
+    dying, hanging = (
+        'require("http").get({ url = "http://a.test" })',
+        'local _ = ("a"):rep(200):find(("a-"):rep(20) .. "b")',
+    )
+    plugin = make_plugin(files={"tests/a_test.lua": dying, "tests/b_test.lua": hanging, "tests/c_test.lua": LOAD})
+    died, hung, fine = run_tests(plugin, jobs=2, http=Fatal(), timeout=0.5)
+    assert ("died with status 7" in died.error, "deadline exceeded" in hung.error, fine.passed) == (True, True, True)
+
+
+MUTATED = """local M = {}
+function M.clamp(n)
+    if n > 9 then
+        return 9
+    end
+    return n
+end
+function M.count()
+    local i = 0
+    while i ~= 2 do i = i + 1 end
+    return i
+end
+function M.unused(flag) print(not flag, true) end
+return M"""
+
+
+def test_mutation_lists_what_the_tests_miss(make_plugin):
+    test = LOAD + 'local m = require("m") assert(m.clamp(10) == 9 and m.clamp(1) == 1 and m.count() == 2)'
+    plugin = make_plugin(files={"m.lua": MUTATED.replace(" print(", "\n    print("), "tests/a_test.lua": test})
+    before = read_tree(plugin)
+    done = cli("plugin", "test", plugin, "--mutation-fail-under", "99")
+    assert re.findall("SURVIVED m.lua:(.*)", done.stdout) == [
+        "3: if n > 9 then  ->  if n >= 9 then",
+        "9: local i = 0  ->  local i = 1",
+        "10: while i ~= 2 do i = i + 1 end  ->  while i ~= 2 do i = i + 2 end",
+        "14: print(not flag, true) end  ->  end  (no test runs this line)",
+        "14: print(not flag, true) end  ->  print( flag, true) end  (no test runs this line)",
+        "14: print(not flag, true) end  ->  print(not flag, false) end  (no test runs this line)",
+    ]
+    assert (done.returncode, "the mutation score is" in done.stderr, read_tree(plugin)) == (1, True, before)
+
+
+def test_a_mutant_touches_nothing_outside(make_plugin, tmp_path, server):
+    outside = write_tree(tmp_path / "outside", {"file": "safe"})
+    danger = f"""local armed = false
+    if armed then
+        os.remove([[{outside}/file]]) io.open([[{outside}/new]], "w")
+        require("http").get({{ url = "{server.url}" }}) os.execute([[touch {outside}/touched]])
+    end"""
+    report = run_mutations(make_plugin(danger, {"tests/a_test.lua": LOAD}))
+    assert [mutant.killed for mutant in report.mutants if mutant.after == "local armed = true"] == [True]
+    assert (read_tree(outside), server.seen) == ({"file": b"safe"}, [])
+
+
+def test_mutation_refuses_failing_tests(make_plugin):
+    plugin = make_plugin(files={"tests/a_test.lua": "error()"})
+    with pytest.raises(InputError, match=r"a_test\.lua fails"):
+        run_mutations(plugin)
+    assert "mutation needs tests that pass" in cli("plugin", "test", plugin, "--mutate").stderr
+
+
+def test_watch_runs_again_on_a_change(make_plugin):
+    plugin = make_plugin(
+        files={
+            "tests/a_test.lua": LOAD + 'io.open("log", "w"):close() assert(require("value"))',
+            "value.lua": "return 1",
+        }
+    )
+    command = [*CLI, "plugin", "test", ".", "--watch", "--junit", "junit.xml"]
+    with subprocess.Popen(
+        command, cwd=plugin, env=environment(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as process:
+        lines = queue.Queue()
+        threading.Thread(target=lambda: list(map(lines.put, process.stdout)), daemon=True).start()
+
+        def next_run():
+            return next(
+                iter("".join(iter(lambda: lines.get(timeout=20), "Watching for changes. Ctrl-C ends it.\n")).split(":"))
+            )
+
+        try:
+            assert next_run() == "PASS tests/a_test.lua\n\n"
+            (plugin / "value.lua").write_text("return false")
+            assert next_run().startswith("FAIL")
+            (plugin / "tests" / "a_test.lua").unlink()
+            assert next_run() == "error"
+        finally:
+            process.terminate()
+
+
+@posix_only
+def test_a_terminal_gets_colour_cases_source_and_progress(make_plugin, server):
+    import pty
+
+    server.routes["/tool.zip"] = bytes(5000)
+    download = f'require("http").download_file({{ url = "{server.url}/tool.zip" }}, "tool.zip")\n'
+    plugin = make_plugin(
+        files={"tests/a_test.lua": LOAD + download + 'package.loaded["vfox-sdk.reporter"]("a case")\n  assert(1 == 2)'}
+    )
+    ours, theirs = pty.openpty()
+    subprocess.run(
+        [*CLI, "plugin", "test", ".", "--online"],
+        cwd=plugin,
+        stdout=theirs,
+        stderr=theirs,
+        env=environment(TERM="xterm", NO_COLOR=""),
+    )
+    os.set_blocking(ours, False)
+    with open(ours, "rb") as screen, open(theirs):
+        shown = screen.read().decode()
+    for words in (
+        "\x1b[31mFAIL\x1b[0m tests/a_test.lua",
+        "a case",
+        "tests/a_test.lua:4: \x1b[31massert(1 == 2)",
+        "5.0/5.0 kB",
+    ):
+        assert words in shown

@@ -1,0 +1,229 @@
+import json
+import shutil
+import subprocess
+
+import pytest
+import yaml
+from support import KINDS, ROOT, SAMPLE, cli, commit_all, environment, needs, posix_only, read_tree, write_tree
+
+from vfox_sdk import (
+    InputError,
+    VfoxSdkError,
+    check_plugin,
+    create_plugin,
+    load_plugin,
+    run_mutations,
+    run_tests,
+    update_plugin,
+)
+from vfox_sdk.scaffold.editor_types import hook_types
+from vfox_sdk.scaffold.origin import Origin
+
+
+def workflow(plugin):
+    return yaml.safe_load((plugin / ".github" / "workflows" / "test.yml").read_bytes())
+
+
+def test_a_new_plugin_is_well_tested_and_has_no_finding(generated):
+    report = run_tests(generated, coverage=True)
+    assert report.passed
+    assert report.coverage.lines.percent >= 95
+    assert run_mutations(generated).score.percent >= 85
+    checked = check_plugin(generated, replay=generated / "tests" / "fixtures" / "recording.json", mise=True)
+    assert (checked.findings, checked.skipped) == ((), {})
+    assert {cell for row in checked.grid.values() for cell in row.values()} == {"ok"}
+
+
+@needs("actionlint")
+@needs("stylua")
+@needs("lua-language-server")
+def test_linters_accept_a_new_plugin(generated, tmp_path):
+    for command in (
+        ["actionlint", *map(str, (generated / ".github" / "workflows").iterdir())],
+        ["stylua", "--check", "."],
+        ["lua-language-server", "--check=.", "--checklevel=Warning", f"--logpath={tmp_path}", f"--metapath={tmp_path}"],
+    ):
+        done = subprocess.run(command, cwd=generated, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("kind", "data"),
+    [
+        (KINDS[0], {"repo": "a-b/c.d", "asset_pattern": "tool_{os}_{arch}", "executable": "g++", "name": "My-tool_2"}),
+        (KINDS[1], {"index_url": "http://a.test:81/v1/list?all=1&x=%20", "asset_pattern": "tool-{version}.jar"}),
+        (KINDS[2], {"index_url": "https://a.test/pub/tool", "asset_pattern": "t+{version}.{arch}-{os}.tar.xz"}),
+    ],
+)
+def test_fixtures_follow_the_answers_and_text_stays_text(tmp_path, kind, data):
+    description = "say \"hi\" \\n \\ 'x'\n]] {{ 1 + 1 }} {% raw %} ${{ secrets.X }} <b>é版</b>: #[a](b)\t"
+    plugin = create_plugin(tmp_path / "x", template=kind, data={**data, "description": description}).path
+    assert [result.error for result in run_tests(plugin).failures] == []
+    assert list(check_plugin(plugin, replay=plugin / "tests" / "fixtures" / "recording.json")) == []
+    with load_plugin(plugin) as loaded:
+        assert (loaded.metadata.name, loaded.metadata.description) == (data.get("name", "x"), description)
+    assert yaml.safe_load((plugin / ".copier-answers.yml").read_bytes())["description"] == description
+    assert r"\<b\>é版\</b\>: \#\[a\](b)" in (plugin / "README.md").read_text("utf-8")
+    assert "secrets" not in json.dumps(workflow(plugin))
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["--defaults", "--template", "ftp"], "unknown template 'ftp'"),
+        (["--defaults", "--data", "name=1x"], "starts with a letter"),
+        (["--defaults", "--data", 'repo=a/b"'], "OWNER/NAME"),
+        (["--defaults", "--data", "colour=red"], "no question 'colour'"),
+        (["--defaults", "--data", "name"], "KEY=VALUE"),
+        (["--data", "name=x"], "no terminal to ask for description"),
+    ],
+)
+def test_bad_input_writes_nothing(tmp_path, args, words):
+    done = cli("new", tmp_path / "deep" / "vfox-x", *args)
+    assert (done.returncode, words in done.stderr) == (1, True)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_bad_folder(tmp_path):
+    with pytest.raises(InputError, match="not empty"):
+        create_plugin(write_tree(tmp_path, {"mine": "kept"}))
+    with pytest.raises(InputError, match="starts with a letter"):
+        create_plugin(tmp_path / "7zip")
+    with pytest.raises(InputError, match="cannot write"):
+        create_plugin(tmp_path / "mine" / "below")
+    assert read_tree(tmp_path) == {"mine": b"kept"}
+
+
+def test_an_interrupt_half_way_leaves_nothing(tmp_path, monkeypatch):
+    copy, remaining = shutil.copyfile, iter(range(9))
+    monkeypatch.setattr(
+        shutil, "copyfile", lambda *paths: copy(*paths) if next(remaining, None) is not None else signal_interrupt()
+    )
+
+    def signal_interrupt():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        create_plugin(tmp_path / "deep" / "x")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "requirement"),
+    [
+        ("git+https://me:token@host.example/o/sdk.git@v1.2", "git+https://host.example/o/sdk.git@v1.2"),
+        ("vfox-sdk @ https://host.example/o/sdk", "git+https://host.example/o/sdk"),
+        ("git@github.com:o/sdk.git", "git+https://github.com/o/sdk.git"),
+        ("https://host.example/sdk-1-py3-none-any.whl", "https://host.example/sdk-1-py3-none-any.whl"),
+        *(
+            (source, "")
+            for source in ("vfox-sdk", "/a/sdk", "git+file:///a@b", "http://localhost/sdk", "https://a.example/${{x}}")
+        ),
+    ],
+)
+def test_which_sources_a_runner_can_reach(source, requirement):
+    assert Origin.parse(source).requirement == requirement
+
+
+@posix_only
+def test_the_workflow_installs_from_the_source_or_names_the_variable(tmp_path):
+    source = "git+https://host.example/o/sdk@0123abc"
+    assert "VFOX_SDK_SOURCE" not in cli("new", tmp_path / "a", "--defaults", "--sdk-source", source).stdout
+    assert workflow(tmp_path / "a")["env"] == {"VFOX_SDK_SOURCE": source}
+
+    assert "VFOX_SDK_SOURCE" in cli("new", tmp_path / "b", "--defaults", "--sdk-source", tmp_path).stdout
+    jobs = workflow(tmp_path / "b")["jobs"]
+
+    def run(job, name):
+        script = next(step["run"] for step in jobs[job]["steps"] if step.get("name") == name)
+        env = environment(VFOX_SDK_SOURCE="", GITHUB_OUTPUT=tmp_path / "output")
+        return subprocess.run(["bash", "-ec", script], cwd=tmp_path / "b", env=env, capture_output=True, text=True)
+
+    unset = run("test", "Install vfox-sdk")
+    assert (unset.returncode, "repository variable VFOX_SDK_SOURCE" in unset.stdout) == (1, True)
+    assert "skipped" in run("upstream", "Look for a placeholder").stdout
+    assert not (tmp_path / "output").exists()
+
+
+def test_update_keeps_a_local_edit(tmp_path):
+    sdk = tmp_path / "sdk"
+    shutil.copytree(ROOT / "templates", sdk / "templates")
+    shutil.copy(ROOT / "copier.yml", sdk)
+    source, plugin = f"git+{sdk.as_uri()}", tmp_path / "vfox-demo"
+    create_plugin(
+        plugin, template="json-index", data={"description": "{{ 1 }} é"}, sdk_source=f"{source}@{commit_all(sdk)}"
+    )
+
+    def append(path, text):
+        path.write_bytes(path.read_bytes() + text)
+
+    net = plugin / "lib" / "net.lua"
+    net.write_bytes(b"-- mine\n" + net.read_bytes())
+    # As PowerShell would save it.
+    answers = plugin / ".copier-answers.yml"
+    answers.write_bytes(answers.read_text("utf-8").replace("\n", "\r\n").encode("utf-16"))
+    commit_all(plugin)
+    before = read_tree(plugin)
+    append(sdk / "templates" / "plugin" / "lib" / "net.lua", b"-- theirs\n")
+    assert cli("update", plugin, "--sdk-source", f"{source}@{commit_all(sdk)}").returncode == 0
+    changed = {
+        name
+        for name, content in read_tree(plugin).items()
+        if content != before.get(name) and not name.startswith(".git/")
+    }
+    assert changed == {"lib/net.lua", ".copier-answers.yml"}
+    assert net.read_bytes() == before["lib/net.lua"] + b"-- theirs\n"
+
+    with pytest.raises(VfoxSdkError, match="dirty"):
+        update_plugin(plugin, sdk_source=source)
+    append(net, b"-- mine again\n")
+    commit_all(plugin)
+    append(sdk / "templates" / "plugin" / "lib" / "net.lua", b"-- theirs again\n")
+    conflicted = cli("update", plugin, "--sdk-source", f"{source}@{commit_all(sdk)}")
+    assert (conflicted.returncode, "lib/net.lua" in conflicted.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("answers", "words"),
+    [(None, "cannot read"), ("a: [", "not valid YAML"), ("", "does not hold"), ("name: x", "_src_path")],
+)
+def test_update_needs_answers(tmp_path, answers, words):
+    with pytest.raises(InputError, match=words):
+        update_plugin(write_tree(tmp_path, {} if answers is None else {".copier-answers.yml": answers}))
+
+
+@pytest.mark.parametrize("layout", ["hooks", "main"])
+def test_init_adds_and_overwrites_nothing(tmp_path, make_plugin, layout):
+    plugin = shutil.copytree(SAMPLE, tmp_path / "sample") if layout == "hooks" else make_plugin()
+    before = read_tree(write_tree(plugin, {".luarc.json": "mine"}))
+    assert "kept  .luarc.json" in cli("init", plugin, "--defaults").stdout
+    after = read_tree(plugin)
+    assert {name: after[name] for name in before} == before
+    added = {name for name in after.keys() - before.keys() if not name.startswith("types/")}
+    assert added == {".copier-answers.yml", ".github/workflows/test.yml", "tests/helper.lua", "tests/plugin_test.lua"}
+    assert run_tests(plugin).passed
+
+
+def test_the_helper(make_plugin):
+    test = """local h = dofile((debug.getinfo(1, "S").source:gsub("[^/\\\\]+$", "helper.lua")))
+require("vfox.test").load({ http = h.router({ ["https://a.test/"] = "body" }).http })
+h.cases(function(case)
+    case("diff", function() h.equal({ a = { 1, 2 }, z = "x" }, { a = { 1, 3, { k = 4 } }, z = "y" }) end)
+    case("no error", function() h.fails("words", function() end) end)
+    case("route", function() require("http").get({ url = "https://b.test/" }) end)
+    case("stubs", function() h.commands(0, "out") h.equal(io.popen("x"):read("*a"), "out") end)
+    case("stubs end with their case", function() h.fails("disabled", function() io.popen("x") end) end)
+end)"""
+    helper = (ROOT / "templates" / "plugin" / "tests" / "helper.lua").read_bytes()
+    (result,) = run_tests(make_plugin(files={"tests/helper.lua": helper, "tests/a_test.lua": test}))
+    diff, no_error, route, *others = (case.failure for case in result.cases)
+    assert diff.endswith(
+        'a_test.lua:4: value.a[2]: expected 3, got 2\nvalue.a[3]: expected {k = 4}, got nil\nvalue.z: expected "y", got "x"'
+    )
+    assert no_error.endswith('expected an error with "words", got none')
+    assert 'no route for https://b.test/ among {"https://a.test/"}' in route
+    assert (others, result.passed, result.line) == ([None, None], False, 4)
+
+
+def test_the_editor_types_follow_the_model():
+    assert (ROOT / "templates" / "plugin" / "types" / "hooks.lua").read_text("utf-8") == hook_types()

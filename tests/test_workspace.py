@@ -1,0 +1,305 @@
+import errno
+import os
+import re
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from support import KINDS, cli, is_running, posix_only, read_tree, serve_upstream, write_tree
+
+from vfox_sdk import (
+    CommandStub,
+    InputError,
+    PluginError,
+    Response,
+    Router,
+    RunError,
+    StepError,
+    UnmatchedError,
+    build_archive,
+    create_plugin,
+    create_workspace,
+    shell,
+    unreachable,
+)
+
+TOOL = build_archive(
+    "tool.tar.gz", {"top/bin/tool": '#!/bin/sh\necho "tool $1 in $PWD"; echo warn >&2; exit ${2:-0}\n'}
+)
+ENV_KEYS = 'function PLUGIN:EnvKeys(ctx) return { { key = "PATH", value = ctx.path .. "/bin" } } end\n'
+
+
+def installing(fields, more=""):
+    return f"function PLUGIN:PreInstall(ctx) return {{ version = ctx.version, {fields} }} end\n{ENV_KEYS}{more}"
+
+
+def installed_files(workspace):
+    return set(read_tree(workspace.root / "sdks"))
+
+
+@pytest.fixture
+def tool_workspace(make_plugin):
+    plugin = make_plugin(installing(f'url = "https://a.test/tool.tar.gz", sha256 = "{TOOL.sha256}"'))
+    with create_workspace(plugin, http=Router({"*": TOOL})) as workspace:
+        yield workspace
+
+
+@posix_only
+def test_a_whole_life_with_an_addition_and_a_command(make_plugin, server):
+    server.routes |= {
+        "/get": (302, "", {"Location": "/tool.tar.gz"}),
+        "/tool.tar.gz": TOOL.data,
+        "/extra": "#!/bin/sh\necho extra\n",
+    }
+    fields = f"""url = "{server.url}/get", sha512 = "{TOOL.digest("sha512")}", headers = {{ ["X-Key"] = "k" }},
+        addition = {{ {{ name = "extra", version = "2", url = "{server.url}/extra#/extra.sh" }}, {{ name = "bare" }} }}"""
+    hooks = """
+    function PLUGIN:PostInstall(ctx) assert(os.execute("chmod +x '" .. ctx.sdkInfo.extra.path .. "/extra.sh' && touch ~/home $TMPDIR/temp") == 0) end
+    function PLUGIN:Fingerprint(ctx) io.open(ctx.path .. "/printed", "w"):close() end
+    function PLUGIN:PreUse(ctx) return { version = ctx.version == "alias" and ctx.installedSdks["1.0.0"].path:match("v%-([^/]*)$") or nil } end
+    function PLUGIN:PreUninstall(ctx) assert(os.remove(os.getenv("HOME") .. "/home")) end
+    function PLUGIN:EnvKeys(ctx)
+        local bin = { key = "PATH", value = ctx.main.path .. "/bin" }
+        return { bin, { key = "A", value = 1 }, { key = "PATH", value = ctx.sdkInfo.extra.path }, bin, { key = "A", value = 2 } }
+    end"""
+    env = {"PATH": "/bin:/usr/bin", "VFOX_HOME": "/mine", "MY_TOKEN": "s3cret-value"}
+    with create_workspace(make_plugin(installing(fields, hooks)), commands=shell, env=env) as workspace:
+        root, sdk = workspace.root, workspace.install("latest")
+        assert (sdk.version, sdk.path) == ("1.0.0", str(root / "sdks/probe/v-1.0.0/probe-1.0.0"))
+        assert sorted(os.listdir(Path(sdk.path).parent)) == ["add-bare", "add-extra-2", "probe-1.0.0"]
+        assert set(read_tree(Path(sdk.path))) == {"bin/tool", "printed"}
+        assert (root / "tmp" / "temp").exists()
+        assert server.seen[1][2]["X-Key"] == "k"
+        assert workspace.install("1.0.0") == workspace.install("latest") == sdk
+        assert len(server.seen) == 3
+
+        used = workspace.use("alias")
+        assert used["PATH"] == f"{root}/current/probe/bin:{root}/current/add-extra:/bin:/usr/bin"
+        assert (used["A"], used["HOME"], "VFOX_HOME" in used, "s3cret" in repr(used)) == (
+            "2",
+            str(root / "home"),
+            False,
+            False,
+        )
+        output = workspace.run(["tool", "$a b"], cwd="home")
+        assert (output.stdout, output.stderr) == (f"tool $a b in {root}/home\n", "warn\n")
+        assert workspace.run(["extra.sh"]).stdout == "extra\n"
+
+        workspace.uninstall("1.0.0")
+        assert installed_files(workspace) == set()
+    assert not root.exists()
+
+
+def test_use_takes_the_newest_with_a_prefix(tool_workspace):
+    paths = {version: tool_workspace.install(version).path for version in ("1.9", "1.10", "11.0")}
+    for typed, version in {"1": "1.10", "1.9": "1.9", "latest": "11.0"}.items():
+        entry = tool_workspace.use(typed)["PATH"].split(os.pathsep)[0]
+        assert Path(entry).resolve() == Path(paths[version], "bin")
+    with pytest.raises(InputError, match=r"1\.1 is not installed"):
+        tool_workspace.use("1.1")
+
+
+@pytest.mark.parametrize(
+    ("answer", "step", "cause"),
+    [
+        ((200, TOOL.data + b"x", {}), "verify", "checksum error"),
+        ((404, "", {}), "download", "HTTP 404"),
+        ((200, TOOL.data[:20], {"Content-Length": len(TOOL.data)}), "download", "cut off"),
+        ("corrupt", "unpack", "cannot unpack"),
+        ("command", "PostInstall", "make failed"),
+        ("disk", "download", "no space left"),
+    ],
+)
+def test_a_failed_install_leaves_nothing_and_a_second_try_works(make_plugin, server, monkeypatch, answer, step, cause):
+    checksum = "" if answer == "corrupt" else TOOL.sha256
+    hook = 'function PLUGIN:PostInstall() assert(os.execute("make") == 0, "make failed") end'
+    plugin = make_plugin(installing(f'url = "{server.url}/tool.tar.gz", sha256 = "{checksum}"', hook))
+    server.routes["/tool.tar.gz"] = (
+        answer if isinstance(answer, tuple) else b"junk" if answer == "corrupt" else TOOL.data
+    )
+
+    def full_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with create_workspace(plugin, commands=CommandStub().add("make", int(answer == "command"), 0)) as workspace:
+        with monkeypatch.context() as patch, pytest.raises(StepError, match=f"^{step} failed.*{cause}") as caught:
+            patch.setattr(os, "replace", full_disk if answer == "disk" else os.replace)
+            workspace.install("1")
+        assert (caught.value.step, list(workspace.root.glob("sdks/probe/*"))) == (step, [])
+        server.routes["/tool.tar.gz"] = TOOL.data
+        workspace.install("1")
+        assert installed_files(workspace) == {"probe/v-1/probe-1/bin/tool"}
+
+
+@pytest.mark.parametrize(
+    ("lua", "version", "words"),
+    [
+        ("", "../../../../x", "can't be the name of a folder"),
+        (installing('addition = { { name = "../x" } }'), "1", "can't be the name of a folder"),
+        (installing('url = "https://a.test/#/../.."'), "1", "names no file"),
+        (installing('url = "missing.zip"'), "1", "copy failed.*no such file"),
+        ("function PLUGIN:PreInstall() return {} end", "1", "no version to install"),
+        ("function PLUGIN:Available() return {} end", "latest", "lists no version"),
+    ],
+)
+def test_what_can_not_be_installed(make_plugin, lua, version, words):
+    with create_workspace(make_plugin(lua), http=Router({"*": ""})) as workspace:
+        with pytest.raises(StepError, match=words):
+            workspace.install(version)
+        assert list(workspace.root.glob("sdks/probe/*")) == []
+
+
+@pytest.mark.parametrize("name", ["folder", "folder/file.zip"])
+def test_a_local_path_is_copied_as_it_is(make_plugin, tmp_path, name):
+    write_tree(tmp_path, {"folder/file.zip": "data"})
+    with create_workspace(make_plugin(installing(f"url = [[{tmp_path / name}]]"))) as workspace:
+        assert read_tree(Path(workspace.install("1").path)) == read_tree(tmp_path / "folder") == {"file.zip": b"data"}
+
+
+def test_hooks_that_stop_use_and_uninstall(make_plugin):
+    with create_workspace(
+        make_plugin('function PLUGIN:EnvKeys() end function PLUGIN:PreUninstall() error("keep") end')
+    ) as workspace:
+        sdk = workspace.install("1")
+        with pytest.raises(StepError, match="no environment variable"):
+            workspace.use("1")
+        with pytest.raises(StepError, match="keep"):
+            workspace.uninstall("1")
+        assert os.path.isdir(sdk.path)
+
+
+@posix_only
+def test_a_failed_run_says_everything_and_leaves_no_child(tool_workspace):
+    tool_workspace.install("1")
+    tool_workspace.use("1")
+    with pytest.raises(RunError, match=r"(?s)`tool x 3` exited with status 3.*stdout: tool x.*stderr: warn") as failed:
+        tool_workspace.run(["tool", "x", "3"])
+    assert (failed.value.command, failed.value.status, failed.value.stderr) == (("tool", "x", "3"), 3, "warn\n")
+    assert isinstance(failed.value.__cause__, subprocess.CalledProcessError)
+    with pytest.raises(RunError, match="timed out") as slow:
+        tool_workspace.run(["sh", "-c", "sleep 60 & echo $!; wait"], timeout=0.3)
+    assert isinstance(slow.value.__cause__, subprocess.TimeoutExpired)
+    assert not is_running(slow.value.stdout)
+    with pytest.raises(RunError, match="no executable nothing"):
+        tool_workspace.run(["nothing"])
+    with pytest.raises(InputError, match="as a list"):
+        tool_workspace.run("tool x")
+
+
+@posix_only
+def test_cleanup_follows_no_link_and_can_be_repeated(tool_workspace, tmp_path):
+    outside = write_tree(tmp_path / "outside", {"file": "safe"})
+    locked = write_tree(tool_workspace.root / "locked", {"inner/file": ""})
+    (locked / "link").symlink_to(outside)
+    for folder in (locked / "inner", locked):
+        folder.chmod(0o500)
+    tool_workspace.cleanup()
+    tool_workspace.cleanup()
+    assert (tool_workspace.root.exists(), read_tree(outside)) == (False, {"file": b"safe"})
+    with pytest.raises(InputError, match="cleaned up"):
+        tool_workspace.install("1")
+
+
+def test_a_failed_set_up_cleans_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with pytest.raises(PluginError):
+        create_workspace(tmp_path)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_twenty_workspaces_in_threads(make_plugin):
+    hook = 'function PLUGIN:PostInstall(ctx) io.open(os.getenv("HOME") .. "/" .. ctx.sdkInfo.probe.version, "w"):close() end'
+    plugin, http = make_plugin(installing('url = "https://a.test/tool.tar.gz"', hook)), Router({"*": TOOL})
+
+    def install(version):
+        with create_workspace(plugin, http=http, env={}) as workspace:
+            workspace.install(version)
+            return set(read_tree(workspace.root))
+
+    versions = list(map(str, range(20)))
+    with ThreadPoolExecutor(20) as pool:
+        assert list(pool.map(install, versions)) == [
+            {f"home/{v}", f"sdks/probe/v-{v}/probe-{v}/bin/tool"} for v in versions
+        ]
+
+
+@posix_only
+@pytest.mark.parametrize("kind", KINDS)
+def test_smoke_on_each_template_then_replayed(tmp_path, server, kind):
+    plugin = create_plugin(tmp_path / "vfox-demo", template=kind, data=serve_upstream(server, kind)).path
+    for option in ("--record", "--replay"):
+        done = cli(
+            "plugin",
+            "smoke",
+            plugin,
+            option,
+            tmp_path / "r.json",
+            "--",
+            "demo",
+            "--hi",
+            env={"VFOX_DEMO_MIRROR": server.url},
+        )
+        assert "demo 1.2.0 says --hi\n" in done.stdout, done.stderr
+        steps = [
+            "Available",
+            "PreInstall",
+            "download",
+            "verify",
+            "unpack",
+            "PostInstall",
+            "EnvKeys",
+            "check PATH",
+            "run",
+            "delete",
+        ]
+        assert (done.returncode, re.findall("==> (.*?):", done.stdout)) == (0, steps)
+        server.routes.clear()
+
+
+@posix_only
+def test_smoke_shows_where_the_executables_are(make_plugin, server, tmp_path):
+    server.routes["/a.zip"] = build_archive("a.zip", {"README": "", "tool-1/bin/tool": ""}).data
+    done = cli(
+        "plugin",
+        "smoke",
+        make_plugin(installing(f'url = "{server.url}/a.zip"')),
+        "--version",
+        "1",
+        "--keep",
+        env={"TMPDIR": tmp_path},
+    )
+    assert done.returncode == 1
+    assert "no checksum" in done.stderr
+    assert (
+        "The version unpacked as:\n  README\n  tool-1/\n    bin/\nExecutables are in:\n  <path>/tool-1/bin: tool"
+        in done.stderr
+    )
+    assert Path(done.stdout.rpartition("Kept the workspace: ")[2].strip(), "sdks", "probe", "v-1").is_dir()
+
+
+def test_stand_ins(lua, tmp_path):
+    write_tree(tmp_path, {"fixture": "from a file"})
+    router = Router({"https://a.test/file?x=[1]": tmp_path / "fixture", "https://a.test/gone": tmp_path / "gone"})
+    router.get(re.compile(r".*/v\d"), Response(500, "first"), lambda request: Response(200, request.url[-2:])).head(
+        "*", ""
+    )
+
+    def get(url, http=router):
+        return lua(
+            f'local r, e = require("http").get({{ url = "https://a.test/{url}" }}) return r and r.body or e', http=http
+        )
+
+    assert [get(url) for url in ("file?x=[1]#f", "v1", "v2", "v3")] == ["from a file", "first", "v2", "v3"]
+    assert get("x", unreachable).endswith("connection refused")
+    with pytest.raises(
+        UnmatchedError, match=r"no route for GET https://a.test/fiel\?x=1\n  the nearest is GET https://a.test/file"
+    ):
+        get("fiel?x=1")
+    with pytest.raises(InputError, match="cannot read the fixture"):
+        get("gone")
+    with pytest.raises(UnmatchedError, match=r"nearest is make \*"):
+        lua('pcall(os.execute, "mkae all")', commands=CommandStub({"make *": 0, "rm": 0}))
+    with pytest.raises(InputError, match="at least one answer"):
+        router.get("*")
