@@ -46,8 +46,9 @@ function net.request(url, headers)
     -- On mise, only try_get returns a failure instead of raising it.
     local response, err = (http.try_get or http.get)({ url = net.mirrored(url), headers = headers })
     if not response then
-        return net.fail(url, "the request failed: " .. tostring(err))
+        net.fail(url, "the request failed: " .. tostring(err))
     end
+    ---@cast response -nil
     local lowered = {}
     for name, value in pairs(response.headers) do
         lowered[name:lower()] = value

@@ -11,6 +11,8 @@ for line in file:lines() do
 end
 same("4096,904,19", unpack(lengths))
 same("nil", file:read("*n"))
+file:seek("set")
+same("1.5 rest,xx", file:lines()(), file:read(2))
 fails("invalid option", file.seek, file, "middle")
 same("true,closed file,file (closed)", file:close(), io.type(file), tostring(file))
 fails("already closed", file.close, file)

@@ -6,7 +6,7 @@ local globals, opaque, fail, settle, locate = rt.globals, rt.opaque, rt.fail, rt
 
 local function type_of(...)
     local kind = type(...)
-    return kind == "table" and opaque[raw_metatable(...)] and "userdata" or kind
+    return kind == "table" and opaque[raw_metatable((...))] and "userdata" or kind
 end
 
 local function bad_type(position, name, wanted, value)
@@ -20,8 +20,17 @@ local function check_count(count, name, ...)
 end
 
 local function number_text(number)
-    if number % 1 == 0 and number >= -2 ^ 63 and number < 2 ^ 63 then
-        return number == 0 and "0" or format("%.0f", number)
+    if number % 1 == 0 then
+        if number > -2 ^ 31 and number < 2 ^ 31 then
+            return format("%d", number)
+        elseif number >= -2 ^ 63 and number < 2 ^ 63 then
+            return format("%.0f", number)
+        end
+    elseif number > 1e-4 and number < 1e6 then
+        local short = format("%.15g", number)
+        if short + 0 == number then
+            return short
+        end
     end
     return python("number_text", number)
 end
@@ -76,10 +85,13 @@ globals.getmetatable = getmetatable
 
 function globals.tostring(...)
     local value = ...
-    if value == nil then
-        check_count(1, "tostring", ...)
-    elseif type(value) == "string" then
+    local kind = type(value)
+    if kind == "string" then
         return value
+    elseif kind == "number" then
+        return number_text(value)
+    elseif value == nil then
+        check_count(1, "tostring", ...)
     end
     local meta = raw_metatable(value)
     local describe = meta and rawget(meta, "__tostring")
@@ -105,7 +117,7 @@ function globals.tonumber(...)
         return python("to_number", value, base)
     elseif #value < 16 and find(value, "^%-?%d+%.?%d*$") then
         number = tonumber(value)
-    elseif find(value, "%d") then
+    elseif find(value, "^[ \t\n]*[+-]?[%d_]*%.?[%d_]*[eE]?[+-]?[%d_]*[ \t\n]*$") or find(value, "0[xX]") then
         return python("to_number", value)
     else
         return nil

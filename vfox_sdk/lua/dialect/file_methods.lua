@@ -17,10 +17,17 @@ function part.flush(file)
 end
 part.setvbuf = part.flush
 
+-- Lines come from Python in batches. Any other use of the file first gives back those that were not taken.
 function part.lines(file)
     if python("is_readable", number_of(file, "lines")) then
         return function()
-            return python("next_line", file[1])
+            local lines, taken = file.lines_ahead, (file.lines_taken or 0) + 1
+            if not (lines and lines[taken]) then
+                lines, taken = python("next_lines", file[1]), 1
+                file.lines_ahead = lines
+            end
+            file.lines_taken = taken
+            return lines[taken]
         end
     end
 end

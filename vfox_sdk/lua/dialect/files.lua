@@ -36,7 +36,13 @@ local function is_file(value)
 end
 
 function part.number_of(file, name)
-    return is_file(file) and file[1] or rt.bad_type(1, name, "file", file)
+    if not is_file(file) then
+        rt.bad_type(1, name, "file", file)
+    elseif file.lines_ahead then
+        python("give_back", file[1], file.lines_taken)
+        file.lines_ahead = nil
+    end
+    return file[1]
 end
 
 local function methods()

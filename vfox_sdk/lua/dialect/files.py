@@ -6,6 +6,8 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import islice
 from typing import IO, Any
 
 from ...model import limits
@@ -29,6 +31,7 @@ class _File:
         self.is_writable = mode[0] != "r" or "+" in mode
         # For a command, what closing it returns.
         self.finish = finish
+        self.lines_ahead: list[bytes] = []
 
     def open_stream(self) -> IO[bytes]:
         if self.stream.closed:
@@ -206,12 +209,20 @@ class Services(PartServices):
             raise Raise(f"read {file.path}: {os_cause(error)}") from None
         return tuple(values)
 
-    def next_line(self, number: int) -> bytes | None:
+    def next_lines(self, number: int) -> list[bytes | None]:
         file = self._file(number)
+        stream = file.open_stream()
         try:
-            return _line(file.open_stream().readline(_LINE_BUFFER))
+            most = 512 if stream.seekable() and number != _STDIN else 1
+            file.lines_ahead = list(islice(iter(partial(stream.readline, _LINE_BUFFER), b""), most))
         except OSError as error:
             raise Raise(f"read {file.path}: {os_cause(error)}") from None
+        return list(map(_line, file.lines_ahead))
+
+    def give_back(self, number: int, taken: int) -> None:
+        file = self._file(number)
+        if untaken := sum(map(len, file.lines_ahead[taken:])):
+            file.stream.seek(-untaken, os.SEEK_CUR)
 
     def seek(self, number: int, whence: str, offset: int) -> int | tuple[None, str]:
         file = self._file(number)

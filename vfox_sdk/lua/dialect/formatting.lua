@@ -49,36 +49,51 @@ for _, name in ipairs({ "lower", "upper" }) do
     end
 end
 
--- The verbs of each format that C Lua can serve: plain %s, %d with a width, and %f with a precision.
-local simple_formats = setmetatable({}, { __mode = "v" })
+local function is_whole(value)
+    return type(value) == "number" and value % 1 == 0 and value > -1e14 and value < 1e14 and 1 / value ~= -1 / 0
+end
+
+-- For each verb, the values that C Lua formats as Go does.
+local AGREES = {
+    d = is_whole,
+    s = function(value)
+        return type(value) == "string" and not find(value, "\0", 1, true) or is_whole(value)
+    end,
+    padded = function(value)
+        return type(value) == "string" and #value < 100 and find(value, "^[\1-\127]*$") or is_whole(value)
+    end,
+    x = function(value)
+        return is_whole(value) and value >= 0
+    end,
+    f = function(value)
+        return type(value) == "number" and value > -1e14 and value < 1e14
+    end,
+    q = function(value)
+        return type(value) == "string" and find(value, "^[ !#-Z^-~]*$")
+    end,
+}
+local function never() end
+
+local tests_of = setmetatable({}, { __mode = "v" })
 
 local function read_verbs(format)
-    local verbs = {}
-    for flags, verb in string.gmatch(format, "%%([%d.]*)(.?)") do
-        local is_simple = (verb == "s" and flags == "")
-            or (verb == "d" and find(flags, "^0?[1-9]?$"))
-            or (verb == "f" and find(flags, "^%.%d$"))
-        verbs[#verbs + 1] = is_simple and verb or "?"
+    local tests = {}
+    for flags, verb in string.gmatch(format, "%%([%-%d.]*)(.?)") do
+        local is_plain = flags == ""
+            or (verb == "d" or verb == "x") and find(flags, "^[0%-]?[1-9]%d?$")
+            or verb == "f" and find(flags, "^%d?%d?%.%d$")
+        local is_padded = verb == "s" and find(flags, "^%-?[1-9]%d?$")
+        tests[#tests + 1] = is_plain and AGREES[verb] or is_padded and AGREES.padded or never
     end
-    simple_formats[format] = verbs
-    return verbs
+    tests_of[format] = tests
+    return tests
 end
 
 function part.format(format, ...)
     format = type(format) == "string" and format or text(format, 1, "format")
-    local verbs, values = simple_formats[format] or read_verbs(format), { ... }
-    for i = 1, #verbs do
-        local verb, value = verbs[i], values[i]
-        local is_simple
-        if type(value) == "number" then
-            is_simple = verb ~= "?"
-                and value > -1e14
-                and value < 1e14
-                and (verb == "f" or value % 1 == 0 and 1 / value ~= -1 / 0)
-        else
-            is_simple = verb == "s" and type(value) == "string" and not find(value, "\0", 1, true)
-        end
-        if not is_simple then
+    local tests, values = tests_of[format] or read_verbs(format), { ... }
+    for i = 1, #tests do
+        if not tests[i](values[i]) then
             local count = select("#", ...)
             for j = 1, count do
                 local kind = type(values[j])

@@ -78,6 +78,10 @@ local function store(t, key, value)
 end
 
 function part.assign(t, key, value)
+    if irregular[t] and value ~= nil and key ~= nil and rawget(t, key) ~= nil then
+        t[key] = value
+        return
+    end
     for _ = 1, 100 do
         local is_table, meta = type(t) == "table", debug.getmetatable(t)
         local handler = meta and rawget(meta, "__newindex")
@@ -176,6 +180,16 @@ function part.getn(t)
 end
 part.maxn = part.getn
 
+local function is_all(t, size, kind)
+    for i = 1, size do
+        if type(rawget(t, i)) ~= kind then
+            return false
+        end
+    end
+    return true
+end
+part.is_all = is_all
+
 local function check_room(count)
     if count > STACK_ROOM then
         fail("registry overflow: gopher-lua's stack holds about 5,100 values")
@@ -185,6 +199,9 @@ end
 function part.concat(t, ...)
     check(t, "concat")
     local size, separator, first, last = last_index(t), ...
+    if first == nil and last == nil and type(separator) == "string" and size < 2000 and is_all(t, size, "string") then
+        return table.concat(t, separator, 1, size)
+    end
     separator = rt.optional_text(separator, 2, "concat", "")
     first, last = integer(first, 3, "concat", 1), math.min(integer(last, 4, "concat", size), size)
     if select("#", ...) == 2 and (first > size or first < 1) then

@@ -28,6 +28,9 @@ local function sort(t, ...)
     end
     if size <= 12 then
         insertion_sort(items, less, 1, size + 1)
+    elseif less == natural and rt.use("lua/dialect/irregular").is_all(items, size, "string") then
+        -- Nobody can tell equal strings apart, so any sort gives Go's order.
+        table.sort(items)
     else
         rt.use("lua/dialect/quicksort")(items, less, size, insertion_sort)
     end

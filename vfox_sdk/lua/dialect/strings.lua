@@ -12,7 +12,15 @@ local compiled, compiled_count = {}, 0
 local function compile(pattern, name)
     local source = text(pattern, 2, name)
     local found = compiled[source]
-    if not found then
+    -- Patterns that are built around a version are many, and mean the same to C Lua.
+    if
+        not found
+        and compiled_count > 50
+        and name ~= "gmatch"
+        and not find(gsub(source, "%%[.%-+]", ""), "[%%%[()*+?%-]")
+    then
+        return { source }
+    elseif not found then
         if compiled_count > 2000 then
             compiled, compiled_count = {}, 0
         end

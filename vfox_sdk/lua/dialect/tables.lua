@@ -10,8 +10,10 @@ local WEAK = { __mode = "k" }
 local irregular, order = setmetatable({}, WEAK), setmetatable({}, WEAK)
 local LAST_INDEX = 67108863
 
+local slow_part
 local function slow()
-    return rt.use("lua/dialect/irregular")
+    slow_part = slow_part or rt.use("lua/dialect/irregular")
+    return slow_part
 end
 
 local function is_index(key)
@@ -21,10 +23,16 @@ end
 --- Records a new key that is no index, before it is stored.
 local function note(t, key)
     local keys = order[t]
-    if type(keys) ~= "table" then
-        if not keys and next(t) == nil then
+    if not keys then
+        local first = next(t)
+        if first == nil then
+            return
+        elseif type(first) == "string" and next(t, first) == nil then
+            order[t] = { first, key, nil, nil, [first] = 1, [key] = 2 }
             return
         end
+    end
+    if type(keys) ~= "table" then
         keys = slow().keys_of(t)
     end
     if not keys[key] then
@@ -37,7 +45,7 @@ local function assign(t, key, value)
     if value == nil or irregular[t] or key == nil or key ~= key then
         return slow().assign(t, key, value)
     elseif t[key] == nil then
-        if not is_index(key) then
+        if type(key) == "string" or not is_index(key) then
             if type(t) == "table" then
                 note(t, key)
             end
@@ -142,9 +150,28 @@ function globals.next(t, key)
     return found, value
 end
 
+--- Its iterator keeps its place, and leaves to `step` only the start of each run of keys.
 function globals.pairs(t)
     check_table(t, "pairs")
-    return step, t, nil
+    local is_plain, last, keys, place = not irregular[t], nil, nil, 0
+    return function(_, key)
+        if is_plain and key == last then
+            place = place + 1
+            last = keys and keys[place] or not keys and place
+            local value = t[last]
+            if value ~= nil and last then
+                return last, value
+            end
+        end
+        local found, value = step(t, key)
+        if found ~= nil then
+            keys = not is_index(found) and order[t]
+            last, place = found, keys and keys[found] or found
+        end
+        return found, value
+    end,
+        t,
+        nil
 end
 
 function globals.ipairs(t)

@@ -36,6 +36,8 @@ class _NumberedPage:
 
     def raw(self, text: str) -> str:
         """Text with one character for each byte that the page had."""
+        if text.isascii():
+            return text
         return to_bytes(text.translate(_SHOW_STRAY_BYTES) if self._has_stray_bytes else text).decode("latin-1")
 
 
@@ -80,7 +82,7 @@ class Services(PartServices):
         nodes = numbered.batch(first, most, stride)
         if isinstance(attribute, str):
             found = [node.attributes.get(attribute, False) for node in nodes]
-            return Latin1Data([value is not False and numbered.raw(str(value or "")) for value in found])
+            return Latin1Data([numbered.raw(value) if value else value is not False and "" for value in found])  # type: ignore[arg-type]
         texts = list(map(LexborNode.text_lexbor, nodes))
         return Latin1Data(texts if all(map(str.isascii, texts)) else list(map(numbered.raw, texts)))
 

@@ -48,7 +48,12 @@ local function open()
     end
 
     function module.trim_space(subject)
-        subject = trim(text(subject, 1, "trim_space"), " \t\n\v\f\r")
+        subject = text(subject, 1, "trim_space")
+        local first, last = string.byte(subject), string.byte(subject, -1)
+        if not first or (first > 32 and first < 128 and last > 32 and last < 128) then
+            return subject
+        end
+        subject = trim(subject, " \t\n\v\f\r")
         return find(sub(subject, 1, 1) .. sub(subject, -1), WIDE) and python("trim", subject) or subject
     end
 
