@@ -3,22 +3,12 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from lupa import lua52
-
-from ..model.text import to_bytes
+from .bytecode import precompile
 from .syntax.parser import parse
 from .translate import Translation
 
 # Takes a chunk's name and its source, and gives Lua 5.2 text or bytecode.
 Compiler = Callable[[str, bytes], bytes]
-
-_DUMP = b"local code, name = ... local chunk = load(code, name) return chunk and string.dump(chunk) or code"
-
-
-def precompile(code: bytes, chunk_name: str) -> bytes:
-    """Bytecode, or the same text if it does not compile: loading it will say why."""
-    bytecode: bytes = lua52.LuaRuntime(encoding=None).execute(_DUMP, code, to_bytes(chunk_name))
-    return bytecode
 
 
 class Chunk:

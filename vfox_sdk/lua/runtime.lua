@@ -9,6 +9,9 @@ local OURS = "=[vfox]"
 -- `globals` is what authors see. `opaque` has the metatables of the tables that stand for userdata.
 local rt = { globals = {}, opaque = {}, OURS = OURS }
 
+-- Most VMs end before their garbage matters, so the first collection waits for 200 times this empty VM's size.
+collectgarbage("setpause", 20000)
+collectgarbage()
 collectgarbage("setpause", 400)
 
 -- Set while an error that Lua must not catch is on its way out: "abort" or "memory".
@@ -73,7 +76,9 @@ rt.use = use
 
 --- Fills a library with functions that load their part when first called.
 function rt.lazily(library, name, ...)
-    for _, key in ipairs({ ... }) do
+    local keys = { ... }
+    for i = 1, #keys do
+        local key = keys[i]
         library[key] = function(...)
             return (parts[name] or use(name))[key](...)
         end

@@ -15,11 +15,13 @@ from ..host.host import Host
 from ..model import limits
 from ..model.errors import LimitError, LuaError, VfoxSdkError
 from ..model.text import to_bytes, to_text
-from .chunks import Compiler, compile_chunk, precompile
+from .bytecode import precompile, without_variable_names
+from .chunks import Compiler, compile_chunk
 
 _PACKAGE_DIR = path.dirname(path.dirname(path.abspath(__file__)))
 # lupa can't survive a failed allocation while it passes a value to Lua, so we stop short of the limit.
 _MEMORY_RESERVE = 32 * limits.MIB
+_SCALARS = frozenset((int, float, bool, type(None)))
 _LuaTable = type(lua52.LuaRuntime().table())
 
 
@@ -51,7 +53,7 @@ class PartServices:
 @cache
 def part_bytecode(part: str) -> bytes:
     with open(path.join(_PACKAGE_DIR, *f"{part}.lua".split("/")), "rb") as file:
-        return precompile(file.read(), "=[vfox]")
+        return without_variable_names(precompile(file.read(), "=[vfox]"))
 
 
 @cache
@@ -92,6 +94,7 @@ class Vm:
         self.host = host
         self.compiler = compiler
         self._services: dict[str, PartServices] = {}
+        self._memory_alarm = limits.VM_MEMORY - _MEMORY_RESERVE
         self._abort: BaseException | None = None
         # Where the latest new pattern was used: the likeliest place for a call that never returns.
         self.pattern_place = ""
@@ -124,7 +127,7 @@ class Vm:
             raise VfoxSdkError("the plugin is closed")
         BUSY.append(self)
         try:
-            outcome = self._enter(part, function, *self._to_lua(arguments))
+            outcome = self._enter(part, function, *map(self._to_lua, arguments))
         except lua52.LuaMemoryError:
             outcome = "memory"
         finally:
@@ -149,27 +152,23 @@ class Vm:
         message = self.host.redact(failure["message"])
         return LuaError(message, failure.get("file"), failure.get("line"), failure.get("traceback", ""))
 
-    def _to_lua(self, values: tuple[Any, ...]) -> list[Any]:
-        converted = []
-        for value in values:
-            kind = type(value)
-            if kind is Latin1Data:
-                value = value.value
-            elif kind is not bytes:
-                value = _encoded(value)
-            kind = type(value)
-            if kind is dict or kind is list:
-                if len(value) > 1000:
-                    self.reserve(128 * len(value))
-                value = self._runtime.table_from(value, recursive=True)
-            elif (kind is bytes or kind is str) and len(value) > 65536:
+    def _to_lua(self, value: Any) -> Any:
+        kind = type(value)
+        if kind is str or kind is bytes:
+            if len(value) > 65536:
                 self.reserve(len(value))
-            converted.append(value)
-        return converted
+            return value if kind is bytes or value.isascii() else to_bytes(value)
+        if kind in _SCALARS:
+            return value
+        value = value.value if kind is Latin1Data else _encoded(value)
+        if type(value) is dict or type(value) is list:
+            self.reserve(128 * len(value))
+            return self._runtime.table_from(value, recursive=True)
+        return value
 
     def reserve(self, size: int) -> None:
         """Refuse to go on unless Lua has room for `size` more bytes."""
-        room = limits.VM_MEMORY - _MEMORY_RESERVE - size
+        room = self._memory_alarm - size
         if self._runtime.get_memory_used() > room:
             self._runtime.gccollect()
             if self._runtime.get_memory_used() > room:
@@ -178,9 +177,10 @@ class Vm:
     def _serve(self, part: str, method: str, *arguments: Any) -> tuple[Any, ...]:
         """Gives true and the results, false and a message for Lua to raise, or nil to abort."""
         try:
-            self.reserve(0)
+            if self._runtime.get_memory_used() > self._memory_alarm:
+                self.reserve(0)
             results = getattr(self._services.get(part) or self.services(part), method)(*map(_from_lua, arguments))
-            return (True, *self._to_lua(results if type(results) is tuple else (results,)))
+            return (True, *map(self._to_lua, results)) if type(results) is tuple else (True, self._to_lua(results))
         except Raise as error:
             return False, to_bytes(str(error))
         except BaseException as error:

@@ -84,7 +84,7 @@ function part.convert(value, shape, for_lua, subject)
     return copy
 end
 
---- The shapes of each hook, and of the metadata, as the model defines them.
+--- What the model defines: the shapes of each hook by its name, of the metadata as PLUGIN, and the hooks as HOST.
 part.shapes = setmetatable({}, {
     __index = function(shapes, name)
         shapes[name] = load(python("shapes", name))()

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from functools import cache
 
-from ..lua.chunks import precompile
+from ..lua.bytecode import precompile
 from ..lua.vm import PartServices
 from ..model.hooks import HOOKS
+from ..model.platform import VFOX_VERSION
 from ..model.results import Metadata
 from ..model.shapes import Shape, shape_of
 from ..model.text import lua_string
@@ -43,8 +44,12 @@ def _shapes(name: str) -> bytes:
         result = _literal(shape_of(hook.result, hook.without)) if hook.result else "nil"
         context, empty_is_none = _literal(shape_of(hook.context)), str(hook.empty_is_none).lower()
         literal = f"{{context={context},result={result},empty_is_none={empty_is_none}}}"
-    else:
+    elif name == "PLUGIN":
         literal = _literal(shape_of(Metadata))
+    else:
+        required_first = _table(f'"{hook}"' for hook in sorted(HOOKS, key=lambda hook: not HOOKS[hook].required))
+        required = sum(hook.required for hook in HOOKS.values())
+        literal = f'{{hooks={required_first},required={required},version="{VFOX_VERSION}"}}'
     return precompile(f"return {literal}".encode(), "=[vfox]")
 
 

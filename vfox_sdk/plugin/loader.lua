@@ -1,7 +1,8 @@
 -- Loads a plugin and calls its hooks, as vfox does. Each function returns its result, or nil and a failure.
 local rt, python = ...
 local globals, codec = rt.globals, rt.use("plugin/codec")
-local part = {}
+local host = codec.shapes.HOST
+local part = { hooks = host.hooks }
 
 local plugin
 
@@ -15,16 +16,15 @@ local function run_file(path)
 end
 
 function part.load(directory, os_type, arch_type)
-    local layout, problem = python("layout", directory)
-    if not layout then
-        return refusal(problem)
+    local files, search_path = python("layout", directory)
+    if not files then
+        return refusal(search_path)
     end
-    part.hooks = layout.hooks
     if part.reorder then
-        part.reorder(layout.files)
+        part.reorder(files)
     end
-    rawset(globals.package, "path", layout.search_path)
-    for _, path in ipairs(layout.files) do
+    rawset(globals.package, "path", search_path)
+    for _, path in ipairs(files) do
         local ok, failure = rt.try(run_file, path)
         if not ok then
             return nil, failure
@@ -32,7 +32,7 @@ function part.load(directory, os_type, arch_type)
     end
 
     globals.OS_TYPE, globals.ARCH_TYPE = os_type, arch_type
-    local runtime = { osType = os_type, archType = arch_type, version = layout.version, pluginDirPath = directory }
+    local runtime = { osType = os_type, archType = arch_type, version = host.version, pluginDirPath = directory }
     globals.RUNTIME = rt.tables.with_keys(runtime, "osType\0archType\0version\0pluginDirPath")
 
     plugin = globals.PLUGIN
@@ -49,21 +49,21 @@ function part.load(directory, os_type, arch_type)
             metadata.name == "" and "no plugin name provided" or "invalid plugin name [" .. metadata.name .. "]"
         )
     end
-    for place, name in ipairs(layout.hooks) do
+    for place, name in ipairs(host.hooks) do
         local hook = rawget(plugin, name)
-        if hook == nil and place <= layout.required then
+        if hook == nil and place <= host.required then
             return refusal("[" .. name .. "] function not found")
         elseif hook ~= nil and type(hook) ~= "function" then
             return refusal("[" .. name .. "] must be a function")
         end
     end
     if metadata.minRuntimeVersion ~= "" and python("is_newer_than_ours", metadata.minRuntimeVersion) then
-        return refusal("plugin requires vfox >= " .. metadata.minRuntimeVersion .. ", and this is " .. layout.version)
+        return refusal("plugin requires vfox >= " .. metadata.minRuntimeVersion .. ", and this is " .. host.version)
     end
 
     local product = (string.find(metadata.name, "^vfox%-") and "" or "vfox-") .. metadata.name
     local release = metadata.version ~= "" and "/" .. metadata.version or ""
-    globals.VFOX_NAVIGATOR = { userAgent = "vfox/" .. layout.version .. " " .. product .. release }
+    globals.VFOX_NAVIGATOR = { userAgent = "vfox/" .. host.version .. " " .. product .. release }
     return metadata
 end
 

@@ -1,16 +1,12 @@
 """Find the files of a plugin."""
 
 import os
-from typing import Any
 
 from ..lua.vm import PartServices
 from ..model.errors import InputError
 from ..model.hooks import HOOKS
 from ..model.platform import VFOX_VERSION, dotted_version
 from ..model.text import for_system
-
-_REQUIRED_FIRST = sorted(HOOKS, key=lambda name: not HOOKS[name].required)
-_REQUIRED_COUNT = sum(hook.required for hook in HOOKS.values())
 
 
 def plugin_directory(path: str | os.PathLike[str]) -> str:
@@ -44,7 +40,7 @@ def relative_name(path: str, directory: str) -> str:
 
 
 class Services(PartServices):
-    def layout(self, directory: str) -> dict[str, Any] | tuple[None, str]:
+    def layout(self, directory: str) -> tuple[list[str] | None, str]:
         inside = os.path.join(for_system(directory), "")
         if os.path.exists(inside + "main.lua"):
             files, search_path = [inside + "main.lua"], inside + "?.lua"
@@ -57,13 +53,7 @@ class Services(PartServices):
                     return None, f"failed to load [{hook.name}] hook function: {path} does not exist"
         else:
             return None, f"plugin invalid, metadata file not found: {directory} has no metadata.lua and no main.lua"
-        return {
-            "files": files,
-            "search_path": search_path,
-            "hooks": _REQUIRED_FIRST,
-            "required": _REQUIRED_COUNT,
-            "version": VFOX_VERSION,
-        }
+        return files, search_path
 
     def is_newer_than_ours(self, version: str) -> bool:
         return dotted_version(version) > dotted_version(VFOX_VERSION)

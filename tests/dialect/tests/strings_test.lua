@@ -32,6 +32,11 @@ same("a1 b2", all("a=1, b=2", "(%w)=(%w)"))
 same("1 3", all(("."):rep(300) .. "id=1 id=x id=3", "id=(%d)"))
 same("ab abb a", all(("."):rep(300) .. "ab abb a", "ab*"))
 same("1 2,1 2", all("1.2", "%d"), all("1.2", "%d"))
+local pairs_of_digits = ""
+for outer in ("1.2"):gmatch("%d") do
+    pairs_of_digits = pairs_of_digits .. outer .. all("1.2", "%d")
+end
+same("11 221 2", pairs_of_digits)
 fails("userdata expected", (("a"):gmatch("a")))
 fails("userdata expected", (("a"):gmatch("(a)()")))
 

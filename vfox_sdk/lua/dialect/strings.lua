@@ -138,39 +138,41 @@ local function collect(subject, pattern)
     return found
 end
 
+-- A state is { position, matches, captures for each match }. Its position is nil once it has run out.
+
 local function next_value(state)
     local position = (state or rt.bad_type(1, "the iterator of gmatch", "userdata", state))[1] + 1
-    state[1] = position
-    return state[2][position]
+    local value = state[2][position]
+    state[1] = value and position
+    return value
 end
 
 local function next_values(state)
     local last = (state or rt.bad_type(1, "the iterator of gmatch", "userdata", state))[1]
-    state[1] = last + state[3]
-    if state[2][last + 1] then
+    state[1] = state[2][last + 1] and last + state[3]
+    if state[1] then
         return table.unpack(state[2], last + 1, state[1])
     end
 end
 
 function library.gmatch(subject, pattern)
     pattern = compiled[pattern] or compile(pattern, "gmatch")
-    -- A comparator splits each version many times, so what was found in a short string is kept.
+    -- A comparator splits each version many times, so the state for a short string is kept, and used again.
     local known = pattern[5]
-    local found = known and known[subject]
-    if not found then
+    local state = known and known[subject]
+    if state and not state[1] then
+        state[1] = 0
+    else
         subject = text(subject, 1, "gmatch")
-        found = collect(subject, pattern)
+        state = { 0, state and state[2] or collect(subject, pattern), pattern[2] }
         if #subject <= 40 then
             if not known or pattern[6] > 20000 then
                 pattern[5], pattern[6] = {}, 0
             end
-            pattern[5][subject], pattern[6] = found, pattern[6] + 1
+            pattern[5][subject], pattern[6] = state, pattern[6] + 1
         end
     end
-    if pattern[2] > 1 then
-        return next_values, { 0, found, pattern[2] }
-    end
-    return next_value, { 0, found }
+    return pattern[2] > 1 and next_values or next_value, state
 end
 library.gfind = library.gmatch
 
