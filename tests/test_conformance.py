@@ -1,14 +1,16 @@
 """Behaviour recorded from vfox. With VFOX_COMMAND=vfox, these tests confirm the recordings on vfox itself."""
 
+import io
 import json
 import os
 import re
+from contextlib import redirect_stderr
 from pathlib import Path
 
 import pytest
-from support import HOST_UNDER_TEST, PLAIN_PLUGIN, cli, write_tree
+from support import CLI, HOST_UNDER_TEST, PLAIN_PLUGIN, cli, write_tree
 
-from vfox_sdk import build_archive
+from vfox_sdk import build_archive, run_tests
 from vfox_sdk.model.text import lua_string
 
 GOLDEN = Path(__file__).parent / "golden"
@@ -53,7 +55,12 @@ def snippet_results(tmp_path_factory):
         )
         test = SNIPPET.format(show=lua_string(str(GOLDEN / "show.lua")), tmp=lua_string(str(tmp)), **case)
         write_tree(root, {f"tests/{case['id']}_test.lua": test})
-    printed = cli("plugin", "test", root, command=HOST_UNDER_TEST).stderr
+    if HOST_UNDER_TEST is CLI:
+        with redirect_stderr(io.StringIO()) as stderr:
+            run_tests(root)
+        printed = stderr.getvalue()
+    else:
+        printed = cli("plugin", "test", root, command=HOST_UNDER_TEST).stderr
     folder = json.dumps(str(root))[1:-1]
     return {
         name: json.loads(json.dumps(json.loads(values)).replace(folder, "<dir>"))
