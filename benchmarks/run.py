@@ -108,7 +108,7 @@ def mise(folder: Path, url: str, rng: random.Random) -> None:
         return
     env = {**os.environ, "CI": "1", "MISE_USE_VERSIONS_HOST": "0", "MISE_FETCH_REMOTE_VERSIONS_CACHE": "0s"}
     env |= {name: str(folder) for name in ("HOME", *(f"MISE_{x}_DIR" for x in ("DATA", "CACHE", "CONFIG", "STATE")))}
-    for reader, count in (("json", 100), ("json", 10_000), ("html", 2000), ("patterns", 10_000)):
+    for reader, count in (("json", 100), ("json", 10_000), ("patterns", 10_000)):
         name = f"{reader}{count}"
         (folder / f"{name}.txt").write_text(index(reader, count, rng))
         plugin = write_plugin(folder / "linked" / name, reader, f"{url}/{name}.txt")

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 import click
@@ -20,9 +21,11 @@ def run_to_exit(command: click.Command) -> NoReturn:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
     status = _status_of(command)
-    # Spares the interpreter a last search for cycles.
-    gc.freeze()
-    sys.exit(status)
+    # Every file is closed and every child has ended, so taking the interpreter apart would only cost time.
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    os._exit(status)
 
 
 def _status_of(command: click.Command) -> int:
@@ -39,8 +42,6 @@ def _status_of(command: click.Command) -> int:
     except (KeyboardInterrupt, click.Abort):
         return INTERRUPTED
     except BrokenPipeError:
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         return _BROKEN_PIPE
     except Exception as error:
         show_error(error)

@@ -2,12 +2,10 @@
 
 import os
 import signal
-import socket
 import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 from vfox_sdk.host.deadline import STUCK
 from vfox_sdk.host.files import TEMPORARY_FOLDERS, remove_tree
@@ -19,27 +17,28 @@ _GRACE_SECONDS = 1.0
 
 
 def start_watchdog(report_stuck: Callable[[str], object] | None = None) -> None:
-    # A signal writes to this socket at once, even while Python's own handler has to wait.
-    alarm, bell = socket.socketpair()
-    bell.setblocking(False)
-    alarm.settimeout(0.2)
-    signal.set_wakeup_fd(bell.fileno(), warn_on_full_buffer=False)
+    # A signal writes to this pipe at once, even while Python's own handler has to wait.
+    alarm, bell = os.pipe()
+    if sys.platform != "win32":
+        os.set_blocking(bell, False)
+    signal.set_wakeup_fd(bell, warn_on_full_buffer=False)
 
-    def watch() -> None:
-        with alarm, bell:
-            while True:
-                with suppress(TimeoutError):
-                    if {signal.SIGINT, signal.SIGTERM} & set(alarm.recv(64)):
-                        time.sleep(0.5)
-                        if BUSY:
-                            _end(INTERRUPTED)
-                for vm in BUSY[-1:]:
-                    if vm.host.deadline.overdue > _GRACE_SECONDS:
-                        clue = vm.pattern_place and f"; the last new pattern was at {vm.pattern_place.rstrip(': ')}"
-                        (report_stuck or _print_error)(STUCK + clue)
-                        _end(1)
+    def watch_signals() -> None:
+        while os.read(alarm, 1)[0] not in (signal.SIGINT, signal.SIGTERM):
+            pass
+        time.sleep(0.5)
+        if BUSY:
+            _end(INTERRUPTED)
 
-    threading.Thread(target=watch, daemon=True).start()
+    def watch_deadlines() -> None:
+        while not (stuck := [vm for vm in BUSY[-1:] if vm.host.deadline.overdue > _GRACE_SECONDS]):
+            time.sleep(0.2)
+        place = stuck[0].pattern_place.rstrip(": ")
+        (report_stuck or _print_error)(STUCK + (place and f"; the last new pattern was at {place}"))
+        _end(1)
+
+    for watch in (watch_signals, watch_deadlines):
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _print_error(message: str) -> None:

@@ -1,4 +1,4 @@
-"""What each hook is given."""
+"""What each hook is given. These only pass through, so they go without the methods that would slow every start."""
 
 from collections.abc import Mapping
 
@@ -7,30 +7,30 @@ from attrs import field, frozen
 from .results import Sdk
 
 
-@frozen
+@frozen(slots=False, eq=False, repr=False)
 class AvailableContext:
     args: tuple[str, ...] = ()
 
 
-@frozen
+@frozen(slots=False, eq=False, repr=False)
 class PreInstallContext:
     version: str = ""
 
 
-@frozen
+@frozen(slots=False, eq=False, repr=False)
 class EnvKeysContext:
     main: Sdk | None = None
     path: str = ""
     sdk_info: Mapping[str, Sdk] = field(factory=dict)
 
 
-@frozen
+@frozen(slots=False, eq=False, repr=False)
 class PostInstallContext:
     root_path: str = ""
     sdk_info: Mapping[str, Sdk] = field(factory=dict)
 
 
-@frozen
+@frozen(slots=False, eq=False, repr=False)
 class PreUseContext:
     cwd: str = ""
     scope: str = ""
@@ -39,7 +39,7 @@ class PreUseContext:
     installed_sdks: Mapping[str, Sdk] = field(factory=dict)
 
 
-@frozen
+@frozen(slots=False, eq=False, repr=False)
 class ParseLegacyFileContext:
     filepath: str = ""
     filename: str = ""
@@ -48,18 +48,18 @@ class ParseLegacyFileContext:
     strategy: str = ""
 
 
-@frozen
+@frozen(slots=False, eq=False, repr=False)
 class PreUninstallContext:
     main: Sdk | None = None
     sdk_info: Mapping[str, Sdk] = field(factory=dict)
 
 
-@frozen
+@frozen(slots=False, eq=False, repr=False)
 class DetectContext:
     pass
 
 
-@frozen
+@frozen(slots=False, eq=False, repr=False)
 class FingerprintContext:
     path: str = ""
     version: str = ""

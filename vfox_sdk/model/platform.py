@@ -1,5 +1,6 @@
 """The vfox release that we reproduce, and platforms by Go's names."""
 
+import os
 import sys
 from functools import cache
 from typing import NamedTuple
@@ -17,21 +18,24 @@ class Platform(NamedTuple):
         return f"{self.os}/{self.arch}"
 
 
-COMMON_PLATFORMS = tuple(Platform(os, arch) for os in ("linux", "darwin", "windows") for arch in ("amd64", "arm64"))
+COMMON_PLATFORMS = tuple(
+    Platform(system, arch) for system in ("linux", "darwin", "windows") for arch in ("amd64", "arm64")
+)
 
 
 def parse_platform(text: str) -> Platform:
-    os, _, arch = text.lower().partition("/")
-    if not (os and arch):
+    system, _, arch = text.lower().partition("/")
+    if not (system and arch):
         raise InputError(f"{text!r} is not a platform such as linux/amd64")
-    return Platform(os, arch)
+    return Platform(system, arch)
 
 
 @cache
 def host_platform() -> Platform:
-    import platform
-
-    machine = platform.machine().lower()
+    if sys.platform == "win32":
+        machine = os.environ.get("PROCESSOR_ARCHITECTURE", "amd64").lower()
+    else:
+        machine = os.uname().machine.lower()
     names = {"x86_64": "amd64", "aarch64": "arm64", "i386": "386", "i686": "386", "x86": "386", "armv7l": "arm"}
     system = "windows" if sys.platform == "win32" else sys.platform.rstrip("0123456789")
     return Platform(system, names.get(machine, machine))

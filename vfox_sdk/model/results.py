@@ -66,12 +66,12 @@ class EnvVar:
         return f"EnvVar(key={self.key!r}, value={redact_headers({self.key: self.value})[self.key]!r})"
 
 
-@frozen
+@frozen(slots=False, eq=False, repr=False)
 class VersionChoice:
     version: str = ""
 
 
-@frozen
+@frozen(slots=False, eq=False, repr=False)
 class Fingerprint:
     facts: Mapping[str, str] = field(factory=dict)
 

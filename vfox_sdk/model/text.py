@@ -3,8 +3,8 @@
 import os
 import re
 
-_ESCAPED_BYTE = re.compile("[\ud800-\udfff]")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_ESCAPED_BYTE = "[\ud800-\udfff]"
+_UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
 _JSON_ESCAPES = {
     **{code: f"\\u{code:04x}" for code in (*range(0x20), *b"<>&", 0x2028, 0x2029)},
     **{ord(char): "\\" + letter for char, letter in zip('"\\\b\f\n\r\t', '"\\bfnrt', strict=True)},
@@ -27,12 +27,12 @@ def for_system(text: str) -> str:
 
 def valid_utf8(text: str) -> str:
     """Put U+FFFD for each stray byte, as Go does."""
-    return text if text.isascii() else _ESCAPED_BYTE.sub("\ufffd", text)
+    return text if text.isascii() else re.sub(_ESCAPED_BYTE, "\ufffd", text)
 
 
 def printable(text: str) -> str:
     """Spell out control characters and stray bytes, which reports and terminals can't carry."""
-    return _UNPRINTABLE.sub(lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", text)
+    return re.sub(_UNPRINTABLE, lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", text)
 
 
 def json_string(text: str) -> str:

@@ -59,6 +59,8 @@ b")
 same("1.7976931348623157e+308,2,0", math.huge, math.mod(-1, 3), math.log(1, 10))
 
 local strings, json = require("vfox.strings"), require("json")
+strings.split("1.2", ".")[1] = "changed"
+same("1,1.2", strings.split("1.2", ".")[1], strings.split("1.2", "-")[1])
 same("a,b", unpack(strings.fields(" a\tb ")))
 local shared = {}
 assert(select(2, json.encode({ shared, shared })):find("recursively nested"))

@@ -10,9 +10,7 @@ from ...model.text import valid_utf8
 from ..vm import Latin1Data, PartServices
 
 # An escaped backslash, a surrogate pair, or the escape of any other character past ASCII.
-_WIDE_ESCAPE = re.compile(
-    r"\\(?:\\|u((?i:d[89ab][0-9a-f]{2}))\\u((?i:d[c-f][0-9a-f]{2}))|u(?!00[0-7])([0-9a-fA-F]{4}))"
-)
+_WIDE_ESCAPE = r"\\(?:\\|u((?i:d[89ab][0-9a-f]{2}))\\u((?i:d[c-f][0-9a-f]{2}))|u(?!00[0-7])([0-9a-fA-F]{4}))"
 _NULL_IN_LIST = re.compile(r"null(?<!:null)(?<!: null)")
 
 
@@ -45,7 +43,7 @@ def _describe(error: orjson.JSONDecodeError, source: str) -> str:
 class Services(PartServices):
     def decode(self, source: str) -> Latin1Data | tuple[None, str]:
         if "\\u" in source:
-            source = _WIDE_ESCAPE.sub(_unescape, source)
+            source = re.sub(_WIDE_ESCAPE, _unescape, source)
         if not source.isascii():
             source = valid_utf8(source).encode().decode("latin-1")
         # Only a very large text is worth counting: a table or a string costs Lua up to 100 bytes.

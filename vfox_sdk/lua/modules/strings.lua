@@ -1,6 +1,6 @@
 -- The `vfox.strings` module: Go's `strings`. Python takes over where Unicode matters.
 local rt, python = ...
-local text, find, sub = rt.text, string.find, string.sub
+local text, find, sub, unpack = rt.text, string.find, string.sub, table.unpack
 local WIDE = "[\128-\255]"
 
 local function has_prefix(subject, prefix)
@@ -20,6 +20,16 @@ local function trim(subject, cutset)
         last = last - 1
     end
     return sub(subject, first, last)
+end
+
+local function split(subject, separator)
+    local pieces, count, start = { nil, nil, nil, nil }, 0, 1
+    repeat
+        local first, last = find(subject, separator, start, true)
+        count = count + 1
+        pieces[count], start = sub(subject, start, (first or 0) - 1), (last or 0) + 1
+    until not first
+    return pieces
 end
 
 local ON_TWO_STRINGS = {
@@ -69,19 +79,23 @@ local function open()
         return fields
     end
 
+    -- A comparator splits each version many times, so the pieces of short strings are kept.
+    local known, known_separator, known_count = {}, nil, 0
+
     function module.split(subject, ...)
-        subject = text(subject, 1, "split")
-        local separator = select("#", ...) > 0 and text((...), 2, "split") or ""
-        if separator == "" then
-            return python("characters", subject)
+        local pieces = ... == known_separator and known[subject]
+        if not pieces then
+            subject = text(subject, 1, "split")
+            local separator = select("#", ...) > 0 and text((...), 2, "split") or ""
+            pieces = separator == "" and python("characters", subject) or split(subject, separator)
+            if #subject > 40 or separator == "" then
+                return pieces
+            elseif separator ~= known_separator or known_count > 50000 then
+                known, known_separator, known_count = {}, separator, 0
+            end
+            known[subject], known_count = pieces, known_count + 1
         end
-        local pieces, count, start = { nil, nil, nil, nil }, 0, 1
-        repeat
-            local first, last = find(subject, separator, start, true)
-            count = count + 1
-            pieces[count], start = sub(subject, start, (first or 0) - 1), (last or 0) + 1
-        until not first
-        return pieces
+        return { unpack(pieces) }
     end
 
     function module.join(values, separator)
