@@ -68,6 +68,12 @@ def test_credentials_follow_a_redirect_only_within_the_domain(server, get):
     ]
 
 
+def test_a_redirect_to_nonsense_is_a_failed_request(get):
+    assert "failed to parse Location" in get(
+        "http://a.test/", http=Router({"*": Response(302, "", {"Location": "//[[]@"})})
+    )
+
+
 def test_a_login_in_the_url_becomes_basic_auth(server, get):
     get(server.url.replace("//", "//me:p%40ss@"))
     assert server.seen[0][2]["Authorization"] == "Basic bWU6cEBzcw=="

@@ -43,7 +43,10 @@ class Url(NamedTuple):
 
     def follow(self, location: str) -> "Url":
         target = parse_url(location)
-        return target if target.scheme else parse_url(urljoin(str(self._replace(fragment="")), str(target)))
+        try:
+            return target if target.scheme else parse_url(urljoin(str(self._replace(fragment="")), str(target)))
+        except ValueError:
+            raise Refusal(f"failed to parse Location header {json_string(location)}") from None
 
 
 def _escape(part: str, safe: str) -> str:
