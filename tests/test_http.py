@@ -4,7 +4,7 @@ import time
 import pytest
 from support import Server, cli, write_tree
 
-from vfox_sdk import DeadlineError, LimitError, Response, Router, load_plugin
+from vfox_sdk import CommandStub, DeadlineError, LimitError, Response, Router, UnmatchedError, load_plugin
 from vfox_sdk.host.http import offline
 from vfox_sdk.model import limits
 
@@ -170,6 +170,11 @@ def test_a_refused_connection_on_the_command_line(make_plugin):
     done = cli("plugin", "run", path, "Available")
     assert (done.returncode, done.stdout) == (1, "")
     assert "main.lua:5: Get" in done.stderr
+
+
+def test_no_bearer_token_in_a_command_that_is_shown(lua):
+    with pytest.raises(UnmatchedError, match="curl -H 'Authorization: Bearer REDACTED'"):
+        lua("os.execute([[curl -H 'Authorization: Bearer a-long-s3cret']])", commands=CommandStub())
 
 
 def test_no_credential_in_errors_or_reprs(make_plugin):

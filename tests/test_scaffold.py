@@ -11,6 +11,7 @@ from vfox_sdk import (
     VfoxSdkError,
     check_plugin,
     create_plugin,
+    init_plugin,
     load_plugin,
     run_mutations,
     run_tests,
@@ -202,6 +203,12 @@ def test_init_adds_and_overwrites_nothing(tmp_path, make_plugin, layout):
     added = {name for name in after.keys() - before.keys() if not name.startswith("types/")}
     assert added == {".copier-answers.yml", ".github/workflows/test.yml", "tests/helper.lua", "tests/plugin_test.lua"}
     assert run_tests(plugin).passed
+
+
+def test_init_needs_a_plugin_but_not_one_that_loads(make_plugin, tmp_path):
+    assert "tests/helper.lua" in init_plugin(make_plugin("error('broken')")).written
+    with pytest.raises(InputError, match="is no plugin"):
+        init_plugin(tmp_path)
 
 
 def test_the_helper(make_plugin):

@@ -106,11 +106,11 @@ def is_inside(path: str, folder: str) -> bool:
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Write a file beside `path`, which takes its place only if the block ends well."""
-    target = os.path.realpath(path)
-    if os.path.exists(target) and not os.path.isfile(target):
-        with open(target, "wb") as device:
+    if os.path.exists(path) and not os.path.isfile(path):
+        with open(path, "wb") as device:
             yield device
         return
+    target = os.path.realpath(path)
     partial = os.path.join(os.path.dirname(target), f".{os.urandom(6).hex()}.partial")
     try:
         with open(partial, "xb") as file:

@@ -10,6 +10,7 @@ _SECRET_NAME = (
     r"|authoriz|authentic|(?:^|[^a-z])(?:auth|key|sig|pass|pat|sas|hmac|otp|ticket)(?:$|[^a-z])|(?-i:[a-z]Key)$"
 )
 _USER_INFO = r"(?<=://)[^/?#\s\"']+(?=@)"
+_BEARER = r"(?<=\b[Bb]earer )[\w.~+/-]{12,}=*"
 _PARAMETER = r"(?<=[?&;#])([\w.\-%\[\]]{1,100})=([^&#\s\"'<>\\]*[^&#\s\"'<>\\:,.)])"
 # Long, with letters and digits, and without the dots and slashes of a version or a path.
 _RANDOM_LOOKING = r"(?=\D*\d)(?=.*[A-Za-z]{2})[\w\-+=%]{20,}|eyJ.*"
@@ -40,8 +41,8 @@ def _mask_parameter(found: re.Match[str]) -> str:
 
 
 def redact(text: str) -> str:
-    """Mask the user info and the secret parameters of every URL in `text`."""
-    return re.sub(_PARAMETER, _mask_parameter, re.sub(_USER_INFO, MASK, text))
+    """Mask bearer tokens, and the user info and secret parameters of every URL in `text`."""
+    return re.sub(_PARAMETER, _mask_parameter, re.sub(f"{_USER_INFO}|{_BEARER}", MASK, text))
 
 
 def redact_headers(headers: Mapping[str, str]) -> dict[str, str]:

@@ -158,7 +158,7 @@ class Plugin:
 
     def _error(self, failure: dict[str, Any]) -> VfoxSdkError:
         if failure.get("kind") == "result":
-            return ResultError(failure["message"], failure["path"])
+            return ResultError(self._host.redact(failure["message"]), failure["path"])
         return PluginError(failure["message"]) if failure.get("kind") == "plugin" else self._vm.lua_error(failure)
 
 

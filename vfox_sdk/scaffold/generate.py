@@ -13,14 +13,10 @@ from typing import Any
 import yaml
 from attrs import frozen
 
-from ..host.commands import CommandResult
-from ..host.files import ConfinedFiles, temporary_folder
-from ..host.host import Host
-from ..host.http import offline
-from ..lua.vm import Vm
+from ..host.files import temporary_folder
 from ..model.errors import InputError, VfoxSdkError, os_cause
 from ..plugin.loader import plugin_directory
-from ..plugin.plugin import Plugin, StrPath
+from ..plugin.plugin import StrPath
 from .origin import Origin, running_origin
 
 ANSWERS_FILE = ".copier-answers.yml"
@@ -70,14 +66,12 @@ def create_plugin(
 
 def init_plugin(path: StrPath, *, sdk_source: str | None = None) -> Scaffold:
     """Add the test helper, a first test, CI and editor types to a plugin that exists. No file is overwritten."""
-    directory = plugin_directory(path)
-    with temporary_folder() as scratch:
-        host = Host(
-            http=offline, commands=lambda _: CommandResult(), env={"HOME": scratch}, files=ConfinedFiles(scratch)
-        )
-        with Plugin(directory, Vm(host), os=None, arch=None, timeout=30) as plugin:
-            name = plugin.metadata.name
-    return _generate(Path(directory), {"template": "existing", "name": name}, True, sdk_source)
+    directory = Path(plugin_directory(path))
+    # It is not loaded: a plugin that has faults needs these files the most.
+    if not any((directory / name).is_file() for name in ("metadata.lua", "main.lua")):
+        raise InputError(f"{directory} is no plugin: it has no metadata.lua and no main.lua")
+    name = re.search("[a-zA-Z][a-zA-Z0-9_-]{0,63}", directory.name.removeprefix("vfox-"))
+    return _generate(directory, {"template": "existing", "name": name[0] if name else "plugin"}, True, sdk_source)
 
 
 def update_plugin(path: StrPath = ".", *, sdk_source: str | None = None) -> tuple[str, ...]:
