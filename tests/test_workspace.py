@@ -184,6 +184,9 @@ def test_a_failed_run_says_everything_and_leaves_no_child(tool_workspace):
     assert not is_running(slow.value.stdout)
     with pytest.raises(RunError, match="no executable nothing"):
         tool_workspace.run(["nothing"])
+    (tool_workspace.root / "current/probe/bin/tool").chmod(0o644)
+    with pytest.raises(RunError, match="tool is not executable"):
+        tool_workspace.run(["tool"])
     with pytest.raises(InputError, match="as a list"):
         tool_workspace.run("tool x")
 

@@ -192,7 +192,7 @@ class Translation:
         )
         if (
             is_single
-            and call.children[0].kind == "field"
+            and call.children[0].last == first + 2
             and "\n" not in "".join(self.tree.tokens.gaps[first + 1 : node.last + 1])
         ):
             self.texts[first + 3], self.texts[node.last] = ",", ""

@@ -47,6 +47,8 @@ def run_program(args: Sequence[str | os.PathLike[str]], env: Mapping[str, str], 
     try:
         given = os.path.join(cwd, command[0]) if os.path.dirname(command[0]) else command[0]
         program = shutil.which(given, path=env.get("PATH", ""))
+        if program is None and shutil.which(given, os.F_OK, env.get("PATH", "")):
+            raise PermissionError(f"{command[0]} is not executable; a bare download needs `chmod +x` in PostInstall")
         if program is None:
             raise FileNotFoundError(f"no executable {command[0]} on the PATH")
         finished = run_process([program, *command[1:]], env=env, cwd=cwd, timeout=timeout)

@@ -25,6 +25,7 @@ for _, source in ipairs({ "return 0x", "--[=x", "x = 'a", "x = [[", "(a) = 1", "
     assert(not loadstring(source), source)
 end
 assert(loadstring("f()\n(g)()") and loadstring("local a=1x=2;;;return;"))
+assert(loadstring("table.insert(t, x).field(a, b)"))
 same("nil,reader function must return a string", load(function() return {} end))
 assert(loadfile(here) and not loadfile(here .. ".missing"))
 fails("no such file", dofile, here .. ".missing")

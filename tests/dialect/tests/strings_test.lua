@@ -40,6 +40,11 @@ same("11 221 2", pairs_of_digits)
 fails("userdata expected", (("a"):gmatch("a")))
 fails("userdata expected", (("a"):gmatch("(a)()")))
 
+-- Past some fifty patterns, plain ones take a shorter way.
+for i = 1, 80 do
+    same("1,nil", ("1." .. i):find("^1%." .. i .. "$"), ("1x" .. i):find("^1%." .. i))
+end
+
 local format = string.format
 same("0|1.5|  é|6869|é|+5|-0005|ff|101|17", format("%d|%d|%3s|%x|%c|%+d|%05d|%x|%b|%o", "abc", "1.5", "é", "hi", 233, 5, -5, 255, 5, 15))
 same("1e+21|1e+08|0.25|5.000000e+00|+Inf|3.14", format("%g|%g|%v|%e|%f|%.3g", 1e21, 1e8, 0.25, 5, 1 / 0, 3.14159))

@@ -69,6 +69,10 @@ same("2500", #table.concat(long, "", 1, 2500))
 same("false", (pcall(table.concat, long, "", 1, 2600)))
 same("false", (pcall(unpack, long)))
 
+local letters = require("vfox.strings").split("qwertyuiopasdfghjklzxcvbnm", "")
+table.sort(letters)
+same("abcdefghijklmnopqrstuvwxyz", table.concat(letters))
+
 -- Go's sort: the number of comparisons and the order of ties, for each of its strategies.
 local function sorted(size, key, less)
     local items, comparisons, digest = {}, 0, 0
