@@ -86,7 +86,7 @@ def suites(folder: Path, url: str, rng: random.Random) -> None:
         test = ["plugin", "test", write_suite(folder / name, reader, files, versions, rng)]
         plain, covered, *peer = race([SDK, *test], [SDK, *test, "--coverage"], *([[vfox, *test]] if vfox else []))
         print(f"{name}: {plain:.2f} s, --coverage {covered / plain:.2f}x", *(f"vfox {each:.2f} s" for each in peer))
-    test = [SDK, "plugin", "test", write_suite(folder / "long", "json", 120, 2000, rng)]
+    test = [SDK, "plugin", "test", write_suite(folder / "long", "json", 240, 2000, rng)]
     serial, parallel = race(test, [*test, "--jobs", "2"], runs=3)
     print(f"--jobs 2: {serial / parallel:.2f}x a serial run of {serial:.1f} s")
 
