@@ -46,7 +46,7 @@ def without_variable_names(bytecode: bytes) -> bytes:
             for _ in range(names):
                 at += size_size + size_at(bytecode, at)[0] + extra
         kept_from = at
-        return at
+        return int(at)
 
     walk_function(_HEADER_SIZE)
     return b"".join(kept)
