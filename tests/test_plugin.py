@@ -274,3 +274,15 @@ def test_import_is_light_and_every_export_exists():
 def test_the_example_script_and_the_samples_tests():
     assert "sample-1.2.3-linux-amd64.zip" in cli(ROOT / "examples" / "drive_sample.py", command=[sys.executable]).stdout
     assert cli("plugin", "test", SAMPLE).stdout.count("PASS") == 3
+
+
+def test_half_a_surrogate_pair_reaches_lua_as_the_replacement_character():
+    done = cli("plugin", "run", SAMPLE, "EnvKeys", "--json", "--input", '{"path": "/sdk/a\\ud800b"}')
+    assert done.returncode == 0, done.stderr
+    assert "/sdk/a\ufffdb" in done.stdout
+
+
+@pytest.mark.parametrize("body", [None, {"versions": []}, ["1.0"], 200])
+def test_a_response_body_of_the_wrong_type_is_refused_by_name(body):
+    with pytest.raises(InputError, match=f"not {type(body).__name__}$"):
+        Response(200, body)

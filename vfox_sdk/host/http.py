@@ -8,7 +8,7 @@ from functools import lru_cache
 from attrs import Factory, field, frozen
 
 from ..model import limits
-from ..model.errors import LimitError, TransportError
+from ..model.errors import InputError, LimitError, TransportError
 from ..model.secrets import redact, redact_headers
 from ..model.text import to_bytes
 
@@ -29,6 +29,8 @@ def canonical_headers(headers: Mapping[str, str] | Iterable[tuple[str, str]]) ->
 
 
 def _as_body(body: str | bytes | Iterator[bytes]) -> bytes | Iterator[bytes]:
+    if not isinstance(body, str | bytes | Iterator):
+        raise InputError(f"a response body is text, bytes or an iterator of bytes, not {type(body).__name__}")
     return to_bytes(body) if isinstance(body, str) else body
 
 

@@ -4,6 +4,7 @@ import os
 import re
 
 _ESCAPED_BYTE = "[\ud800-\udfff]"
+_HALF_PAIR = "[\ud800-\udc7f\udd00-\udfff]"
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
 _JSON_ESCAPES = {
     **{code: f"\\u{code:04x}" for code in (*range(0x20), *b"<>&", 0x2028, 0x2029)},
@@ -17,7 +18,11 @@ def to_text(data: bytes) -> str:
 
 
 def to_bytes(value: str | bytes) -> bytes:
-    return value.encode("utf-8", "surrogateescape") if isinstance(value, str) else value
+    try:
+        return value.encode("utf-8", "surrogateescape") if isinstance(value, str) else value
+    except UnicodeEncodeError as error:
+        # Half of a surrogate pair, which JSON can spell, stands for no byte. Go reads it as U+FFFD.
+        return to_bytes(re.sub(_HALF_PAIR, "\ufffd", error.object))
 
 
 def for_system(text: str) -> str:
