@@ -18,6 +18,9 @@ def probed(part):
     tree = parse((ROOT / "vfox_sdk" / f"{part}.lua").read_bytes(), part)
     texts = list(tree.tokens.texts)
     for statement in (child for node in tree.nodes if node.kind == "block" for child in node.children):
+        # setfenv borrows this closure's first upvalue, and a probe would take that place.
+        if texts[statement.first : statement.first + 3] == ["return", "environment", "end"]:
+            continue
         texts[statement.first] = f" REACHED[{len(statements)}]=true;{texts[statement.first]}"
         statements.append((part, tree.line(statement)))
     # The parts have globals of their own, which authors never see.
