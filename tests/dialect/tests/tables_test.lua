@@ -94,3 +94,7 @@ same("311,341494", sorted(300, function(i) return -i end, below))
 same("404,422460", sorted(300, function(i) return i % 97 == 0 and i - 30 or i end, below))
 same("6258,653082", sorted(300, function(i) return i * 7919 % 307 end, function(a, b) return a % 11 ~= 0 and b % 29 ~= 0 end))
 same("2207,187655", sorted(100, function(i) return i end, function() return true end))
+
+-- The iterator of `pairs` walks the table that it is handed.
+same("a,1", pairs({})({ a = 1 }))
+same("1,other", pairs({ "own" })({ "other" }))

@@ -154,8 +154,10 @@ end
 function globals.pairs(t)
     check_table(t, "pairs")
     local is_plain, last, keys, place = not irregular[t], nil, nil, 0
-    return function(_, key)
-        if is_plain and key == last then
+    return function(state, key)
+        if state ~= t then
+            return step(state, key)
+        elseif is_plain and key == last then
             place = place + 1
             last = keys and keys[place] or not keys and place
             local value = t[last]
