@@ -57,6 +57,17 @@ local function patch(module, name, wrap)
     functions[name] = wrap(functions[name])
 end
 
+--- Makes `json.decode` rewrite its text first, and then visit each table of its result.
+local function patch_decode(rewrite, visit)
+    patch("json", "decode", function(decode)
+        return function(text)
+            local root, problem = decode(rewrite(rt.text(text, 1, "decode")))
+            each_table(root, visit)
+            return root, problem
+        end
+    end)
+end
+
 local function reverse(list, first)
     for i = 0, math.floor((#list - first + 1) / 2) - 1 do
         list[first + i], list[#list - i] = list[#list - i], list[first + i]
@@ -70,35 +81,25 @@ function VARIANTS.other_chance()
     function loader.reorder(files)
         reverse(files, 2)
     end
-    patch("json", "decode", function(decode)
-        return function(text)
-            local root, problem = decode(text)
-            each_table(root, function(value)
-                if value[1] == nil then
-                    local keys = rt.use("lua/dialect/irregular").keys_of(value)
-                    reverse(keys, 1)
-                    for place, key in ipairs(keys) do
-                        keys[key] = place
-                    end
-                end
-            end)
-            return root, problem
+    patch_decode(tostring, function(value)
+        if value[1] == nil then
+            local keys = rt.use("lua/dialect/irregular").keys_of(value)
+            reverse(keys, 1)
+            for place, key in ipairs(keys) do
+                keys[key] = place
+            end
         end
     end)
 end
 
 function VARIANTS.mise_null()
-    local null = rt.globals.newproxy(false)
-    patch("json", "decode", function(decode)
-        return function(text)
-            local marked, marker = python("mark_nulls", rt.text(text, 1, "decode"))
-            local root, problem = decode(marked)
-            each_table(root, function(value)
-                for key, item in next, value do
-                    value[key] = item == marker and null or item
-                end
-            end)
-            return root, problem
+    local null, marker = rt.globals.newproxy(false), python("null_marker")
+    local function mark_nulls(text)
+        return python("mark_nulls", text)
+    end
+    patch_decode(mark_nulls, function(value)
+        for key, item in next, value do
+            value[key] = item == marker and null or item
         end
     end)
 end

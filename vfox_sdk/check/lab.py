@@ -86,6 +86,11 @@ class Trial:
         return re.sub(r"^(\w+: )?(\S.*?\.lua:\d+: )?", "", str(self.error).partition("\n")[0])[:200]
 
     @property
+    def has_package(self) -> bool:
+        """Whether PreInstall gave something to install."""
+        return bool(self.result and self.result.version)
+
+    @property
     def exited(self) -> bool:
         return bool(re.search(r"os\.exit\(-?\d+\) called", str(self.error)))
 

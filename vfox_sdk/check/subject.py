@@ -20,6 +20,7 @@ class Subject:
     def __init__(self, lab: Lab, *, offline: bool, sample_size: int) -> None:
         self.lab, self.directory, self.offline = lab, lab.directory, offline
         self._sample_size = sample_size
+        self.has_main = os.path.exists(os.path.join(self.directory, "main.lua"))
         # What the matrix pass concludes about each version on each platform.
         self.grid: dict[str, dict[str, str]] = {}
 
@@ -78,9 +79,7 @@ class Subject:
     @cached_property
     def installs(self) -> list[Trial]:
         """The calls of the matrix that gave a package."""
-        return [
-            trial for row in self.matrix.values() for trial in row.values() if trial.result and trial.result.version
-        ]
+        return [trial for row in self.matrix.values() for trial in row.values() if trial.has_package]
 
     def _read(self, paths: list[str]) -> list[SourceFile]:
         files = []

@@ -16,6 +16,7 @@ from ..lua.chunks import Chunk, compile_chunk
 from ..lua.syntax.parser import parse, read_source
 from ..lua.translate import Translation
 from ..model.errors import LuaError
+from ..model.text import to_bytes
 from ..plugin.loader import relative_name, source_files
 
 # For each file, by its name in reports, how often each probe was passed.
@@ -104,7 +105,7 @@ class _Probed:
                     code.after(blocks[-1].first - 1, " " + self._probe())
                 else:
                     code.before(node.last, "else " + self._probe())
-        code.before(0, f'local $hits=$counters("{key.encode(errors="surrogateescape").hex()}",{self.size});')
+        code.before(0, f'local $hits=$counters("{to_bytes(key).hex()}",{self.size});')
         self.chunk = Chunk(chunk_name, code)
 
     def _probe(self) -> str:
@@ -150,7 +151,7 @@ class OwnFiles:
                 by_key.setdefault(key, Counter())[tuple(counts)] += 1
         files = []
         for name, path in self.paths.items():
-            source, seen = read_source(path), by_key.get(name.encode(errors="surrogateescape").hex(), Counter())
+            source, seen = read_source(path), by_key.get(to_bytes(name).hex(), Counter())
             total = [
                 sum(column)
                 for column in zip(*([hits * times for hits in run] for run, times in seen.items()), strict=False)

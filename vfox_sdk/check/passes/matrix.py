@@ -32,7 +32,7 @@ def find(subject: Subject) -> Iterator[Finding]:
         cells = subject.grid[version] = dict.fromkeys(map(str, subject.listings), "unlisted")
         for platform, trial in row.items():
             findings = list(_judge(subject, version, trial, row))
-            state = "ok" if trial.result and trial.result.version else "refused" if trial.is_conclusive else "unknown"
+            state = "ok" if trial.has_package else "refused" if trial.is_conclusive else "unknown"
             cells[str(platform)] = "fault" if findings else state
             yield from findings
     if subject.installs:
@@ -41,9 +41,9 @@ def find(subject: Subject) -> Iterator[Finding]:
 
 def _judge(subject: Subject, version: str, trial: Trial, row: Mapping[Platform, Trial]) -> Iterator[Finding]:
     finding, package = subject.lab.finding, trial.result
-    if not (package and package.version):
+    if not trial.has_package:
         # A clear error on some platforms is how a plugin says that it does not support them.
-        is_nowhere = not any(other.result and other.result.version for other in row.values())
+        is_nowhere = not any(other.has_package for other in row.values())
         is_missing = not trial.commands and any(asked.status in (404, 410) for asked in trial.requests)
         if trial.is_conclusive and (trial.crashed or is_nowhere or not trial.error):
             outcome = f"fails ({trial.problem})" if trial.error else "gives no version"

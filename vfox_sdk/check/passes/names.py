@@ -1,6 +1,5 @@
 """Names that vfox does not know, and that are close to one that it does."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
@@ -37,7 +36,6 @@ def find(subject: Subject) -> Iterator[Finding]:
 def _hooks(subject: Subject) -> Iterator[Finding]:
     defined = {file.plugin_function(node) for file in subject.sources for node in file.nodes("namedfunction", "assign")}
     texts = [text for file in subject.sources for text in file.tree.tokens.texts]
-    has_main = os.path.exists(os.path.join(subject.directory, "main.lua"))
     for file in subject.all_sources:
         for node in file.nodes("namedfunction", "assign"):
             name = file.plugin_function(node)
@@ -47,7 +45,12 @@ def _hooks(subject: Subject) -> Iterator[Finding]:
                 # A function that the plugin calls itself is a helper.
                 if texts.count(name) == 1 and (meant := _closest(name, HOOKS.keys() - defined)):
                     yield file.finding("misspelt-name", node, f"vfox never calls `{name}`; the hook is {meant}")
-            elif name in HOOKS and file.name.startswith("hooks/") and file.name not in HOOK_FILES and not has_main:
+            elif (
+                name in HOOKS
+                and file.name.startswith("hooks/")
+                and file.name not in HOOK_FILES
+                and not subject.has_main
+            ):
                 yield file.finding(
                     "misspelt-name",
                     node,
@@ -65,17 +68,19 @@ def _keys(subject: Subject) -> Iterator[Finding]:
             meant = _closest(key, lacking)
             if trial.hook == "PreInstall" and trial.result and not meant and _GUESSES.get(key) in lacking:
                 meant = _GUESSES[key] if _GUESSES[key] == "url" or not trial.result.checksum else None
+            if not meant:
+                continue
             places = [
                 (file, node)
                 for file in subject.sources
                 for node in file.nodes("named", "field")
-                if key in (file.tree.tokens.texts[node.first if node.kind == "named" else node.last],)
+                if key == file.tree.tokens.texts[node.first if node.kind == "named" else node.last]
             ]
             # Available may carry keys of its own, for the plugin's PreInstall to read.
             is_read = trial.hook == "Available" and any(
                 node.kind == "field" and file.parents[node].kind != "list" for file, node in places
             )
-            if meant and not is_read:
+            if not is_read:
                 message = f"vfox drops the key `{key}`; it reads {meant}"
                 file, node = next(
                     (place for place in places if place[0].hook_around(place[1]) == (trial.hook or None)), (None, None)

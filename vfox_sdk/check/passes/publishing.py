@@ -15,7 +15,7 @@ _VERSION_LINE = re.compile(rb"""(?m)^\s*PLUGIN\.version\s*=\s*(["'])[^"'\r\n]*\1
 
 def find(subject: Subject) -> Iterator[Finding]:
     root, metadata = Path(subject.directory), subject.loading.metadata
-    if (root / "main.lua").exists():
+    if subject.has_main:
         yield Finding(
             "publishing", "the workflow needs metadata.lua and hooks/, and refuses main.lua", file="main.lua", line=1
         )

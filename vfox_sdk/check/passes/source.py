@@ -71,10 +71,9 @@ def _missing_modules(subject: Subject) -> Iterator[Finding]:
         for node in file.nodes("field")
     ):
         return
-    has_main = os.path.exists(os.path.join(subject.directory, "main.lua"))
     for file in subject.sources:
         for module, node in file.requires:
-            paths = (os.path.join(subject.directory, name) for name in module_files(module, has_main=has_main))
+            paths = (os.path.join(subject.directory, name) for name in module_files(module, has_main=subject.has_main))
             is_conditional = any(each.kind == "if" for each in file.ancestors(node)) and module in _MISE_MODULES
             if (
                 module not in _BUILT_IN
@@ -87,7 +86,7 @@ def _missing_modules(subject: Subject) -> Iterator[Finding]:
                     if module in _MISE_MODULES
                     else "vfox has no such module"
                 )
-                advice = f"write `{module[4:]}`" if module[:4] in ("lib.", "lib/") and not has_main else advice
+                advice = f"write `{module[4:]}`" if module[:4] in ("lib.", "lib/") and not subject.has_main else advice
                 yield file.finding("missing-module", node, f"`{module}` can't be found: {advice}")
 
 
@@ -97,14 +96,10 @@ def _idiom(file: SourceFile, node: Node, supplied: set[str]) -> str | None:
         name = file.full_name(node)
         if name in _MISSING and name not in supplied and not file.is_guarded(node):
             return f"`{name}` does not exist on vfox; use {_MISSING[name]}"
-        is_loading = (
-            name in _RUNTIME
-            and not file.name.startswith("lib/")
-            and not any(each.kind == "function" for each in file.ancestors(node))
-        )
         if (
-            is_loading
+            name in _RUNTIME
             and file.name.startswith(("hooks/", "main.", "metadata."))
+            and not any(each.kind == "function" for each in file.ancestors(node))
             and name not in supplied
             and not file.is_guarded(node)
         ):
