@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from vfox_sdk.host.http import Transport
+    from vfox_sdk.system.http import Transport
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -47,7 +47,7 @@ def transport(
 ) -> AbstractContextManager["Transport | None"]:
     """The transport that the options ask for, or None for the command's own default."""
     import vfox_sdk
-    from vfox_sdk.host import http
+    from vfox_sdk.system import http
 
     if record is not None and (replay is not None or offline):
         raise click.UsageError(f"--record can't be used with {'--offline' if replay is None else '--replay'}")

@@ -7,9 +7,9 @@ import threading
 import time
 from collections.abc import Callable
 
-from vfox_sdk.host.deadline import STUCK
-from vfox_sdk.host.files import TEMPORARY_FOLDERS, remove_tree
 from vfox_sdk.lua.vm import BUSY
+from vfox_sdk.system.deadline import STUCK
+from vfox_sdk.system.files import TEMPORARY_FOLDERS, remove_tree
 
 from .exits import INTERRUPTED
 
@@ -31,7 +31,7 @@ def start_watchdog(report_stuck: Callable[[str], object] | None = None) -> None:
             _end(INTERRUPTED)
 
     def watch_deadlines() -> None:
-        while not (stuck := [vm for vm in BUSY[-1:] if vm.host.deadline.overdue > _GRACE_SECONDS]):
+        while not (stuck := [vm for vm in BUSY[-1:] if vm.system.deadline.overdue > _GRACE_SECONDS]):
             time.sleep(0.2)
         place = stuck[0].pattern_place.rstrip(": ")
         (report_stuck or _print_error)(STUCK + (place and f"; the last new pattern was at {place}"))

@@ -105,9 +105,9 @@ class _Handler(BaseHTTPRequestHandler):
 def serve_upstream(server, kind):
     """Serves version 1.2.0 of a small tool named demo, in the shape that a template expects. Gives `new`'s answers."""
     from vfox_sdk import build_archive
-    from vfox_sdk.model.platform import host_platform
+    from vfox_sdk.model.platform import native_platform
 
-    system, arch = host_platform()
+    system, arch = native_platform()
     name = f"demo-1.2.0-{system}-{arch}.{'zip' if system == 'windows' else 'tar.gz'}"
     archive = build_archive(name, {"demo-1.2.0/bin/demo": '#!/bin/sh\necho "demo 1.2.0 says $1"\n'})
     asset = {"name": name, "browser_download_url": f"https://github.com/1.2.0/{name}", "digest": None}

@@ -9,11 +9,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .check.checker import check_plugin as check_plugin
     from .check.report import CheckReport as CheckReport, Finding as Finding
-    from .host.archive_builder import Archive as Archive, build_archive as build_archive
-    from .host.commands import Command as Command, CommandResult as CommandResult, shell as shell
-    from .host.http import Request as Request, Response as Response
-    from .host.recording import record as record, replay as replay
-    from .host.standins import CommandStub as CommandStub, Router as Router, unreachable as unreachable
     from .model.errors import (
         ArchiveError as ArchiveError,
         DeadlineError as DeadlineError,
@@ -42,6 +37,11 @@ if TYPE_CHECKING:
         init_plugin as init_plugin,
         update_plugin as update_plugin,
     )
+    from .system.archive_builder import Archive as Archive, build_archive as build_archive
+    from .system.commands import Command as Command, CommandResult as CommandResult, shell as shell
+    from .system.http import Request as Request, Response as Response
+    from .system.recording import record as record, replay as replay
+    from .system.standins import CommandStub as CommandStub, Router as Router, unreachable as unreachable
     from .testing.mutation import MutationReport as MutationReport, run_mutations as run_mutations
     from .testing.results import TestReport as TestReport
     from .testing.runner import run_tests as run_tests
@@ -51,11 +51,11 @@ else:
     _NAMES = {
         ".check.checker": "check_plugin",
         ".check.report": "CheckReport Finding",
-        ".host.archive_builder": "Archive build_archive",
-        ".host.commands": "Command CommandResult shell",
-        ".host.http": "Request Response",
-        ".host.recording": "record replay",
-        ".host.standins": "CommandStub Router unreachable",
+        ".system.archive_builder": "Archive build_archive",
+        ".system.commands": "Command CommandResult shell",
+        ".system.http": "Request Response",
+        ".system.recording": "record replay",
+        ".system.standins": "CommandStub Router unreachable",
         ".model.errors": "ArchiveError DeadlineError InputError LimitError LuaError "
         "PluginError ResultError RunError StepError TransportError UnmatchedError VfoxSdkError",
         ".model.results": "EnvVar Metadata Package Release Sdk",

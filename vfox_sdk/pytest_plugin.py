@@ -70,9 +70,9 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 @pytest.fixture
 def vfox_platform() -> Platform:
     """The platform that plugins are loaded for: this machine's, or each one of the `vfox_platforms` marker."""
-    from .model.platform import host_platform
+    from .model.platform import native_platform
 
-    return host_platform()
+    return native_platform()
 
 
 @pytest.fixture

@@ -8,14 +8,14 @@ from importlib import import_module
 
 from attrs import evolve
 
-from ..host import http as transports, recording
-from ..host.deadline import check_timeout
-from ..host.files import temporary_folder
-from ..host.host import Host
 from ..model.errors import InputError
 from ..model.secrets import Secrets
 from ..plugin.loader import plugin_directory
 from ..plugin.plugin import StrPath
+from ..system import http as transports, recording
+from ..system.deadline import check_timeout
+from ..system.files import temporary_folder
+from ..system.system import System
 from .lab import Lab, OutOfTime
 from .report import CheckReport, Finding
 from .rules import RULES, Rule
@@ -55,7 +55,7 @@ def check_plugin(
         http = transports.offline if offline else recording.replay(replay) if replay else http
         if record:
             http = stack.enter_context(recording.record(record, http))
-        upstream = Upstream(stack.enter_context(closing(Host(http=http))).http)
+        upstream = Upstream(stack.enter_context(closing(System(http=http))).http)
         lab = Lab(directory, upstream, env, stack.enter_context(temporary_folder()), check_timeout(timeout))
         subject = Subject(lab, offline=offline, sample_size=max(versions, 1))
         findings, skipped = _run_passes(subject, rules)

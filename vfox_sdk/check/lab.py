@@ -12,16 +12,16 @@ from typing import Any, NamedTuple
 
 from attrs import define, field
 
-from ..host.commands import Command, CommandResult
-from ..host.files import ConfinedFiles, is_inside, remove_tree
-from ..host.host import Host, private_environment
-from ..host.http import Refusal, Request, Response, cause_of
 from ..lua.vm import Vm
 from ..model.errors import DeadlineError, LimitError, LuaError, PluginError, ResultError, TransportError, VfoxSdkError
 from ..model.platform import Platform
 from ..model.results import Metadata
 from ..plugin.loader import relative_name
 from ..plugin.plugin import Plugin
+from ..system.commands import Command, CommandResult
+from ..system.files import ConfinedFiles, is_inside, remove_tree
+from ..system.http import Refusal, Request, Response, cause_of
+from ..system.system import System, private_environment
 from .instruments import PART
 from .report import Finding
 from .upstream import Upstream
@@ -178,10 +178,10 @@ class Lab:
         folder = os.path.join(self._scratch, str(next(self._numbers)))
         trial.root = os.path.join(folder, SPACED_FOLDER)
         files = _TrialFiles(trial, hopeful=hopeful)
-        host = Host(env=private_environment(trial.root, self._env), files=files, output=len)
+        system = System(env=private_environment(trial.root, self._env), files=files, output=len)
         started, waited = monotonic(), self.upstream.waited
         try:
-            with closing(Vm(host)) as vm:
+            with closing(Vm(system)) as vm:
                 self._connect(vm, trial, fault)
                 vm.call(PART, "prepare", variant)
                 self._call(vm, trial, action)
@@ -229,7 +229,7 @@ class Lab:
             try:
                 return self.upstream.ask(request)
             finally:
-                vm.host.deadline.extend(self.upstream.waited - waited)
+                vm.system.deadline.extend(self.upstream.waited - waited)
 
         def http(request: Request) -> Response:
             status, problem = 0, ""
@@ -252,7 +252,7 @@ class Lab:
             trial.commands.append(Ran(command, stack()))
             return CommandResult()
 
-        vm.host.http, vm.host.run_command = http, record
+        vm.system.http, vm.system.run_command = http, record
 
 
 def _known_output(line: str, platform: Platform) -> str | None:

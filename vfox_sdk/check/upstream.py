@@ -4,8 +4,8 @@ from time import monotonic
 
 from attrs import evolve
 
-from ..host.http import Refusal, Request, Response, Transport, cause_of
 from ..model.errors import TransportError, UnmatchedError
+from ..system.http import Refusal, Request, Response, Transport, cause_of
 
 
 class Upstream:

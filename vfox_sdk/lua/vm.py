@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from lupa import lua52
 
-from ..host.host import Host
 from ..model import limits
 from ..model.errors import LimitError, LuaError, VfoxSdkError
 from ..model.text import to_bytes, to_text
+from ..system.system import System
 from .bytecode import precompile, without_variable_names
 from .chunks import Compiler, compile_chunk
 
@@ -44,7 +44,7 @@ class PartServices:
 
     def __init__(self, vm: "Vm") -> None:
         self.vm = vm
-        self.host = vm.host
+        self.system = vm.system
 
     def close(self) -> None:
         """Release what the part still holds."""
@@ -90,8 +90,8 @@ def _encoded(value: Any) -> Any:
 
 
 class Vm:
-    def __init__(self, host: Host, compiler: Compiler = compile_chunk) -> None:
-        self.host = host
+    def __init__(self, system: System, compiler: Compiler = compile_chunk) -> None:
+        self.system = system
         self.compiler = compiler
         self._services: dict[str, PartServices] = {}
         self._memory_alarm = limits.VM_MEMORY - _MEMORY_RESERVE
@@ -149,7 +149,7 @@ class Vm:
         return counted
 
     def lua_error(self, failure: dict[str, Any]) -> LuaError:
-        message = self.host.redact(failure["message"])
+        message = self.system.redact(failure["message"])
         return LuaError(message, failure.get("file"), failure.get("line"), failure.get("traceback", ""))
 
     def _to_lua(self, value: Any) -> Any:
@@ -189,7 +189,7 @@ class Vm:
 
     def _tick(self) -> bool:
         try:
-            self.host.deadline.check()
+            self.system.deadline.check()
         except BaseException as error:
             self._abort = error
             return False

@@ -31,7 +31,7 @@ def parse_platform(text: str) -> Platform:
 
 
 @cache
-def host_platform() -> Platform:
+def native_platform() -> Platform:
     if sys.platform == "win32":
         machine = os.environ.get("PROCESSOR_ARCHITECTURE", "amd64").lower()
     else:

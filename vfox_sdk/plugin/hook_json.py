@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
-from ..host.files import read_json
 from ..model.errors import InputError
 from ..model.text import json_string, to_bytes
+from ..system.files import read_json
 
 
 def parse_context(text: str | bytes) -> dict[str, Any]:

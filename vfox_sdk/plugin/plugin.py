@@ -5,17 +5,17 @@ from collections.abc import Iterable, Mapping
 from threading import RLock
 from typing import Any, Literal, Self
 
-from ..host.commands import Command, Commands
-from ..host.deadline import Deadline, check_timeout
-from ..host.host import Host
-from ..host.http import Request, Transport
 from ..lua.vm import Vm
 from ..model import contexts
 from ..model.errors import PluginError, ResultError, VfoxSdkError
 from ..model.hooks import HOOKS, find_hook
-from ..model.platform import host_platform
+from ..model.platform import native_platform
 from ..model.results import EnvVar, Metadata, Package, Release, Sdk
 from ..model.shapes import shape_of
+from ..system.commands import Command, Commands
+from ..system.deadline import Deadline, check_timeout
+from ..system.http import Request, Transport
+from ..system.system import System
 from .converters import as_printed, lua_converter, read_context
 from .loader import plugin_directory
 
@@ -37,18 +37,18 @@ def load_plugin(
     `os` and `arch` are Go's names, and default to this machine's. Left out, `env` is the real environment, `http`
     the real network, and commands are refused. `timeout` is in seconds, for loading and for each call.
     """
-    return Plugin(path, Vm(Host(http=http, commands=commands, env=env)), os=os, arch=arch, timeout=timeout)
+    return Plugin(path, Vm(System(http=http, commands=commands, env=env)), os=os, arch=arch, timeout=timeout)
 
 
 class Plugin:
     """Get one from `load_plugin`. Leaving its `with` block, or `close`, frees its VM, files and connections."""
 
     def __init__(self, path: StrPath, vm: Vm, *, os: str | None, arch: str | None, timeout: float) -> None:
-        self._vm, self._host, self._lock = vm, vm.host, RLock()
+        self._vm, self._system, self._lock = vm, vm.system, RLock()
         try:
             self._timeout = check_timeout(timeout)
             self.path = plugin_directory(path)
-            metadata = self._ask("load", self.path, os or host_platform().os, arch or host_platform().arch)
+            metadata = self._ask("load", self.path, os or native_platform().os, arch or native_platform().arch)
         except BaseException:
             self.close()
             raise
@@ -66,17 +66,17 @@ class Plugin:
     def close(self) -> None:
         with self._lock:
             self._vm.close()
-            self._host.close()
+            self._system.close()
 
     @property
     def requests(self) -> list[Request]:
         """Every request so far, in order, with each step of a redirect."""
-        return list(self._host.requests)
+        return list(self._system.requests)
 
     @property
     def commands(self) -> list[Command]:
         """Every command so far, in order, refused ones too."""
-        return list(self._host.commands)
+        return list(self._system.commands)
 
     def has_hook(self, name: str) -> bool:
         with self._lock:
@@ -149,7 +149,7 @@ class Plugin:
 
     def _ask(self, function: str, *arguments: Any, prefix: str = "") -> Any:
         with self._lock:
-            self._host.deadline = deadline = Deadline(self._timeout)
+            self._system.deadline = deadline = Deadline(self._timeout)
             result, failure, *_ = *self._vm.call("plugin/loader", function, *arguments), None
             deadline.check()
         if failure:
@@ -158,7 +158,7 @@ class Plugin:
 
     def _error(self, failure: dict[str, Any]) -> VfoxSdkError:
         if failure.get("kind") == "result":
-            return ResultError(self._host.redact(failure["message"]), failure["path"])
+            return ResultError(self._system.redact(failure["message"]), failure["path"])
         return PluginError(failure["message"]) if failure.get("kind") == "plugin" else self._vm.lua_error(failure)
 
 

@@ -13,10 +13,10 @@ from typing import Any
 import yaml
 from attrs import frozen
 
-from ..host.files import temporary_folder
 from ..model.errors import InputError, VfoxSdkError, os_cause
 from ..plugin.loader import plugin_directory
 from ..plugin.plugin import StrPath
+from ..system.files import temporary_folder
 from .origin import Origin, running_origin
 
 ANSWERS_FILE = ".copier-answers.yml"

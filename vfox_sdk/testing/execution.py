@@ -4,21 +4,21 @@ import os
 import re
 from time import perf_counter
 
-from ..host.deadline import Deadline
 from ..lua.vm import Vm
 from ..model.errors import LuaError, VfoxSdkError
-from ..model.platform import host_platform
+from ..model.platform import native_platform
 from ..plugin.loader import relative_name
+from ..system.deadline import Deadline
 from .results import FileResult
 from .vfox_test import PART
 
 
 def run_file(vm: Vm, directory: str, path: str, timeout: float) -> FileResult:
     started, error = perf_counter(), None
-    vm.host.deadline = Deadline(timeout)
+    vm.system.deadline = Deadline(timeout)
     try:
-        (is_loaded,) = vm.call(PART, "run", directory, path, *host_platform())
-        vm.host.deadline.check()
+        (is_loaded,) = vm.call(PART, "run", directory, path, *native_platform())
+        vm.system.deadline.check()
         if not is_loaded:
             error = "test file did not load a plugin with test.load()"
     except LuaError as failure:
@@ -30,10 +30,10 @@ def run_file(vm: Vm, directory: str, path: str, timeout: float) -> FileResult:
         return FileResult(name, None, seconds, tuple(cases))
 
     (environment,) = vm.call(PART, "environment")
-    vm.host.variables_read.update(environment)
-    cases = [case._replace(failure=case.failure and vm.host.redact(case.failure)) for case in cases]
+    vm.system.variables_read.update(environment)
+    cases = [case._replace(failure=case.failure and vm.system.redact(case.failure)) for case in cases]
     place = failing_place(next((case.failure for case in cases if case.failure), error or ""), directory)
-    return FileResult(name, error and vm.host.redact(error), seconds, tuple(cases), *place)
+    return FileResult(name, error and vm.system.redact(error), seconds, tuple(cases), *place)
 
 
 def failing_place(message: str, directory: str) -> tuple[str, int] | tuple[None, None]:

@@ -9,11 +9,6 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from ..host.deadline import check_timeout
-from ..host.files import ConfinedFiles, remove_tree, temporary_folder
-from ..host.host import Host
-from ..host.http import Transport, offline
-from ..host.progress import progress
 from ..lua.chunks import Compiler, compile_chunk
 from ..lua.syntax.parser import parse, read_source
 from ..lua.syntax.tree import Tree
@@ -21,6 +16,11 @@ from ..lua.vm import Vm
 from ..model.errors import InputError
 from ..model.text import printable, to_text
 from ..plugin.loader import plugin_directory
+from ..system.deadline import check_timeout
+from ..system.files import ConfinedFiles, remove_tree, temporary_folder
+from ..system.http import Transport, offline
+from ..system.progress import progress
+from ..system.system import System
 from .coverage import Hits, OwnFiles, Share
 from .discovery import select_test_files
 from .execution import run_file
@@ -81,7 +81,7 @@ class _Bench(NamedTuple):
     def run(self, test_file: str, seconds: float, compiler: Compiler) -> tuple[FileResult, Hits]:
         root = tempfile.mkdtemp(dir=self.scratch)
         try:
-            with closing(Vm(Host(http=self.http, env={}, files=ConfinedFiles(root), output=len), compiler)) as vm:
+            with closing(Vm(System(http=self.http, env={}, files=ConfinedFiles(root), output=len), compiler)) as vm:
                 return run_file(vm, self.directory, test_file, seconds), vm.counters()
         finally:
             remove_tree(root)

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 
-from ..host.files import check_writable, replacing
 from ..model.text import printable, to_bytes
+from ..system.files import check_writable, replacing
 from .execution import failing_place
 from .results import Event, FileResult, RunStarted, TestReport
 

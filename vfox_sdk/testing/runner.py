@@ -6,13 +6,13 @@ from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..host.deadline import check_timeout
-from ..host.host import Host, write_to_stderr
-from ..host.http import Transport, offline
 from ..lua.chunks import compile_chunk
 from ..lua.vm import Vm
 from ..model.errors import InputError
 from ..plugin.loader import plugin_directory, relative_name
+from ..system.deadline import check_timeout
+from ..system.http import Transport, offline
+from ..system.system import System, write_to_stderr
 from .discovery import select_test_files
 from .execution import run_file
 from .reporters import FileReporter
@@ -38,10 +38,10 @@ class _Job(NamedTuple):
 
     def run(self, path: str, *, capture: bool = False) -> _Outcome:
         printed = bytearray()
-        host = Host(http=self.http, env={}, output=printed.extend if capture else write_to_stderr)
+        system = System(http=self.http, env={}, output=printed.extend if capture else write_to_stderr)
         with (
-            closing(host),
-            closing(Vm(host, self.measured.compile_with_probes if self.measured else compile_chunk)) as vm,
+            closing(system),
+            closing(Vm(system, self.measured.compile_with_probes if self.measured else compile_chunk)) as vm,
         ):
             result = run_file(vm, self.directory, path, self.timeout)
             return _Outcome(result, vm.counters() if self.measured else {}, bytes(printed))

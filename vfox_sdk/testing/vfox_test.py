@@ -2,8 +2,8 @@
 
 from time import perf_counter
 
-from ..host.http import Refusal, Request, Response
 from ..lua.vm import PartServices, Raise, Vm
+from ..system.http import Refusal, Request, Response
 from .results import CaseResult
 
 PART = "testing/vfox_test"
@@ -16,7 +16,7 @@ class Services(PartServices):
         self._case_started = perf_counter()
 
     def use_handler(self) -> None:
-        self.host.http = self._ask_handler
+        self.system.http = self._ask_handler
 
     def _ask_handler(self, request: Request) -> Response:
         status, text, *headers = self.vm.call(PART, "handle", request.method, request.url, request.headers)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import watchfiles
 
-from ..host.files import is_inside
+from ..system.files import is_inside
 
 
 def changes(directory: str, ignored: Iterable[str] = ()) -> Iterator[None]:

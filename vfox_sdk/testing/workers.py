@@ -11,8 +11,8 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
-from ..host.deadline import STUCK
 from ..model.errors import InputError
+from ..system.deadline import STUCK
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -7,24 +7,24 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, closing
 from urllib.parse import unquote
 
-from ..host.archive_formats import format_of
-from ..host.archives import unpack
-from ..host.client import fetch, save
-from ..host.files import remove_tree
-from ..host.host import Host
-from ..host.urls import Url, parse_url
 from ..model.errors import PluginError, TransportError
 from ..model.results import Package
+from ..system.archive_formats import format_of
+from ..system.archives import unpack
+from ..system.client import fetch, save
+from ..system.files import remove_tree
+from ..system.system import System
+from ..system.urls import Url, parse_url
 
 # Takes a step's name and its subject.
 Step = Callable[[str, str], AbstractContextManager[None]]
 
 
-def bring_in(host: Host, package: Package, folder: str, step: Step) -> None:
+def bring_in(system: System, package: Package, folder: str, step: Step) -> None:
     if package.url.startswith(("http://", "https://")):
         downloads = folder + ".download"
         try:
-            _download_into(host, package, folder, downloads, step)
+            _download_into(system, package, folder, downloads, step)
         finally:
             remove_tree(downloads)
         return
@@ -36,17 +36,17 @@ def bring_in(host: Host, package: Package, folder: str, step: Step) -> None:
             shutil.copy(package.url, folder)
 
 
-def _download_into(host: Host, package: Package, folder: str, downloads: str, step: Step) -> None:
+def _download_into(system: System, package: Package, folder: str, downloads: str, step: Step) -> None:
     algorithm, expected = package.checksum or ("", "")
     digest = hashlib.new(algorithm) if algorithm else None
     with step("download", package.url):
-        final_url, response = fetch(host, "GET", package.url, package.headers, download=True)
+        final_url, response = fetch(system, "GET", package.url, package.headers, download=True)
         with closing(response):
             if response.status_code != 200:
                 raise TransportError(f"the server answered HTTP {response.status_code}")
             name = _file_name(parse_url(package.url), final_url)
             os.makedirs(downloads)
-            save(host, response, file := os.path.join(downloads, name), digest.update if digest else len)
+            save(system, response, file := os.path.join(downloads, name), digest.update if digest else len)
     if digest:
         with step("verify", f"the {algorithm} of {name}"):
             if digest.hexdigest() != expected:
@@ -54,11 +54,11 @@ def _download_into(host: Host, package: Package, folder: str, downloads: str, st
                     f"checksum error: the plugin gave {expected!r}, and the file has {digest.hexdigest()!r}"
                 )
     else:
-        host.output(b"warning: the plugin gave no checksum, so the download is not verified\n")
+        system.output(b"warning: the plugin gave no checksum, so the download is not verified\n")
     with step("unpack", name):
         os.makedirs(folder, exist_ok=True)
         if format_of(name):
-            unpack(file, folder, host.deadline)
+            unpack(file, folder, system.deadline)
         else:
             # As on vfox, it is not made executable: that is for PostInstall.
             shutil.move(file, folder)

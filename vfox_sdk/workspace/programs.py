@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
-from ..host.processes import run_process
 from ..model.errors import InputError, RunError, os_cause
 from ..model.secrets import Secrets, redact_headers
+from ..system.processes import run_process
 
 _SHOWN_OUTPUT = 4000
 

@@ -9,17 +9,17 @@ from typing import Self
 
 from attrs import evolve
 
-from ..host.commands import Commands
-from ..host.deadline import Deadline, check_timeout
-from ..host.files import Files, make_temporary_folder, remove_tree
-from ..host.host import Host, private_environment, variable_name
-from ..host.http import Transport
 from ..lua.vm import Vm
 from ..model.errors import InputError, PluginError, StepError, VfoxSdkError, os_cause
 from ..model.layout import place_package
 from ..model.platform import dotted_version
 from ..model.results import EnvVar, Package, Sdk
 from ..plugin.plugin import Plugin, StrPath
+from ..system.commands import Commands
+from ..system.deadline import Deadline, check_timeout
+from ..system.files import Files, make_temporary_folder, remove_tree
+from ..system.http import Transport
+from ..system.system import System, private_environment, variable_name
 from .fetching import bring_in
 from .programs import Environment, Output, run_program
 
@@ -56,8 +56,10 @@ class Workspace:
         self.root = Path(make_temporary_folder())
         try:
             self._base_env = private_environment(str(self.root), env)
-            self._host = Host(http=http, commands=commands, env=self._base_env, files=Files(self._base_env["TMPDIR"]))
-            self.plugin = Plugin(plugin_path, Vm(self._host), os=None, arch=None, timeout=timeout)
+            self._system = System(
+                http=http, commands=commands, env=self._base_env, files=Files(self._base_env["TMPDIR"])
+            )
+            self.plugin = Plugin(plugin_path, Vm(self._system), os=None, arch=None, timeout=timeout)
         except BaseException:
             remove_tree(self.root)
             raise
@@ -85,13 +87,13 @@ class Workspace:
     def step(self, name: str, subject: str) -> Iterator[None]:
         if self._is_removed:
             raise InputError("the workspace has been cleaned up")
-        self.on_step(name, self._host.redact(subject))
-        self._host.deadline = Deadline(self._timeout)
+        self.on_step(name, self._system.redact(subject))
+        self._system.deadline = Deadline(self._timeout)
         try:
             yield
         except (VfoxSdkError, OSError) as error:
             cause = os_cause(error) if isinstance(error, OSError) else str(error).removeprefix(f"{name}: ")
-            raise StepError(self._host.redact(f"{name} failed for {subject}: {cause}"), name) from error
+            raise StepError(self._system.redact(f"{name} failed for {subject}: {cause}"), name) from error
 
     def install(self, version: str) -> Sdk:
         """Install a version, or `latest`. If a step up to PostInstall fails, nothing of the version stays."""
@@ -102,7 +104,7 @@ class Workspace:
             return self._installed[main.version][0]
         try:
             for each, sdk in zip((package, *package.addition), (main, *additions), strict=True):
-                bring_in(self._host, each, sdk.path, self.step)
+                bring_in(self._system, each, sdk.path, self.step)
             if self.plugin.has_hook("PostInstall"):
                 with self.step("PostInstall", main.version):
                     self.plugin.post_install(main, additions=additions)

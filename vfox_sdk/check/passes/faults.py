@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...host.http import Response
 from ...model.text import lua_string
+from ...system.http import Response
 from ..lab import Asked, Trial
 from ..report import Finding
 from ..subject import Subject

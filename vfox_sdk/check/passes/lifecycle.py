@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...host.files import is_inside
 from ...model.errors import PluginError
 from ...model.layout import place_package
 from ...model.platform import COMMON_PLATFORMS
 from ...model.results import Package, Sdk
 from ...model.text import lua_string
 from ...plugin.plugin import Plugin
+from ...system.files import is_inside
 from ..lab import SPACED_FOLDER, Action, Trial
 from ..report import Finding
 from ..subject import Subject

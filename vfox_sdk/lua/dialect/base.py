@@ -10,4 +10,4 @@ class Services(PartServices):
     to_number = staticmethod(to_number)
 
     def print(self, text: str) -> None:
-        self.host.output(to_bytes(text))
+        self.system.output(to_bytes(text))

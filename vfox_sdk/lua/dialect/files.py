@@ -119,7 +119,7 @@ class Services(PartServices):
     def open(self, path: str, mode: str, keep_content: bool = False) -> int | Failure:
         if mode not in _MODES:
             raise Raise(f"bad argument #2 to open (invalid option: {mode} (must be one of {','.join(_MODES)}))")
-        files = self.host.files
+        files = self.system.files
         try:
             if mode in ("r", "rb"):
                 real = files.for_reading(path)
@@ -146,15 +146,15 @@ class Services(PartServices):
 
         if mode not in ("r", "w"):
             raise Raise(f"bad argument #2 to popen (invalid option: {mode} (must be one of r,w))")
-        if mode == "w" and self.host.run_command:
+        if mode == "w" and self.system.run_command:
             written = io.BytesIO()
 
             def run_with_input() -> int:
-                result = self.host.run(line, "popen", written.getvalue())
+                result = self.system.run(line, "popen", written.getvalue())
                 return result.status if result else 1
 
             return self._add(_File(line, written, mode, run_with_input))
-        result = self.host.run(line, "popen")
+        result = self.system.run(line, "popen")
         if result is None:
             raise refusal("io.popen")
         return self._add(_File(line, io.BytesIO(result.stdout), mode, lambda: result.status))
@@ -183,7 +183,7 @@ class Services(PartServices):
 
     def write(self, number: int, text: str) -> bool | Failure:
         if number in (_STDOUT, _STDERR):
-            self.host.output(to_bytes(text))
+            self.system.output(to_bytes(text))
             return True
         file = self._file(number)
         if not file.is_writable:

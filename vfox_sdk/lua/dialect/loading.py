@@ -19,7 +19,7 @@ class Services(PartServices):
 
     def compile_file(self, path: str, keep_shebang: bool = False) -> bytes | tuple[None, str]:
         try:
-            return self.vm.compiler(path, read_source(self.host.files.for_reading(path), keep_shebang=keep_shebang))
+            return self.vm.compiler(path, read_source(self.system.files.for_reading(path), keep_shebang=keep_shebang))
         except (OSError, ValueError) as error:
             return None, f"open {path}: {os_cause(error)}"
         except LuaError as error:
@@ -34,6 +34,6 @@ class Services(PartServices):
     def find_module(self, name: str, search_path: str) -> str | tuple[None, str]:
         candidates = [pattern.replace("?", name.replace(".", os.sep)) for pattern in search_path.split(";")]
         for path in candidates:
-            if "\0" not in path and os.path.exists(self.host.files.for_reading(path)):
+            if "\0" not in path and os.path.exists(self.system.files.for_reading(path)):
                 return path
         return None, "\n\t".join(f"stat {path}: no such file or directory" for path in candidates)

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ...host.host import variable_name
 from ...model.errors import os_cause
+from ...system.system import variable_name
 from ..vm import PartServices, Raise
 
 if TYPE_CHECKING:
@@ -61,24 +61,24 @@ class Services(PartServices):
         return time.monotonic() - _STARTED
 
     def execute(self, line: str) -> int:
-        result = self.host.run(line, "execute")
+        result = self.system.run(line, "execute")
         if result is None:
             raise refusal("os.execute")
-        self.host.output(result.stdout)
+        self.system.output(result.stdout)
         return int(result.status != 0)
 
     def getenv(self, name: str) -> str | None:
-        return self.host.getenv(name) or None
+        return self.system.getenv(name) or None
 
     def setenv(self, name: str, value: str) -> bool | tuple[None, str]:
         if not name or "=" in name or "\0" in name + value:
             return None, "setenv: invalid argument"
-        self.host.env[variable_name(name)] = value
+        self.system.env[variable_name(name)] = value
         return True
 
     def remove(self, path: str) -> bool | tuple[None, str]:
         try:
-            real = self.host.files.for_writing(path, follow=False)
+            real = self.system.files.for_writing(path, follow=False)
             (os.rmdir if os.path.isdir(real) and not os.path.islink(real) else os.remove)(real)
         except (OSError, ValueError) as error:
             return None, f"remove {path}: {os_cause(error)}"
@@ -86,13 +86,13 @@ class Services(PartServices):
 
     def rename(self, source: str, target: str) -> bool | tuple[None, str]:
         try:
-            self.host.files.rename(source, target)
+            self.system.files.rename(source, target)
         except (OSError, ValueError) as error:
             return None, f"rename {source} {target}: {os_cause(error)}"
         return True
 
     def tmpname(self) -> str:
-        return os.path.join(self.host.temp_dir(), str(int.from_bytes(os.urandom(6))))
+        return os.path.join(self.system.temp_dir(), str(int.from_bytes(os.urandom(6))))
 
     def date(self, template: str, seconds: int) -> str | dict[str, Any]:
         try:

@@ -1,15 +1,15 @@
 """The Python side of the `vfox.archiver` module."""
 
-from ...host.archives import unpack
 from ...model.errors import ArchiveError, os_cause
+from ...system.archives import unpack
 from ..vm import PartServices
 
 
 class Services(PartServices):
     def decompress(self, archive: str, folder: str) -> str | None:
-        files = self.host.files
+        files = self.system.files
         try:
-            unpack(files.for_reading(archive), files.for_writing(folder or "."), self.host.deadline)
+            unpack(files.for_reading(archive), files.for_writing(folder or "."), self.system.deadline)
         except ArchiveError as error:
             return str(error)
         except (OSError, ValueError) as error:

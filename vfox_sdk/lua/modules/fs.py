@@ -4,8 +4,8 @@ import os
 import shutil
 import stat
 
-from ...host.files import is_inside, remove_tree
 from ...model.errors import os_cause
+from ...system.files import is_inside, remove_tree
 from ..vm import PartServices, Raise
 
 
@@ -19,7 +19,7 @@ class Services(PartServices):
         return True
 
     def _copy(self, source: str, target: str) -> None:
-        real = self.host.files.for_reading(source)
+        real = self.system.files.for_reading(source)
         if not os.path.isdir(real):
             self._copy_file(real, target, "wb", os.stat(real).st_mode)
             return
@@ -28,12 +28,12 @@ class Services(PartServices):
         pending = [(real, target)]
         while pending:
             folder, copy = pending.pop()
-            os.makedirs(self.host.files.for_writing(copy), exist_ok=True)
+            os.makedirs(self.system.files.for_writing(copy), exist_ok=True)
             for entry in os.scandir(folder):
-                self.host.deadline.check()
+                self.system.deadline.check()
                 place = os.path.join(copy, entry.name)
                 if entry.is_symlink():
-                    os.symlink(os.readlink(entry.path), self.host.files.for_writing(place, follow=False))
+                    os.symlink(os.readlink(entry.path), self.system.files.for_writing(place, follow=False))
                 elif entry.is_dir():
                     pending.append((entry.path, place))
                 else:
@@ -42,7 +42,7 @@ class Services(PartServices):
     def _copy_file(self, source: str, target: str, open_mode: str, mode: int) -> None:
         if not stat.S_ISREG(mode):
             raise OSError("not a regular file")
-        target = self.host.files.for_writing(target)
+        target = self.system.files.for_writing(target)
         if open_mode == "wb" and os.path.exists(target) and os.path.samefile(source, target):
             return
         with (
@@ -52,16 +52,16 @@ class Services(PartServices):
             shutil.copyfileobj(original, copy)
 
     def _move(self, source: str, target: str) -> None:
-        if os.path.isdir(self.host.files.for_reading(target)):
+        if os.path.isdir(self.system.files.for_reading(target)):
             target = os.path.join(target, os.path.basename(source))
-        self.host.files.rename(source, target)
+        self.system.files.rename(source, target)
 
     def _remove(self, path: str, _: str) -> None:
         if path == ".":
             raise OSError("invalid argument")
-        real = self.host.files.for_writing(path, follow=False)
+        real = self.system.files.for_writing(path, follow=False)
         os.lstat(real)
         remove_tree(real)
 
     def _symlink(self, source: str, link: str) -> None:
-        os.symlink(os.path.abspath(source), self.host.files.for_writing(link, follow=False), os.path.isdir(source))
+        os.symlink(os.path.abspath(source), self.system.files.for_writing(link, follow=False), os.path.isdir(source))

@@ -13,7 +13,7 @@ from .progress import download_progress
 from .urls import Url, parse_url
 
 if TYPE_CHECKING:
-    from .host import Host
+    from .system import System
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _MOST_REQUESTS = 10
@@ -23,7 +23,7 @@ _DOWNLOAD_SECONDS = 30 * 60.0
 
 
 def fetch(
-    host: "Host", method: str, url: str, headers: Mapping[str, str], *, download: bool = False
+    system: "System", method: str, url: str, headers: Mapping[str, str], *, download: bool = False
 ) -> tuple[Url, Response]:
     """Follow redirects to the final URL and its unread response."""
     first = current = parse_url(url)
@@ -31,16 +31,16 @@ def fetch(
     timeout = _DOWNLOAD_SECONDS if download else _REQUEST_SECONDS
     try:
         for _ in range(_MOST_REQUESTS):
-            host.deadline.check()
+            system.deadline.check()
             request = Request(
                 method,
                 str(current),
                 _with_user_info(given, current),
-                timeout=min(timeout, host.deadline.remaining),
+                timeout=min(timeout, system.deadline.remaining),
                 download=download,
             )
-            host.requests.append(request)
-            response = _answer(host.http, request)
+            system.requests.append(request)
+            response = _answer(system.http, request)
             location = response.headers.get("Location")
             if response.status_code not in _REDIRECTS or not location:
                 return current, response
@@ -54,7 +54,7 @@ def fetch(
                     given["Referer"] = str(previous._replace(user_info=None))
         raise Refusal(f"stopped after {_MOST_REQUESTS} redirects")
     except TransportError as error:
-        host.deadline.check()
+        system.deadline.check()
         raise Refusal(f'{method.capitalize()} "{current.without_password()}": {cause_of(error)}') from None
 
 
@@ -71,11 +71,11 @@ def _with_user_info(headers: dict[str, str], url: Url) -> dict[str, str]:
     return {"Authorization": "Basic " + b2a_base64(to_bytes(url.credentials), newline=False).decode(), **headers}
 
 
-def save(host: "Host", response: Response, path: str, observe: Callable[[bytes], object] = len) -> None:
+def save(system: "System", response: Response, path: str, observe: Callable[[bytes], object] = len) -> None:
     """Stream a body into a file, which appears whole or not at all."""
     with replacing(path) as file, download_progress(os.path.basename(path), response.content_length) as advance:
         for chunk in response.chunks():
-            host.deadline.check()
+            system.deadline.check()
             file.write(chunk)
             observe(chunk)
             advance(len(chunk))

@@ -16,9 +16,9 @@ from ..model.errors import InputError, TransportError, os_cause
 from ..model.secrets import MASK, Secrets, redact, redact_headers
 from ..model.text import to_text
 from .files import check_writable, read_json, replacing
-from .host import Host
 from .http import Request, Response, Transport, cause_of, file_chunks
 from .standins import Answers, unmatched
+from .system import System
 
 FORMAT = 1
 _DIGEST = re.compile("[0-9a-f]{64}")
@@ -155,8 +155,8 @@ def record(path: str | os.PathLike[str], http: Transport | None = None) -> Itera
     If the block fails, a recording that is already there stays as it is.
     """
     check_writable(path)
-    with closing(Host(http=http)) as host, ExitStack() as stack:
-        recorder = _Recorder(Path(path), host.http)
+    with closing(System(http=http)) as system, ExitStack() as stack:
+        recorder = _Recorder(Path(path), system.http)
         stack.callback(recorder.tidy)
         try:
             yield recorder

@@ -43,7 +43,7 @@ def private_environment(root: str, base: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in base.items() if not personal.fullmatch(name)} | folders
 
 
-class Host:
+class System:
     """Left out, `http` is the real network, `env` the real environment, and commands are refused."""
 
     def __init__(
