@@ -110,7 +110,7 @@ def _meets(subject: str, share: "Share", least: float | None) -> bool:
 
 def _watch(run: _Run, options: dict[str, Any]) -> None:
     from vfox_sdk import VfoxSdkError
-    from vfox_sdk.plugin.loader import plugin_directory
+    from vfox_sdk.plugin.folders import plugin_directory
     from vfox_sdk.testing.watching import changes
 
     outputs = [path for name in ("junit", "lcov", "coverage_html", "record") if (path := options[name])]

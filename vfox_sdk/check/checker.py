@@ -10,7 +10,7 @@ from attrs import evolve
 
 from ..model.errors import InputError
 from ..model.secrets import Secrets
-from ..plugin.loader import plugin_directory
+from ..plugin.folders import plugin_directory
 from ..plugin.plugin import StrPath
 from ..system import http as transports, recording
 from ..system.deadline import check_timeout

@@ -1,6 +1,6 @@
 -- What a check needs from inside the VM: where a call comes from, ignored keys, and other hosts' behaviour.
 local rt, python = ...
-local codec, loader = rt.use("plugin/codec"), rt.use("plugin/loader")
+local codec, loader = rt.use("hosts/vfox/codec"), rt.use("hosts/vfox/loader")
 local part = {}
 
 local unknown_keys, blank_keys = {}, {}
@@ -83,7 +83,7 @@ function VARIANTS.other_chance()
     end
     patch_decode(tostring, function(value)
         if value[1] == nil then
-            local keys = rt.use("lua/dialect/irregular").keys_of(value)
+            local keys = rt.use("hosts/vfox/dialect/irregular").keys_of(value)
             reverse(keys, 1)
             for place, key in ipairs(keys) do
                 keys[key] = place
@@ -123,7 +123,7 @@ function VARIANTS.mise_headers()
 end
 
 function VARIANTS.mise_html()
-    local methods = rt.use("lua/modules/html").methods
+    local methods = rt.use("hosts/vfox/modules/html").methods
     local find, each, first = methods.find, methods.each, methods.first
     function methods.text(selection)
         return python("as_mise_writes", methods.html(selection))

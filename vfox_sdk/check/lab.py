@@ -16,7 +16,7 @@ from ..lua.vm import Vm
 from ..model.errors import DeadlineError, LimitError, LuaError, PluginError, ResultError, TransportError, VfoxSdkError
 from ..model.platform import Platform
 from ..model.results import Metadata
-from ..plugin.loader import relative_name
+from ..plugin.folders import relative_name
 from ..plugin.plugin import Plugin
 from ..system.commands import Command, CommandResult
 from ..system.files import ConfinedFiles, is_inside, remove_tree
@@ -204,7 +204,7 @@ class Lab:
             trial.metadata = plugin.metadata
             if trial.hook:
                 vm.call(PART, "take_keys")
-                if not (definition := vm.call("plugin/loader", "definition", trial.hook)):
+                if not (definition := vm.call("hosts/vfox/loader", "definition", trial.hook)):
                     return
                 trial.definition = self._place(*definition) or ("metadata.lua", 1)
                 trial.result = action(plugin, os.path.join(trial.root, _SDKS))

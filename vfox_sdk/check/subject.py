@@ -9,7 +9,7 @@ from typing import Any
 from ..lua.syntax.parser import parse, read_source
 from ..model.errors import LuaError
 from ..model.platform import COMMON_PLATFORMS, Platform
-from ..plugin.loader import relative_name, source_files
+from ..plugin.folders import relative_name, source_files
 from .lab import Lab, Trial
 from .sources import SourceFile, reachable
 

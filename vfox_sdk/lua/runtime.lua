@@ -105,7 +105,7 @@ end
 --- The message handler of every protected call: C Lua's own errors get the author's whole path and line.
 function rt.locate(problem)
     if type(problem) == "string" and problem ~= rt.raised then
-        return use("lua/dialect/stack").relocate(problem)
+        return use("hosts/vfox/dialect/stack").relocate(problem)
     end
     return problem
 end
@@ -127,7 +127,7 @@ end
 rt.settle = settle
 
 local function describe(problem)
-    return must_stop(problem) and problem or use("lua/dialect/stack").describe(rt.locate(problem))
+    return must_stop(problem) and problem or use("hosts/vfox/dialect/stack").describe(rt.locate(problem))
 end
 
 --- Like pcall, but a failure is a table with its message, file, line and traceback.
@@ -153,10 +153,10 @@ local function call(name, key, ...)
     return use(name)[key](...)
 end
 
-use("lua/dialect/tables")
-use("lua/dialect/base")
-use("lua/dialect/strings")
-use("lua/dialect/loading")
+use("hosts/vfox/dialect/tables")
+use("hosts/vfox/dialect/base")
+use("hosts/vfox/dialect/strings")
+use("hosts/vfox/dialect/loading")
 rt.watch(coroutine.running())
 
 return function(...)

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 from lupa import lua52
 
+from ..hosts.vfox.chunks import Compiler, compile_chunk
 from ..model import limits
 from ..model.errors import LimitError, LuaError, VfoxSdkError
 from ..model.text import to_bytes, to_text
 from ..system.system import System
 from .bytecode import precompile, without_variable_names
-from .chunks import Compiler, compile_chunk
 
 _PACKAGE_DIR = path.dirname(path.dirname(path.abspath(__file__)))
 # lupa can't survive a failed allocation while it passes a value to Lua, so we stop short of the limit.
@@ -145,7 +145,7 @@ class Vm:
 
     def counters(self) -> dict[str, list[int]]:
         """What the probes of instrumented code have counted."""
-        counted: dict[str, list[int]] = self.call("lua/dialect/loading", "counters")[0]
+        counted: dict[str, list[int]] = self.call("hosts/vfox/dialect/loading", "counters")[0]
         return counted
 
     def lua_error(self, failure: dict[str, Any]) -> LuaError:

@@ -17,7 +17,7 @@ from ..system.deadline import Deadline, check_timeout
 from ..system.http import Request, Transport
 from ..system.system import System
 from .converters import as_printed, lua_converter, read_context
-from .loader import plugin_directory
+from .folders import plugin_directory
 
 StrPath = str | _os.PathLike[str]
 
@@ -80,7 +80,7 @@ class Plugin:
 
     def has_hook(self, name: str) -> bool:
         with self._lock:
-            return bool(self._vm.call("plugin/loader", "definition", find_hook(name).name))
+            return bool(self._vm.call("hosts/vfox/loader", "definition", find_hook(name).name))
 
     def call(self, hook: str, context: Mapping[str, Any] | None = None) -> Any:
         """Call a hook by name. The context and the result are plain data with vfox's keys, as in `plugin run`."""
@@ -150,7 +150,7 @@ class Plugin:
     def _ask(self, function: str, *arguments: Any, prefix: str = "") -> Any:
         with self._lock:
             self._system.deadline = deadline = Deadline(self._timeout)
-            result, failure, *_ = *self._vm.call("plugin/loader", function, *arguments), None
+            result, failure, *_ = *self._vm.call("hosts/vfox/loader", function, *arguments), None
             deadline.check()
         if failure:
             raise self._error({**failure, "message": prefix + failure["message"]})

@@ -14,7 +14,7 @@ import yaml
 from attrs import frozen
 
 from ..model.errors import InputError, VfoxSdkError, os_cause
-from ..plugin.loader import plugin_directory
+from ..plugin.folders import plugin_directory
 from ..plugin.plugin import StrPath
 from ..system.files import temporary_folder
 from .origin import Origin, running_origin

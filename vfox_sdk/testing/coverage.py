@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 from attrs import field, frozen
 
-from ..lua.chunks import Chunk, compile_chunk
+from ..hosts.vfox.chunks import Chunk, compile_chunk
+from ..hosts.vfox.translate import Translation
 from ..lua.syntax.parser import parse, read_source
-from ..lua.translate import Translation
 from ..model.errors import LuaError
 from ..model.text import to_bytes
-from ..plugin.loader import relative_name, source_files
+from ..plugin.folders import relative_name, source_files
 
 # For each file, by its name in reports, how often each probe was passed.
 Hits = Mapping[str, Sequence[int]]

@@ -3,7 +3,7 @@
 import os
 
 from ..model.errors import InputError, os_cause
-from ..plugin.loader import relative_name
+from ..plugin.folders import relative_name
 
 
 def find_test_files(directory: str) -> list[str]:

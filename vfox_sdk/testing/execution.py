@@ -7,7 +7,7 @@ from time import perf_counter
 from ..lua.vm import Vm
 from ..model.errors import LuaError, VfoxSdkError
 from ..model.platform import native_platform
-from ..plugin.loader import relative_name
+from ..plugin.folders import relative_name
 from ..system.deadline import Deadline
 from .results import FileResult
 from .vfox_test import PART

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from ..lua.chunks import Compiler, compile_chunk
+from ..hosts.vfox.chunks import Compiler, compile_chunk
 from ..lua.syntax.parser import parse, read_source
 from ..lua.syntax.tree import Tree
 from ..lua.vm import Vm
 from ..model.errors import InputError
 from ..model.text import printable, to_text
-from ..plugin.loader import plugin_directory
+from ..plugin.folders import plugin_directory
 from ..system.deadline import check_timeout
 from ..system.files import ConfinedFiles, remove_tree, temporary_folder
 from ..system.http import Transport, offline

@@ -6,10 +6,10 @@ from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..lua.chunks import compile_chunk
+from ..hosts.vfox.chunks import compile_chunk
 from ..lua.vm import Vm
 from ..model.errors import InputError
-from ..plugin.loader import plugin_directory, relative_name
+from ..plugin.folders import plugin_directory, relative_name
 from ..system.deadline import check_timeout
 from ..system.http import Transport, offline
 from ..system.system import System, write_to_stderr

@@ -1,7 +1,7 @@
 -- The `vfox.test` module, and the run of one test file.
 local rt, python = ...
 local globals, fail = rt.globals, rt.fail
-local loader, codec = rt.use("plugin/loader"), rt.use("plugin/codec")
+local loader, codec = rt.use("hosts/vfox/loader"), rt.use("hosts/vfox/codec")
 local part = {}
 
 local directory, platform, handler, is_attempted, is_loaded

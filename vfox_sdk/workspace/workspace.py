@@ -9,9 +9,9 @@ from typing import Self
 
 from attrs import evolve
 
+from ..hosts.vfox.layout import place_package
 from ..lua.vm import Vm
 from ..model.errors import InputError, PluginError, StepError, VfoxSdkError, os_cause
-from ..model.layout import place_package
 from ..model.platform import dotted_version
 from ..model.results import EnvVar, Package, Sdk
 from ..plugin.plugin import Plugin, StrPath

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from ...hosts.vfox.layout import place_package
 from ...model.errors import PluginError
-from ...model.layout import place_package
 from ...model.platform import COMMON_PLATFORMS
 from ...model.results import Package, Sdk
 from ...model.text import lua_string

@@ -1,0 +1,127 @@
+"""The Python side of the `os` library."""
+
+import os
+import re
+import time
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ....lua.vm import PartServices, Raise
+from ....model.errors import os_cause
+from ....system.system import variable_name
+
+if TYPE_CHECKING:
+    from random import Random
+
+_STARTED = time.monotonic()
+_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MONTHS = (
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+)
+
+
+def refusal(function: str) -> Raise:
+    return Raise(f"{function} is disabled; replace it with a stub in a Lua test, or pass commands= from Python")
+
+
+def _date_fields(moment: datetime) -> dict[str, str]:
+    """gopher-lua's own table, slips included: `%a` is always "mon", and `%x` is a time."""
+    month, noon = _MONTHS[moment.month - 1], "PM" if moment.hour >= 12 else "AM"
+    return {
+        **{letter: moment.strftime("%" + letter) for letter in "dHImMSwyzZ"},
+        "%": "%",
+        "a": "mon",
+        "A": _DAYS[moment.weekday()],
+        "b": month[:3],
+        "B": month,
+        "c": moment.strftime(f"%d {month[:3]} %y %H:%M %Z"),
+        "F": moment.date().isoformat(),
+        "p": noon,
+        "P": noon.lower(),
+        "x": moment.strftime("%H/%M/%S"),
+        "X": moment.strftime("%H:%M:%S"),
+        "Y": f"{moment.year:04d}",
+    }
+
+
+class Services(PartServices):
+    def clock(self) -> float:
+        return time.monotonic() - _STARTED
+
+    def execute(self, line: str) -> int:
+        result = self.system.run(line, "execute")
+        if result is None:
+            raise refusal("os.execute")
+        self.system.output(result.stdout)
+        return int(result.status != 0)
+
+    def getenv(self, name: str) -> str | None:
+        return self.system.getenv(name) or None
+
+    def setenv(self, name: str, value: str) -> bool | tuple[None, str]:
+        if not name or "=" in name or "\0" in name + value:
+            return None, "setenv: invalid argument"
+        self.system.env[variable_name(name)] = value
+        return True
+
+    def remove(self, path: str) -> bool | tuple[None, str]:
+        try:
+            real = self.system.files.for_writing(path, follow=False)
+            (os.rmdir if os.path.isdir(real) and not os.path.islink(real) else os.remove)(real)
+        except (OSError, ValueError) as error:
+            return None, f"remove {path}: {os_cause(error)}"
+        return True
+
+    def rename(self, source: str, target: str) -> bool | tuple[None, str]:
+        try:
+            self.system.files.rename(source, target)
+        except (OSError, ValueError) as error:
+            return None, f"rename {source} {target}: {os_cause(error)}"
+        return True
+
+    def tmpname(self) -> str:
+        return os.path.join(self.system.temp_dir(), str(int.from_bytes(os.urandom(6))))
+
+    def date(self, template: str, seconds: int) -> str | dict[str, Any]:
+        try:
+            moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
+            moment = moment if template.startswith("!") else moment.astimezone()
+        except (OverflowError, OSError, ValueError):
+            raise Raise("bad argument #2 to date (time out of range)") from None
+        template = template.lstrip("!")
+        if template.startswith("*t"):
+            parts = dict(zip(("year", "month", "day", "hour", "min", "sec"), moment.timetuple(), strict=False))
+            return {**parts, "wday": moment.isoweekday() % 7 + 1, "yday": 0, "isdst": False}
+        fields = _date_fields(moment)
+        return re.sub("%(.)", lambda found: fields.get(found[1], found[0]), template, flags=re.DOTALL)
+
+    def time(self, year: int, month: int, day: int, hour: int, minute: int, second: int) -> float:
+        try:
+            first = datetime(year + (month - 1) // 12, (month - 1) % 12 + 1, 1)
+            return (first + timedelta(days=day - 1, hours=hour, minutes=minute, seconds=second)).timestamp()
+        except (OverflowError, OSError, ValueError, TypeError):
+            raise Raise("bad argument #1 to time (date out of range)") from None
+
+    @cached_property
+    def _generator(self) -> "Random":
+        from random import Random
+
+        return Random()
+
+    def random(self) -> float:
+        return self._generator.random()
+
+    def randomseed(self, seed: int) -> None:
+        self._generator.seed(seed)

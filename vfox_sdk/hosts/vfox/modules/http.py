@@ -1,0 +1,42 @@
+"""The Python side of the `http` module."""
+
+from typing import Any
+
+from ....lua.vm import PartServices
+from ....model.errors import TransportError, os_cause
+from ....system.client import fetch, save
+from ....system.http import canonical_headers, cause_of
+
+
+def _headers(agent: str | bool, names_and_values: tuple[str, ...]) -> dict[str, str]:
+    headers = canonical_headers(zip(names_and_values[::2], names_and_values[1::2], strict=True))
+    if isinstance(agent, str) and not headers.get("User-Agent"):
+        headers["User-Agent"] = agent
+    return headers
+
+
+class Services(PartServices):
+    def request(self, method: str, url: str, agent: str | bool, *headers: str) -> tuple[Any, ...]:
+        try:
+            _, response = fetch(self.system, method, url, _headers(agent, headers))
+            body = response.read()
+        except TransportError as error:
+            self.system.deadline.check()
+            return None, cause_of(error)
+        return response.status_code, response.headers, response.content_length, None if method == "HEAD" else body
+
+    def download(self, path: str, url: str, agent: str | bool, *headers: str) -> bool | tuple[None, str]:
+        try:
+            _, response = fetch(self.system, "GET", url, _headers(agent, headers), download=True)
+            try:
+                if response.status_code == 404:
+                    return None, "file not found"
+                save(self.system, response, self.system.files.for_writing(path))
+            except (OSError, ValueError) as error:
+                return None, f"open {path}: {os_cause(error)}"
+            finally:
+                response.close()
+        except TransportError as error:
+            self.system.deadline.check()
+            return None, cause_of(error)
+        return True
