@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from vfox_sdk.lua.vm import BUSY
 from vfox_sdk.system.deadline import STUCK
-from vfox_sdk.system.files import TEMPORARY_FOLDERS, remove_tree
+from vfox_sdk.system.folders import TEMPORARY_FOLDERS, remove_tree
 
 from .exits import INTERRUPTED
 

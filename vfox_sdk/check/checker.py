@@ -10,11 +10,11 @@ from attrs import evolve
 
 from ..model.errors import InputError
 from ..model.secrets import Secrets
+from ..model.text import StrPath
 from ..plugin.folders import plugin_directory
-from ..plugin.plugin import StrPath
 from ..system import http as transports, recording
 from ..system.deadline import check_timeout
-from ..system.files import temporary_folder
+from ..system.folders import temporary_folder
 from ..system.system import System
 from .lab import Lab, OutOfTime
 from .report import CheckReport, Finding

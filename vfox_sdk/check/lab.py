@@ -19,9 +19,12 @@ from ..model.results import Metadata
 from ..plugin.folders import relative_name
 from ..plugin.plugin import Plugin
 from ..system.commands import Command, CommandResult
-from ..system.files import ConfinedFiles, is_inside, remove_tree
+from ..system.confinement import ConfinedFiles
+from ..system.environment import private_environment
+from ..system.files import is_inside
+from ..system.folders import remove_tree
 from ..system.http import Refusal, Request, Response, cause_of
-from ..system.system import System, private_environment
+from ..system.system import System, discard
 from .instruments import PART
 from .report import Finding
 from .upstream import Upstream
@@ -178,7 +181,7 @@ class Lab:
         folder = os.path.join(self._scratch, str(next(self._numbers)))
         trial.root = os.path.join(folder, SPACED_FOLDER)
         files = _TrialFiles(trial, hopeful=hopeful)
-        system = System(env=private_environment(trial.root, self._env), files=files, output=len)
+        system = System(env=private_environment(trial.root, self._env), files=files, output=discard)
         started, waited = monotonic(), self.upstream.waited
         try:
             with closing(Vm(system)) as vm:

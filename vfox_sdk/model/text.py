@@ -3,6 +3,8 @@
 import os
 import re
 
+StrPath = str | os.PathLike[str]
+
 _ESCAPED_BYTE = "[\ud800-\udfff]"
 _HALF_PAIR = "[\ud800-\udc7f\udd00-\udfff]"
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..model.errors import InputError
 from ..model.text import json_string, to_bytes
-from ..system.files import read_json
+from ..system.inputs import read_json
 
 
 def parse_context(text: str | bytes) -> dict[str, Any]:

@@ -12,14 +12,13 @@ from ..model.hooks import HOOKS, find_hook
 from ..model.platform import native_platform
 from ..model.results import EnvVar, Metadata, Package, Release, Sdk
 from ..model.shapes import shape_of
+from ..model.text import StrPath
 from ..system.commands import Command, Commands
 from ..system.deadline import Deadline, check_timeout
 from ..system.http import Request, Transport
 from ..system.system import System
 from .converters import as_printed, lua_converter, read_context
 from .folders import plugin_directory
-
-StrPath = str | _os.PathLike[str]
 
 
 def load_plugin(

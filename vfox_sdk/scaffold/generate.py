@@ -14,9 +14,9 @@ import yaml
 from attrs import frozen
 
 from ..model.errors import InputError, VfoxSdkError, os_cause
+from ..model.text import StrPath
 from ..plugin.folders import plugin_directory
-from ..plugin.plugin import StrPath
-from ..system.files import temporary_folder
+from ..system.folders import temporary_folder
 from .origin import Origin, running_origin
 
 ANSWERS_FILE = ".copier-answers.yml"

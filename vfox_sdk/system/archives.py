@@ -9,7 +9,8 @@ from ..model import limits
 from ..model.errors import ArchiveError, LimitError, VfoxSdkError, os_cause
 from .archive_formats import Entry, Format, format_of
 from .deadline import Deadline
-from .files import is_inside, remove_tree
+from .files import is_inside
+from .folders import remove_tree
 
 _JUNK = ("__MACOSX", ".DS_Store")
 _CHUNK_SIZE = 1 << 20

@@ -1,77 +1,25 @@
-"""What vfox's HTTP client does above any transport: credentials, redirects, time limits and downloads."""
+"""What the HTTP clients of all hosts share."""
 
 import os
-from binascii import b2a_base64
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
-from ..model.errors import InputError, TransportError
-from ..model.text import to_bytes
-from .files import replacing
-from .http import Refusal, Request, Response, Transport, canonical_headers, cause_of
+from ..model.errors import InputError
+from .http import Request, Response
+from .outputs import replacing
 from .progress import download_progress
-from .urls import Url, parse_url
-
-if TYPE_CHECKING:
-    from .system import System
-
-_REDIRECTS = (301, 302, 303, 307, 308)
-_MOST_REQUESTS = 10
-_CREDENTIALS = ("Authorization", "Www-Authenticate", "Cookie", "Cookie2", "Proxy-Authorization")
-_REQUEST_SECONDS = 30.0
-_DOWNLOAD_SECONDS = 30 * 60.0
+from .system import System, discard
 
 
-def fetch(
-    system: "System", method: str, url: str, headers: Mapping[str, str], *, download: bool = False
-) -> tuple[Url, Response]:
-    """Follow redirects to the final URL and its unread response."""
-    first = current = parse_url(url)
-    given = canonical_headers(headers)
-    timeout = _DOWNLOAD_SECONDS if download else _REQUEST_SECONDS
-    try:
-        for _ in range(_MOST_REQUESTS):
-            system.deadline.check()
-            request = Request(
-                method,
-                str(current),
-                _with_user_info(given, current),
-                timeout=min(timeout, system.deadline.remaining),
-                download=download,
-            )
-            system.requests.append(request)
-            response = _answer(system.http, request)
-            location = response.headers.get("Location")
-            if response.status_code not in _REDIRECTS or not location:
-                return current, response
-            response.close()
-            previous, current = current, current.follow(location)
-            if not f".{current.hostname}".endswith(f".{first.hostname}"):
-                given = {name: value for name, value in given.items() if name not in _CREDENTIALS}
-            if "Referer" not in canonical_headers(headers):
-                given.pop("Referer", None)
-                if (previous.scheme, current.scheme) != ("https", "http"):
-                    given["Referer"] = str(previous._replace(user_info=None))
-        raise Refusal(f"stopped after {_MOST_REQUESTS} redirects")
-    except TransportError as error:
-        system.deadline.check()
-        raise Refusal(f'{method.capitalize()} "{current.without_password()}": {cause_of(error)}') from None
-
-
-def _answer(transport: Transport, request: Request) -> Response:
-    response: object = transport(request)
+def send(system: System, request: Request) -> Response:
+    """Log one request, and give the transport's answer."""
+    system.requests.append(request)
+    response: object = system.http(request)
     if not isinstance(response, Response):
         raise InputError(f"the HTTP handler must return a Response, not {type(response).__name__}")
     return response
 
 
-def _with_user_info(headers: dict[str, str], url: Url) -> dict[str, str]:
-    if url.user_info is None:
-        return dict(headers)
-    return {"Authorization": "Basic " + b2a_base64(to_bytes(url.credentials), newline=False).decode(), **headers}
-
-
-def save(system: "System", response: Response, path: str, observe: Callable[[bytes], object] = len) -> None:
+def save(system: System, response: Response, path: str, observe: Callable[[bytes], object] = discard) -> None:
     """Stream a body into a file, which appears whole or not at all."""
     with replacing(path) as file, download_progress(os.path.basename(path), response.content_length) as advance:
         for chunk in response.chunks():

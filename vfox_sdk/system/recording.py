@@ -15,8 +15,9 @@ from attrs import define, evolve, field
 from ..model.errors import InputError, TransportError, os_cause
 from ..model.secrets import MASK, Secrets, redact, redact_headers
 from ..model.text import to_text
-from .files import check_writable, read_json, replacing
 from .http import Request, Response, Transport, cause_of, file_chunks
+from .inputs import read_json
+from .outputs import check_writable, replacing
 from .standins import Answers, unmatched
 from .system import System
 

@@ -1,7 +1,6 @@
 """Everything outside the VM that one plugin can reach, and the log of what it asked for."""
 
 import os
-import re
 import sys
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Literal
@@ -11,6 +10,7 @@ from ..model.secrets import Secrets
 from ..model.text import to_text
 from .commands import Command, CommandResult, Commands
 from .deadline import Deadline
+from .environment import variable_name
 from .files import Files
 from .http import Request, Response, Transport
 
@@ -18,29 +18,17 @@ if TYPE_CHECKING:
     from .network import Network
 
 
+def discard(data: bytes) -> None:
+    """The output that shows nothing."""
+
+
 def write_to_stderr(data: bytes) -> None:
+    """The output that a person sees."""
     if buffer := getattr(sys.stderr, "buffer", None):
         buffer.write(data)
     else:
         sys.stderr.write(to_text(data))
     sys.stderr.flush()
-
-
-def variable_name(name: str) -> str:
-    """The name under which an environment holds a variable: Windows knows no letter case."""
-    return name.upper() if os.name == "nt" else name
-
-
-def private_environment(root: str, base: Mapping[str, str]) -> dict[str, str]:
-    """`base`, with a home and a temporary folder inside `root`, and nothing that points at the user's own set-up."""
-    home, temp = os.path.join(root, "home"), os.path.join(root, "tmp")
-    folders = {"HOME": home, "TMPDIR": temp, "TMP": temp, "TEMP": temp, "USERPROFILE": home}
-    if os.name == "nt":
-        folders |= {"APPDATA": os.path.join(home, "Roaming"), "LOCALAPPDATA": os.path.join(home, "Local")}
-    for folder in folders.values():
-        os.makedirs(folder, exist_ok=True)
-    personal = re.compile(r"_*VFOX_(HOME|CACHE|PLUGIN|TEMP|PID|SHELL|CURTMPPATH|ORIG_PATH)|XDG_\w+_HOME")
-    return {name: value for name, value in base.items() if not personal.fullmatch(name)} | folders
 
 
 class System:

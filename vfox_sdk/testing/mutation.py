@@ -16,11 +16,12 @@ from ..lua.vm import Vm
 from ..model.errors import InputError
 from ..model.text import printable, to_text
 from ..plugin.folders import plugin_directory
+from ..system.confinement import ConfinedFiles
 from ..system.deadline import check_timeout
-from ..system.files import ConfinedFiles, remove_tree, temporary_folder
+from ..system.folders import remove_tree, temporary_folder
 from ..system.http import Transport, offline
 from ..system.progress import progress
-from ..system.system import System
+from ..system.system import System, discard
 from .coverage import Hits, OwnFiles, Share
 from .discovery import select_test_files
 from .execution import run_file
@@ -81,7 +82,7 @@ class _Bench(NamedTuple):
     def run(self, test_file: str, seconds: float, compiler: Compiler) -> tuple[FileResult, Hits]:
         root = tempfile.mkdtemp(dir=self.scratch)
         try:
-            with closing(Vm(System(http=self.http, env={}, files=ConfinedFiles(root), output=len), compiler)) as vm:
+            with closing(Vm(System(http=self.http, env={}, files=ConfinedFiles(root), output=discard), compiler)) as vm:
                 return run_file(vm, self.directory, test_file, seconds), vm.counters()
         finally:
             remove_tree(root)

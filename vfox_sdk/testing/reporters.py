@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ..model.text import printable, to_bytes
-from ..system.files import check_writable, replacing
+from ..system.outputs import check_writable, replacing
 from .execution import failing_place
 from .results import Event, FileResult, RunStarted, TestReport
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..hosts.vfox.chunks import compile_chunk
 from ..lua.vm import Vm
 from ..model.errors import InputError
+from ..model.text import StrPath
 from ..plugin.folders import plugin_directory, relative_name
 from ..system.deadline import check_timeout
 from ..system.http import Transport, offline
@@ -20,8 +21,6 @@ from .results import Event, FileResult, FileStarted, Listener, RunStarted, TestR
 
 if TYPE_CHECKING:
     from .coverage import Hits, OwnFiles
-
-StrPath = str | os.PathLike[str]
 
 
 class _Outcome(NamedTuple):

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, closing
 from urllib.parse import unquote
 
+from ..hosts.vfox.http_client import fetch
 from ..model.errors import PluginError, TransportError
 from ..model.results import Package
 from ..system.archive_formats import format_of
 from ..system.archives import unpack
-from ..system.client import fetch, save
-from ..system.files import remove_tree
-from ..system.system import System
+from ..system.client import save
+from ..system.folders import remove_tree
+from ..system.system import System, discard
 from ..system.urls import Url, parse_url
 
 # Takes a step's name and its subject.
@@ -46,7 +47,7 @@ def _download_into(system: System, package: Package, folder: str, downloads: str
                 raise TransportError(f"the server answered HTTP {response.status_code}")
             name = _file_name(parse_url(package.url), final_url)
             os.makedirs(downloads)
-            save(system, response, file := os.path.join(downloads, name), digest.update if digest else len)
+            save(system, response, file := os.path.join(downloads, name), digest.update if digest else discard)
     if digest:
         with step("verify", f"the {algorithm} of {name}"):
             if digest.hexdigest() != expected:

@@ -14,12 +14,15 @@ from ..lua.vm import Vm
 from ..model.errors import InputError, PluginError, StepError, VfoxSdkError, os_cause
 from ..model.platform import dotted_version
 from ..model.results import EnvVar, Package, Sdk
-from ..plugin.plugin import Plugin, StrPath
+from ..model.text import StrPath
+from ..plugin.plugin import Plugin
 from ..system.commands import Commands
 from ..system.deadline import Deadline, check_timeout
-from ..system.files import Files, make_temporary_folder, remove_tree
+from ..system.environment import private_environment, variable_name
+from ..system.files import Files
+from ..system.folders import make_temporary_folder, remove_tree
 from ..system.http import Transport
-from ..system.system import System, private_environment, variable_name
+from ..system.system import System
 from .fetching import bring_in
 from .programs import Environment, Output, run_program
 

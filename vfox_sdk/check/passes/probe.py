@@ -3,8 +3,8 @@
 import time
 from collections.abc import Iterator
 
+from ...hosts.vfox.http_client import fetch
 from ...model.errors import TransportError
-from ...system.client import fetch
 from ...system.system import System
 from ..report import Finding
 from ..subject import Subject

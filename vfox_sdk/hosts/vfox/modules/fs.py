@@ -6,7 +6,8 @@ import stat
 
 from ....lua.vm import PartServices, Raise
 from ....model.errors import os_cause
-from ....system.files import is_inside, remove_tree
+from ....system.files import is_inside
+from ....system.folders import remove_tree
 
 
 class Services(PartServices):

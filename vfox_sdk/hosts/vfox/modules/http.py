@@ -4,8 +4,9 @@ from typing import Any
 
 from ....lua.vm import PartServices
 from ....model.errors import TransportError, os_cause
-from ....system.client import fetch, save
+from ....system.client import save
 from ....system.http import canonical_headers, cause_of
+from ..http_client import fetch
 
 
 def _headers(agent: str | bool, names_and_values: tuple[str, ...]) -> dict[str, str]:
