@@ -31,14 +31,15 @@ def run(
 ) -> None:
     """Call one HOOK of the plugin in DIRECTORY, with the real network, environment and commands."""
     from vfox_sdk import load_plugin, shell
-    from vfox_sdk.model.hooks import find_hook
+    from vfox_sdk.hosts import find_host
     from vfox_sdk.plugin.hook_json import format_result, parse_context, read_context_file
+    from vfox_sdk.plugin.plugin import find_hook
 
     from .watchdog import start_watchdog
 
     if text is not None and input_file is not None:
         raise click.UsageError("--input and --input-file can't be used together")
-    find_hook(hook)
+    find_hook(find_host("vfox"), hook)
     context = parse_context(text or "") if input_file is None else read_context_file(input_file)
     start_watchdog()
     with (

@@ -7,14 +7,14 @@ import pytest
 from support import ROOT
 
 from vfox_sdk.lua import vm
-from vfox_sdk.lua.bytecode import precompile
+from vfox_sdk.lua.engines import Engine
 from vfox_sdk.lua.syntax.parser import parse
 
 statements, reached = [], set()
 
 
 @cache
-def probed(part):
+def probed_source(part):
     tree = parse((ROOT / "vfox_sdk" / f"{part}.lua").read_bytes(), part)
     texts = list(tree.tokens.texts)
     for statement in (child for node in tree.nodes if node.kind == "block" for child in node.children):
@@ -24,7 +24,12 @@ def probed(part):
         texts[statement.first] = f" REACHED[{len(statements)}]=true;{texts[statement.first]}"
         statements.append((part, tree.line(statement)))
     # The parts have globals of their own, which authors never see.
-    return precompile(("REACHED=REACHED or {};" + tree.tokens.render(texts)).encode("latin-1"), "=[vfox]")
+    return ("REACHED=REACHED or {};" + tree.tokens.render(texts)).encode("latin-1")
+
+
+@cache
+def probed(engine, part):
+    return engine.precompile_ours(probed_source(part))
 
 
 def close_and_collect(machine, close=vm.Vm.close):
@@ -35,8 +40,8 @@ def close_and_collect(machine, close=vm.Vm.close):
 
 if __name__ == "__main__":
     for path in (ROOT / "vfox_sdk").rglob("*.lua"):
-        probed(path.relative_to(ROOT / "vfox_sdk").with_suffix("").as_posix())
-    vm.part_bytecode, vm.Vm.close = probed, close_and_collect
+        probed_source(path.relative_to(ROOT / "vfox_sdk").with_suffix("").as_posix())
+    Engine.part_bytecode, vm.Vm.close = lambda engine, part: probed(engine, part), close_and_collect
     skipped = "test_command or test_mise or test_docs or test_packaging or test_scaffold or test_pytest_plugin"
     status = pytest.main(["-q", "-k", f"not ({skipped})", str(ROOT / "tests")])
     print("Missed:", *(f"{part}:{line}" for number, (part, line) in enumerate(statements) if number not in reached))

@@ -33,16 +33,6 @@ function part.take_keys()
     return unknown, blank
 end
 
---- The authors' stack, innermost first, as { file, line } pairs.
-function part.stack()
-    local places = {}
-    for nth = 1, 6 do
-        local info = rt.frame(nth, "Sl")
-        places[nth] = info and { string.sub(info.source, 2), info.currentline }
-    end
-    return places
-end
-
 local function each_table(value, visit)
     if type(value) == "table" then
         for _, item in next, value do

@@ -5,13 +5,13 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
 from itertools import count
 from time import monotonic
 from typing import Any, NamedTuple
 
 from attrs import define, field
 
+from ..hosts import find_host
 from ..lua.vm import Vm
 from ..model.errors import DeadlineError, LimitError, LuaError, PluginError, ResultError, TransportError, VfoxSdkError
 from ..model.platform import Platform
@@ -184,10 +184,7 @@ class Lab:
         system = System(env=private_environment(trial.root, self._env), files=files, output=discard)
         started, waited = monotonic(), self.upstream.waited
         try:
-            with closing(Vm(system)) as vm:
-                self._connect(vm, trial, fault)
-                vm.call(PART, "prepare", variant)
-                self._call(vm, trial, action)
+            self._call(system, trial, action, fault, variant)
         finally:
             remove_tree(folder)
         trial.seconds = monotonic() - started - (self.upstream.waited - waited)
@@ -200,14 +197,29 @@ class Lab:
             self.trials.append(trial)
         return trial
 
-    def _call(self, vm: Vm, trial: Trial, action: Action) -> None:
+    def _call(
+        self,
+        system: System,
+        trial: Trial,
+        action: Action,
+        fault: tuple[str, Response | str] | None,
+        variant: str | None,
+    ) -> None:
+        vms: list[Vm] = []
+
+        def prepare(vm: Vm) -> None:
+            vms.append(vm)
+            self._connect(vm, trial, fault)
+            vm.call(PART, "prepare", variant)
+
         seconds = min(self._timeout / 8, max(self.time_left, 0.001))
         try:
-            plugin = Plugin(self.directory, vm, os=trial.platform.os, arch=trial.platform.arch, timeout=seconds)
+            plugin = Plugin(self.directory, find_host("vfox"), system, trial.platform, seconds, prepare)
+            (vm,) = vms
             trial.metadata = plugin.metadata
             if trial.hook:
                 vm.call(PART, "take_keys")
-                if not (definition := vm.call("hosts/vfox/loader", "definition", trial.hook)):
+                if not (definition := plugin.definition(trial.hook)):
                     return
                 trial.definition = self._place(*definition) or ("metadata.lua", 1)
                 trial.result = action(plugin, os.path.join(trial.root, _SDKS))
@@ -216,10 +228,13 @@ class Lab:
             trial.error = error
             if isinstance(error, LuaError):
                 trial.error_place = self._place(error.file, error.line)
+        finally:
+            for vm in vms:
+                vm.close()
 
     def _connect(self, vm: Vm, trial: Trial, fault: tuple[str, Response | str] | None) -> None:
         def stack() -> tuple[Place, ...]:
-            return tuple(filter(None, (self._place(*frame) for frame in vm.call(PART, "stack")[0])))
+            return tuple(filter(None, (self._place(*frame) for frame in vm.places(6))))
 
         def answer(request: Request) -> Response:
             if fault and request.url == fault[0]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from ..hosts.vfox.hooks import HOOKS
 from ..lua.syntax.tree import Node, Tree
-from ..model.hooks import HOOKS
 from .report import Finding
 
 HOOK_FILES = {f"hooks/{hook.file}.lua": hook for hook in HOOKS.values()}

@@ -1,1 +1,16 @@
 """The programs that run plugins. Each is one frozen description, which its own package fills in."""
+
+from importlib import import_module
+
+from ..model.errors import InputError
+from .description import Host as Host
+
+HOST_NAMES = ("vfox",)
+
+
+def find_host(name: str) -> Host:
+    """The host with this name, in any letter case. Its package is imported only now."""
+    if not isinstance(name, str) or name.lower() not in HOST_NAMES:
+        raise InputError(f"unknown host {name!r}; the hosts are {', '.join(HOST_NAMES)}")
+    host: Host = import_module(f".{name.lower()}.description", __name__).HOST
+    return host

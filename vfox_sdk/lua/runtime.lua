@@ -1,13 +1,36 @@
 -- The first part of every VM: the door to Python, errors, the deadline, and the loader of the other parts.
 --
--- Our parts keep C Lua's own globals, which authors never see, so nothing that a test replaces can reach us.
+-- A part is one of our Lua files. Its chunk gets `rt` and `python`, and returns the table of its functions.
+-- `python(method, ...)` calls the `Services` class of the Python file with the part's name; `vm.py` says what may cross.
+--
+-- Parts have globals of their own, which authors never see, so nothing that a test replaces can reach us.
 -- For the same reason they never call a string's methods: those come from the authors' `string` table.
-local serve, tick, part_bytecode = ...
+--
+-- `rt` holds what parts on every host share. This file defines:
+--   use(name)                     the functions of a part, which is loaded the first time
+--   lazily(library, name, ...)    fills a library with functions that load their part when called
+--   frame(nth, what, thread)      describes the nth function of the authors' on the stack
+--   where(nth, thread)            that function's "file:line: "
+--   fail(message, kind)           raises an error at the author's line
+--   mark(problem, kind)           notes the kind of an error that is about to be raised
+--   try(f, ...)                   like pcall, but an error becomes a failure (see `stack.lua`)
+--   locate, must_stop, settle     the pieces of a protected call for authors
+--   watch(thread)                 makes a coroutine keep the deadline
+--   counters(key, size)           the counts of a file's probes
+--   OURS                          the source name of our own code
+-- The host's language part adds:
+--   globals, loaded               the authors' `_G` and `package.loaded`
+--   plain_text(value)             a value as text, without its metamethods
+--   provide(name, part)           makes `require(name)` give what the part's `open` returns
+--   raise(message, kind)          how a failed service is raised, if not with `fail`
+--   reword(message, is_authors)   the host's wording of C Lua's own errors, if it has one
+--   hook_thread                   the coroutine of the running hook, if hooks get one
+local serve, tick, part_bytecode, language_part = ...
 local error, type, xpcall, getinfo, sub = error, type, xpcall, debug.getinfo, string.sub
 local OURS = "=[vfox]"
+local PYTHON_OBJECT = debug.getregistry().POBJECT
 
--- `globals` is what authors see. `opaque` has the metatables of the tables that stand for userdata.
-local rt = { globals = {}, opaque = {}, OURS = OURS }
+local rt = { OURS = OURS }
 
 -- Most VMs end before their garbage matters, so the first collection waits for 200 times this empty VM's size.
 collectgarbage("setpause", 20000)
@@ -22,13 +45,17 @@ local function abort()
     error(rt)
 end
 
---- Describes the nth function of the authors' on the stack.
-function rt.frame(nth, what)
-    for level = 2, math.huge do
-        local info = getinfo(level, what)
+function rt.frame(nth, what, thread)
+    for level = 0, math.huge do
+        local info
+        if thread then
+            info = getinfo(thread, level, what)
+        else
+            info = getinfo(level, what)
+        end
         if not info then
             return nil
-        elseif info.source ~= OURS and info.what ~= "C" then
+        elseif info.source ~= OURS and (info.what == "Lua" or info.what == "main") then
             if nth <= 1 then
                 return info
             end
@@ -37,18 +64,26 @@ function rt.frame(nth, what)
     end
 end
 
-local function where(nth)
-    local info = rt.frame(nth, "Sl")
+local function where(nth, thread)
+    local info = rt.frame(nth, "Sl", thread)
     return info and sub(info.source, 2) .. ":" .. info.currentline .. ": " or ""
 end
 rt.where = where
 
---- Raises an error at the author's line.
-local function fail(message)
-    rt.raised = where(1) .. message
-    error(rt.raised, 0)
+-- The latest error whose kind is known, and the latest one that was a crash. `LuaError` lists the kinds.
+local marked, marked_kind, last_crash
+
+local function mark(problem, kind)
+    marked, marked_kind = problem, kind
+    last_crash = kind == "crash" and problem or last_crash
+    return problem
 end
-rt.fail = fail
+rt.mark = mark
+
+local function fail(message, kind)
+    error(mark(where(1) .. message, kind or "crash"), 0)
+end
+rt.fail, rt.raise = fail, fail
 
 local function served(ok, ...)
     if ok then
@@ -56,25 +91,23 @@ local function served(ok, ...)
     elseif ok == nil then
         abort()
     end
-    fail((...))
+    rt.raise(...)
 end
 
 local parts = {}
 
---- The functions of a part. Its chunk gets `rt`, and a function that calls its Python services.
 local function use(name)
     local part = parts[name]
     if not part then
         part = assert(load(part_bytecode(name), OURS, "b"))(rt, function(...)
             return served(serve(name, ...))
-        end)
-        parts[name] = part or {}
+        end) or {}
+        parts[name] = part
     end
     return part
 end
 rt.use = use
 
---- Fills a library with functions that load their part when first called.
 function rt.lazily(library, name, ...)
     local keys = { ... }
     for i = 1, #keys do
@@ -102,17 +135,17 @@ function rt.watch(thread)
     debug.sethook(thread, watch_deadline, "", 1000)
 end
 
---- The message handler of every protected call: C Lua's own errors get the author's whole path and line.
-function rt.locate(problem)
-    if type(problem) == "string" and problem ~= rt.raised then
-        return use("hosts/vfox/dialect/stack").relocate(problem)
+--- The message handler of every protected call: C Lua's own errors get their kind, and the author's whole path.
+function rt.locate(problem, thread)
+    if type(problem) == "string" and problem ~= marked then
+        return mark(use("lua/stack").relocate(problem, thread))
     end
     return problem
 end
 
 local function must_stop(problem)
-    -- The only userdata that can be raised is a Python exception.
-    stopping = stopping or (type(problem) == "userdata" and "abort") or (problem == "not enough memory" and "memory")
+    local is_python_exception = type(problem) == "userdata" and debug.getmetatable(problem) == PYTHON_OBJECT
+    stopping = stopping or (is_python_exception and "abort") or (problem == "not enough memory" and "memory")
     return stopping
 end
 rt.must_stop = must_stop
@@ -126,14 +159,47 @@ local function settle(ok, ...)
 end
 rt.settle = settle
 
-local function describe(problem)
-    return must_stop(problem) and problem or use("hosts/vfox/dialect/stack").describe(rt.locate(problem))
+local function kind_of(problem)
+    if not rawequal(problem, marked) then
+        return "crash"
+    end
+    -- A crash that is caught and raised again is still what the user sees.
+    local repeats_crash = type(problem) == "string"
+        and type(last_crash) == "string"
+        and string.find(problem, last_crash, 1, true)
+    return repeats_crash and "crash" or marked_kind
 end
 
---- Like pcall, but a failure is a table with its message, file, line and traceback.
+--- The failure for an error that is being raised, or that has ended `thread`.
+function rt.describe(problem, thread)
+    if must_stop(problem) then
+        return problem
+    end
+    problem = rt.locate(problem, thread)
+    return use("lua/stack").describe(problem, kind_of(problem), thread)
+end
+local describe = rt.describe
+
 function rt.try(f, ...)
     return settle(xpcall(f, describe, ...))
 end
+
+local counts = {}
+
+function rt.counters(key, size)
+    local hits = counts[key] or {}
+    for i = #hits + 1, size do
+        hits[i] = 0
+    end
+    counts[key] = hits
+    return hits
+end
+
+parts["lua/runtime"] = {
+    counts = function()
+        return counts
+    end,
+}
 
 local function finish(ok, ...)
     local reason = stopping or (not ok and must_stop(...))
@@ -144,7 +210,7 @@ local function finish(ok, ...)
     if reason then
         return reason, type((...)) == "userdata" and ... or nil
     elseif not ok and type((...)) ~= "table" then
-        return "failed", { message = "stack overflow" }
+        return "failed", { kind = "crash", message = "stack overflow" }
     end
     return ok and "ok" or "failed", ...
 end
@@ -153,11 +219,8 @@ local function call(name, key, ...)
     return use(name)[key](...)
 end
 
-use("hosts/vfox/dialect/tables")
-use("hosts/vfox/dialect/base")
-use("hosts/vfox/dialect/strings")
-use("hosts/vfox/dialect/loading")
-rt.watch(coroutine.running())
+use(language_part)
+debug.sethook(watch_deadline, "", 1000)
 
 return function(...)
     return finish(xpcall(call, describe, ...))

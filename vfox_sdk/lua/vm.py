@@ -1,28 +1,35 @@
 """One Lua state, and the only door between it and Python.
 
-Our own Lua comes in parts, each named by its place in the package (`lua/modules/http`). A part is loaded when it
-is first used, and calls the `Services` class of the Python module with the same name. Only plain data crosses.
+Our own Lua comes in parts, each named by its place in the package, such as `hosts/vfox/modules/http`. Python calls a
+part's function with `Vm.call`. A part calls the `Services` class of the Python module with the same name.
+
+Only plain data crosses, in both directions:
+
+| Python | Lua |
+|---|---|
+| `None`, `bool`, `int`, `float` | nil, boolean, number |
+| `str`, where bytes that are not UTF-8 are surrogate escapes; `bytes` too, towards Lua | string |
+| `list`, `dict` | a table, copied. An empty table comes back as an empty `dict` |
+| a `tuple` that a service returns | several results |
+
+A service that raises `Raise` makes a Lua error. Any other exception unwinds Lua, through every `pcall`, and comes out
+of `Vm.call` as itself.
 """
 
 from functools import cache
 from importlib import import_module
-from os import path
 from typing import Any, NamedTuple
 
-from lupa import lua52
-
-from ..hosts.vfox.chunks import Compiler, compile_chunk
 from ..model import limits
-from ..model.errors import LimitError, LuaError, VfoxSdkError
+from ..model.errors import LimitError, LuaError, LuaErrorKind, VfoxSdkError
 from ..model.text import to_bytes, to_text
 from ..system.system import System
-from .bytecode import precompile, without_variable_names
+from .chunks import Compiler
+from .engines import Engine
 
-_PACKAGE_DIR = path.dirname(path.dirname(path.abspath(__file__)))
 # lupa can't survive a failed allocation while it passes a value to Lua, so we stop short of the limit.
 _MEMORY_RESERVE = 32 * limits.MIB
 _SCALARS = frozenset((int, float, bool, type(None)))
-_LuaTable = type(lua52.LuaRuntime().table())
 
 
 # The VMs that are in a call. Nothing can interrupt a C function of Lua's, so a program may want to watch them.
@@ -31,6 +38,10 @@ BUSY: list["Vm"] = []
 
 class Raise(Exception):
     """Raised by a service, it becomes a Lua error at the author's line. Any other exception aborts the call."""
+
+    def __init__(self, message: str, kind: LuaErrorKind = "crash") -> None:
+        super().__init__(message)
+        self.kind = kind
 
 
 class Latin1Data(NamedTuple):
@@ -51,19 +62,9 @@ class PartServices:
 
 
 @cache
-def part_bytecode(part: str) -> bytes:
-    with open(path.join(_PACKAGE_DIR, *f"{part}.lua".split("/")), "rb") as file:
-        return without_variable_names(precompile(file.read(), "=[vfox]"))
-
-
-@cache
 def _services_class(part: str) -> type[PartServices]:
     services: type[PartServices] = import_module("vfox_sdk." + part.replace("/", ".")).Services
     return services
-
-
-def _refuse_attribute(*_: object) -> None:
-    raise AttributeError
 
 
 def _from_lua(value: Any) -> Any:
@@ -71,7 +72,8 @@ def _from_lua(value: Any) -> Any:
     kind = type(value)
     if kind is str:
         return value if value.isascii() else to_text(value.encode("latin-1"))
-    if kind is _LuaTable:
+    # Each engine has a class of its own for tables.
+    if kind.__name__ == "_LuaTable":
         if len(value):
             return [_from_lua(item) for item in value.values()]
         return {_from_lua(key): _from_lua(item) for key, item in value.items()}
@@ -90,7 +92,10 @@ def _encoded(value: Any) -> Any:
 
 
 class Vm:
-    def __init__(self, system: System, compiler: Compiler = compile_chunk) -> None:
+    """Get one from `plugin.vms.start_vm`. `language` is the part that sets it up for authors."""
+
+    def __init__(self, engine: Engine, language: str, system: System, compiler: Compiler) -> None:
+        self._engine = engine
         self.system = system
         self.compiler = compiler
         self._services: dict[str, PartServices] = {}
@@ -98,37 +103,36 @@ class Vm:
         self._abort: BaseException | None = None
         # Where the latest new pattern was used: the likeliest place for a call that never returns.
         self.pattern_place = ""
-        # With Latin-1, any Lua string can become a Python one and return unchanged.
-        self._runtime = lua52.LuaRuntime(
-            encoding="latin-1",
-            register_eval=False,
-            register_builtins=False,
-            unpack_returned_tuples=True,
-            attribute_filter=_refuse_attribute,
-            overflow_handler=float,
-            max_memory=limits.VM_MEMORY,
+        self._runtime = engine.new_state()
+        self._enter = self._runtime.execute(
+            engine.part_bytecode(engine.first_part), self._serve, self._tick, engine.part_bytecode, language
         )
-        self._enter = self._runtime.execute(part_bytecode("lua/runtime"), self._serve, self._tick, part_bytecode)
 
     def close(self) -> None:
+        """Free the state, and all that its parts hold."""
         services, self._services = self._services, {}
         for each in services.values():
             each.close()
         self._enter = self._runtime = None
 
     def services(self, part: str) -> Any:
+        """The Python side of a part, in this VM."""
         if part not in self._services:
             self._services[part] = _services_class(part)(self)
         return self._services[part]
 
-    def call(self, part: str, function: str, *arguments: Any) -> tuple[Any, ...]:
-        """Call a function of a part, and give its results."""
+    def check_open(self) -> None:
+        """Refuse to go on once the VM is closed."""
         if self._enter is None:
             raise VfoxSdkError("the plugin is closed")
+
+    def call(self, part: str, function: str, *arguments: Any) -> tuple[Any, ...]:
+        """Call a function of a part, and give its results."""
+        self.check_open()
         BUSY.append(self)
         try:
             outcome = self._enter(part, function, *map(self._to_lua, arguments))
-        except lua52.LuaMemoryError:
+        except self._engine.lupa.LuaMemoryError:
             outcome = "memory"
         finally:
             BUSY.remove(self)
@@ -145,12 +149,19 @@ class Vm:
 
     def counters(self) -> dict[str, list[int]]:
         """What the probes of instrumented code have counted."""
-        counted: dict[str, list[int]] = self.call("hosts/vfox/dialect/loading", "counters")[0]
+        counted: dict[str, list[int]] = self.call("lua/runtime", "counts")[0]
         return counted
 
+    def places(self, count: int) -> list[tuple[str, int]]:
+        """The file and line of the authors' innermost frames, while Lua waits for Python."""
+        return [(file, line) for file, line in self.call("lua/stack", "places", count)[0]]
+
     def lua_error(self, failure: dict[str, Any]) -> LuaError:
+        """The error for a failure, as `stack.lua` describes one."""
         message = self.system.redact(failure["message"])
-        return LuaError(message, failure.get("file"), failure.get("line"), failure.get("traceback", ""))
+        return LuaError(
+            message, failure.get("file"), failure.get("line"), failure.get("traceback", ""), failure["kind"]
+        )
 
     def _to_lua(self, value: Any) -> Any:
         kind = type(value)
@@ -182,7 +193,7 @@ class Vm:
             results = getattr(self._services.get(part) or self.services(part), method)(*map(_from_lua, arguments))
             return (True, *map(self._to_lua, results)) if type(results) is tuple else (True, self._to_lua(results))
         except Raise as error:
-            return False, to_bytes(str(error))
+            return False, to_bytes(str(error)), error.kind
         except BaseException as error:
             self._abort = error
             return None, None

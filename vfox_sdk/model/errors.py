@@ -1,6 +1,10 @@
 """Every failure that the SDK reports."""
 
+from typing import Literal
+
 from .secrets import redact
+
+LuaErrorKind = Literal["raised", "module", "missing", "crash", "exit", "abort"]
 
 
 class VfoxSdkError(Exception):
@@ -15,14 +19,30 @@ class InputError(VfoxSdkError):
 
 
 class PluginError(VfoxSdkError):
-    """The plugin is not one that vfox would accept, or lacks the hook that was called."""
+    """The plugin is not one that its host would accept, or lacks the hook that was called."""
 
 
 class LuaError(PluginError):
-    """Lua code did not compile, or raised an error."""
+    """Lua code did not compile, or raised an error. `kind` says how:
 
-    def __init__(self, message: str, file: str | None = None, line: int | None = None, traceback: str = "") -> None:
+    - "raised": the plugin called `error` or `assert` with a message.
+    - "module": a function of the host failed, as `fs.copy` does on a missing file.
+    - "missing": `require` found no such module.
+    - "crash": a fault in the code, such as a syntax error, indexing nil or a bad argument.
+    - "exit": the plugin called `os.exit`.
+    - "abort": the host itself would have crashed.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        file: str | None = None,
+        line: int | None = None,
+        traceback: str = "",
+        kind: LuaErrorKind = "crash",
+    ) -> None:
         super().__init__(message)
+        self.kind = kind
         self.file = file
         self.line = line
         self.traceback = traceback

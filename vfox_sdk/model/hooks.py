@@ -1,41 +1,23 @@
-"""The one table of hooks, which the loader, the codec, the checks and the editor types all read."""
+"""The shape of a hook. Each host has a table of these, which the loader, the checks and the editor types all read."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from . import contexts
-from .errors import InputError
-from .results import EnvVar, Fingerprint, Package, Release, Sdk, VersionChoice
+PluginKind = Literal["tool", "backend", "env"]
 
 
 class Hook(NamedTuple):
+    """One function of `PLUGIN` that a host calls."""
+
     name: str
+    # Its file in `hooks/`, without the suffix.
     file: str
+    # The attrs class of what it is given, and the type of what it returns, or None if that is ignored.
     context: type
     result: Any = None
+    # The kind of plugin that it belongs to, and whether such a plugin must have it.
+    kind: PluginKind = "tool"
     required: bool = False
-    # vfox takes a result that holds nothing for no result.
+    # Whether the host takes a result that holds nothing for no result.
     empty_is_none: bool = False
-    # A field of the result's class that this hook does not have.
-    without: str = ""
-
-
-HOOKS = {
-    hook.name: hook
-    for hook in (
-        Hook("Available", "available", contexts.AvailableContext, tuple[Release, ...], required=True),
-        Hook("PreInstall", "pre_install", contexts.PreInstallContext, Package, required=True),
-        Hook("EnvKeys", "env_keys", contexts.EnvKeysContext, tuple[EnvVar, ...], required=True, empty_is_none=True),
-        Hook("PostInstall", "post_install", contexts.PostInstallContext),
-        Hook("PreUse", "pre_use", contexts.PreUseContext, VersionChoice),
-        Hook("ParseLegacyFile", "parse_legacy_file", contexts.ParseLegacyFileContext, VersionChoice),
-        Hook("PreUninstall", "pre_uninstall", contexts.PreUninstallContext),
-        Hook("Detect", "detect", contexts.DetectContext, tuple[Sdk, ...], without="name"),
-        Hook("Fingerprint", "fingerprint", contexts.FingerprintContext, Fingerprint, empty_is_none=True),
-    )
-}
-
-
-def find_hook(name: str) -> Hook:
-    if name not in HOOKS:
-        raise InputError(f'unknown hook "{name}"; the hooks are {", ".join(HOOKS)}')
-    return HOOKS[name]
+    # The fields of the model's classes that this hook does not have, such as "Sdk.note".
+    without: tuple[str, ...] = ()

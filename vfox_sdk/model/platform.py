@@ -1,4 +1,4 @@
-"""The vfox release that we reproduce, and platforms by Go's names."""
+"""Platforms, by Go's names."""
 
 import os
 import sys
@@ -6,8 +6,6 @@ from functools import cache
 from typing import NamedTuple
 
 from .errors import InputError
-
-VFOX_VERSION = "1.1.0"
 
 
 class Platform(NamedTuple):
@@ -39,11 +37,3 @@ def native_platform() -> Platform:
     names = {"x86_64": "amd64", "aarch64": "arm64", "i386": "386", "i686": "386", "x86": "386", "armv7l": "arm"}
     system = "windows" if sys.platform == "win32" else sys.platform.rstrip("0123456789")
     return Platform(system, names.get(machine, machine))
-
-
-def dotted_version(version: str) -> tuple[int, ...]:
-    """vfox's sort key for a version: dotted integers, where a part that is none counts as 0."""
-    parts = [int(part) if part.isascii() and part.isdigit() and len(part) < 19 else 0 for part in version.split(".")]
-    while parts and not parts[-1]:
-        parts.pop()
-    return tuple(parts)

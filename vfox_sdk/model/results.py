@@ -37,7 +37,7 @@ class Package:
     sha512: str = field(default="", metadata={"checksum": True})
     sha1: str = field(default="", metadata={"checksum": True})
     md5: str = field(default="", metadata={"checksum": True})
-    addition: tuple[Package, ...] = field(default=(), metadata={"without": "addition"})
+    addition: tuple[Package, ...] = field(default=(), metadata={"without": ("Package.addition",)})
 
     @property
     def checksum(self) -> tuple[str, str] | None:
@@ -52,7 +52,7 @@ class Release:
 
     version: str = ""
     note: str = ""
-    addition: tuple[Package, ...] = field(default=(), metadata={"without": "addition"})
+    addition: tuple[Package, ...] = field(default=(), metadata={"without": ("Package.addition",)})
 
 
 @frozen(repr=False)

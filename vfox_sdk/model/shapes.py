@@ -34,26 +34,31 @@ def lua_key(attribute: str) -> str:
 
 
 @cache
-def shape_of(annotation: Any, without: str = "") -> Shape:
+def shape_of(annotation: Any, without: tuple[str, ...] = (), is_nested: bool = False) -> Shape:
+    """The shape of a type. `without` names the fields to leave out, such as "Sdk.note"."""
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if annotation is str:
         return Shape("text")
     if origin in (UnionType, typing.Union):
-        return shape_of(arguments[0], without)
+        return shape_of(arguments[0], without, is_nested)
     if origin is tuple:
-        return Shape("list", items=shape_of(arguments[0], without))
+        return Shape("list", items=shape_of(arguments[0], without, is_nested))
     if origin is Mapping:
-        return Shape("map", items=shape_of(arguments[1], without))
+        return Shape("map", items=shape_of(arguments[1], without, is_nested))
     fields = tuple(
         Field(
             attribute=field.name,
             key=(key := lua_key(field.name)),
             go_name=field.metadata.get("go_name", key[0].upper() + key[1:]),
-            shape=shape_of(field.type, field.metadata.get("without", "")),
-            on_demand="checksum" in field.metadata and not without,
+            shape=shape_of(field.type, (*without, *field.metadata.get("without", ())), "without" in field.metadata),
+            on_demand="checksum" in field.metadata and not is_nested,
             getter=field.metadata.get("getter", ""),
         )
         for field in attrs.fields(attrs.resolve_types(annotation))
-        if field.name != without
+        if f"{annotation.__name__}.{field.name}" not in without
     )
-    return Shape("record", annotation.__name__ + (f"Without{without.capitalize()}" if without else ""), fields=fields)
+    return Shape(
+        "record",
+        annotation.__name__ + "WithoutAddition" * is_nested + "WithoutName" * ("Sdk.name" in without),
+        fields=fields,
+    )

@@ -5,7 +5,7 @@ copier reads templates from git, so the output is committed. After a change to t
     python -m vfox_sdk.scaffold.editor_types > templates/plugin/types/hooks.lua
 """
 
-from ..model.hooks import HOOKS
+from ..hosts.vfox.hooks import HOOKS
 from ..model.results import Metadata
 from ..model.shapes import Shape, shape_of
 

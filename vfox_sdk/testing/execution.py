@@ -4,6 +4,7 @@ import os
 import re
 from time import perf_counter
 
+from ..hosts import Host
 from ..lua.vm import Vm
 from ..model.errors import LuaError, VfoxSdkError
 from ..model.platform import native_platform
@@ -13,11 +14,11 @@ from .results import FileResult
 from .vfox_test import PART
 
 
-def run_file(vm: Vm, directory: str, path: str, timeout: float) -> FileResult:
+def run_file(host: Host, vm: Vm, directory: str, path: str, timeout: float) -> FileResult:
     started, error = perf_counter(), None
     vm.system.deadline = Deadline(timeout)
     try:
-        (is_loaded,) = vm.call(PART, "run", directory, path, *native_platform())
+        (is_loaded,) = vm.call(PART, "run", host.loader, directory, path, *native_platform())
         vm.system.deadline.check()
         if not is_loaded:
             error = "test file did not load a plugin with test.load()"

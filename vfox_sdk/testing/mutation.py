@@ -4,18 +4,19 @@ import os
 import tempfile
 from collections.abc import Callable
 from contextlib import closing
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from attrs import frozen
 
-from ..hosts.vfox.chunks import Compiler, compile_chunk
+from ..hosts import Host, find_host
+from ..lua.chunks import Compiler
 from ..lua.syntax.parser import parse, read_source
 from ..lua.syntax.tree import Tree
-from ..lua.vm import Vm
 from ..model.errors import InputError
 from ..model.text import printable, to_text
 from ..plugin.folders import plugin_directory
+from ..plugin.vms import start_vm
 from ..system.confinement import ConfinedFiles
 from ..system.deadline import check_timeout
 from ..system.folders import remove_tree, temporary_folder
@@ -75,21 +76,27 @@ class _Bench(NamedTuple):
     """Runs test files where they can't change anything outside `scratch`, run a command or reach the network."""
 
     directory: str
+    host_name: str
     own: OwnFiles
     scratch: str
     http: Transport
 
+    @property
+    def host(self) -> Host:
+        return find_host(self.host_name)
+
     def run(self, test_file: str, seconds: float, compiler: Compiler) -> tuple[FileResult, Hits]:
         root = tempfile.mkdtemp(dir=self.scratch)
         try:
-            with closing(Vm(System(http=self.http, env={}, files=ConfinedFiles(root), output=discard), compiler)) as vm:
-                return run_file(vm, self.directory, test_file, seconds), vm.counters()
+            system = System(http=self.http, env={}, files=ConfinedFiles(root), output=discard)
+            with closing(start_vm(self.host, system, compiler)) as vm:
+                return run_file(self.host, vm, self.directory, test_file, seconds), vm.counters()
         finally:
             remove_tree(root)
 
     def survives(self, task: _Task) -> bool:
         def compile_mutant(path: str, source: bytes) -> bytes:
-            return compile_chunk(
+            return self.host.compile(
                 path, task.change.apply(_tree(path, source)) if self.own.name_of(path) == task.name else source
             )
 
@@ -109,7 +116,7 @@ def run_mutations(
     directory = plugin_directory(path)
     own = OwnFiles(directory)
     with temporary_folder() as scratch:
-        bench = _Bench(directory, own, scratch, http)
+        bench = _Bench(directory, "vfox", own, scratch, http)
         reaching = _baseline(bench, select_test_files(directory, file, keyword), check_timeout(timeout))
         trees = {name: parse(read_source(source), source) for name, source in own.paths.items()}
         tasks = [
@@ -133,10 +140,10 @@ def _baseline(bench: _Bench, test_files: list[str], timeout: float) -> Callable[
     """Run the tests unchanged, and give a function from a line to the files that reach it, quickest first."""
     reaching: dict[tuple[str, int], list[tuple[str, float]]] = {}
     for test_file in test_files:
-        result, hits = bench.run(test_file, timeout, bench.own.compile_with_probes)
+        result, hits = bench.run(test_file, timeout, partial(bench.own.compile_with_probes, bench.host))
         if not result.passed:
             raise InputError(f"mutation needs tests that pass with no network, and {result.path} fails: {result.error}")
-        for covered in bench.own.coverage([hits]).files:
+        for covered in bench.own.coverage(bench.host, [hits]).files:
             for line in (line for line, count in covered.lines.items() if count):
                 reaching.setdefault((covered.path, line), []).append(
                     (test_file, min(0.5 + 10 * result.seconds, timeout))

@@ -6,11 +6,11 @@ from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..hosts.vfox.chunks import compile_chunk
-from ..lua.vm import Vm
+from ..hosts import find_host
 from ..model.errors import InputError
 from ..model.text import StrPath
 from ..plugin.folders import plugin_directory, relative_name
+from ..plugin.vms import start_vm
 from ..system.deadline import check_timeout
 from ..system.http import Transport, offline
 from ..system.system import System, write_to_stderr
@@ -31,18 +31,20 @@ class _Outcome(NamedTuple):
 
 class _Job(NamedTuple):
     directory: str
+    host_name: str
     http: Transport | None
     timeout: float
     measured: "OwnFiles | None"
 
     def run(self, path: str, *, capture: bool = False) -> _Outcome:
-        printed = bytearray()
+        host, printed = find_host(self.host_name), bytearray()
+        compiler = partial(self.measured.compile_with_probes, host) if self.measured else None
         system = System(http=self.http, env={}, output=printed.extend if capture else write_to_stderr)
         with (
             closing(system),
-            closing(Vm(system, self.measured.compile_with_probes if self.measured else compile_chunk)) as vm,
+            closing(start_vm(host, system, compiler)) as vm,
         ):
-            result = run_file(vm, self.directory, path, self.timeout)
+            result = run_file(host, vm, self.directory, path, self.timeout)
             return _Outcome(result, vm.counters() if self.measured else {}, bytes(printed))
 
     def run_all(self, paths: list[str], jobs: int) -> Generator[_Outcome]:
@@ -95,7 +97,7 @@ def run_tests(
             listener(event)
 
     emit(RunStarted(directory))
-    job, finished = _Job(directory, offline if http is None and not online else http, timeout, measured), []
+    job, finished = _Job(directory, "vfox", offline if http is None and not online else http, timeout, measured), []
     with closing(job.run_all(paths, jobs)) as outcomes:
         for test_file in paths:
             emit(FileStarted(relative_name(test_file, directory)))
@@ -107,7 +109,7 @@ def run_tests(
             if fail_fast and not result.passed:
                 break
     results, all_hits = zip(*finished, strict=True)
-    emit(report := TestReport(directory, results, measured.coverage(all_hits) if measured else None))
+    emit(report := TestReport(directory, results, measured.coverage(find_host("vfox"), all_hits) if measured else None))
     return report
 
 

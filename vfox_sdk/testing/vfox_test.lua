@@ -1,10 +1,10 @@
 -- The `vfox.test` module, and the run of one test file.
 local rt, python = ...
 local globals, fail = rt.globals, rt.fail
-local loader, codec = rt.use("hosts/vfox/loader"), rt.use("hosts/vfox/codec")
+local codec = rt.use("hosts/vfox/codec")
 local part = {}
 
-local directory, platform, handler, is_attempted, is_loaded
+local loader, directory, platform, handler, is_attempted, is_loaded
 local environment = {}
 
 local function explain(failure)
@@ -94,12 +94,10 @@ function part.handle(method, url, headers)
     return math.floor(status), text, map
 end
 
-function part.run(plugin_directory, file, os_type, arch_type)
-    directory, platform = plugin_directory, { os = os_type, arch = arch_type }
+function part.run(loader_part, plugin_directory, file, os_type, arch_type)
+    loader, directory, platform = rt.use(loader_part), plugin_directory, { os = os_type, arch = arch_type }
     rt.provide("vfox.test", "testing/vfox_test")
-    function globals.os.getenv(name)
-        return environment[rt.text(name, 1, "getenv")]
-    end
+    loader.prepare_test(environment)
     rt.loaded["vfox-sdk.reporter"] = function(name, failure)
         python("report_case", rt.plain_text(name), failure ~= nil and rt.plain_text(failure))
     end

@@ -21,7 +21,7 @@ class Services(PartServices):
     def _ask_handler(self, request: Request) -> Response:
         status, text, *headers = self.vm.call(PART, "handle", request.method, request.url, request.headers)
         if status == "broken":
-            raise Raise(text)
+            raise Raise(text, "module")
         if status == "refused":
             raise Refusal(text)
         return Response(status, text, headers[0])

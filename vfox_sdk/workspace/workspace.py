@@ -9,10 +9,11 @@ from typing import Self
 
 from attrs import evolve
 
-from ..hosts.vfox.layout import place_package
-from ..lua.vm import Vm
+from ..hosts import find_host
+from ..hosts.vfox.install_folders import place_package
+from ..hosts.vfox.versions import dotted_version
 from ..model.errors import InputError, PluginError, StepError, VfoxSdkError, os_cause
-from ..model.platform import dotted_version
+from ..model.platform import native_platform
 from ..model.results import EnvVar, Package, Sdk
 from ..model.text import StrPath
 from ..plugin.plugin import Plugin
@@ -62,7 +63,7 @@ class Workspace:
             self._system = System(
                 http=http, commands=commands, env=self._base_env, files=Files(self._base_env["TMPDIR"])
             )
-            self.plugin = Plugin(plugin_path, Vm(self._system), os=None, arch=None, timeout=timeout)
+            self.plugin = Plugin(plugin_path, find_host("vfox"), self._system, native_platform(), timeout)
         except BaseException:
             remove_tree(self.root)
             raise

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...hosts.vfox.layout import place_package
+from ...hosts.vfox.install_folders import place_package
 from ...model.errors import PluginError
 from ...model.platform import COMMON_PLATFORMS
 from ...model.results import Package, Sdk

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
-from ...model.hooks import HOOKS
+from ...hosts.vfox.hooks import HOOKS
 from ..report import Finding
 from ..sources import HOOK_FILES
 from ..subject import Subject

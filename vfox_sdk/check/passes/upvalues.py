@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...hosts.vfox.hooks import HOOKS
 from ...lua.syntax.tree import Node
-from ...model.hooks import HOOKS
 from ..report import Finding
 from ..sources import SourceFile
 from ..subject import Subject

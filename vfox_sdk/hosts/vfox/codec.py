@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from functools import cache
 
-from ...lua.bytecode import precompile
 from ...lua.vm import PartServices
-from ...model.hooks import HOOKS
-from ...model.platform import VFOX_VERSION
 from ...model.results import Metadata
 from ...model.shapes import Shape, shape_of
 from ...model.text import lua_string
+from .description import HOST
+from .hooks import HOOKS
 
 
 def _table(items: Iterable[str]) -> str:
@@ -45,12 +44,12 @@ def _shapes(name: str) -> bytes:
         context, empty_is_none = _literal(shape_of(hook.context)), str(hook.empty_is_none).lower()
         literal = f"{{context={context},result={result},empty_is_none={empty_is_none}}}"
     elif name == "PLUGIN":
-        literal = _literal(shape_of(Metadata))
+        literal = _literal(shape_of(Metadata, HOST.metadata_without))
     else:
         required_first = _table(f'"{hook}"' for hook in sorted(HOOKS, key=lambda hook: not HOOKS[hook].required))
         required = sum(hook.required for hook in HOOKS.values())
-        literal = f'{{hooks={required_first},required={required},version="{VFOX_VERSION}"}}'
-    return precompile(f"return {literal}".encode(), "=[vfox]")
+        literal = f'{{hooks={required_first},required={required},version="{HOST.version}"}}'
+    return HOST.engine.precompile_ours(f"return {literal}".encode())
 
 
 class Services(PartServices):

@@ -1,29 +1,25 @@
-"""Where vfox installs a version and its additions."""
+"""The two layouts of a vfox plugin: `main.lua` alone, or `metadata.lua` with a file for each hook."""
 
 import os
 
-from ...model.errors import PluginError
-from ...model.results import Package, Sdk
+from ..description import Layout
+from .hooks import HOOKS
 
-_FORBIDDEN = "/\\\0" + ':*?"<>|' * (os.name == "nt")
-
-
-def _folder_name(name: str) -> str:
-    if any(char in name for char in _FORBIDDEN):
-        raise PluginError(f"{name!r} can't be the name of a folder")
-    return name
+_HOOK_LAYOUT_PATTERNS = ("hooks/?.lua", "lib/?.lua")
 
 
-def version_folder(sdk_folder: str, version: str) -> str:
-    return os.path.join(sdk_folder, _folder_name(f"v-{version}"))
-
-
-def place_package(sdk_folder: str, plugin_name: str, package: Package) -> tuple[Sdk, ...]:
-    """The main SDK, which takes the plugin's name, and then each addition."""
-    root = version_folder(sdk_folder, package.version)
-    main = Sdk(plugin_name, package.version, os.path.join(root, f"{plugin_name}-{package.version}"), package.note)
-    folders = (_folder_name(f"add-{each.name}{each.version and '-' + each.version}") for each in package.addition)
-    return main, *(
-        Sdk(each.name, each.version, os.path.join(root, folder), each.note)
-        for each, folder in zip(package.addition, folders, strict=True)
-    )
+def find_layout(directory: str) -> Layout:
+    """How vfox loads the plugin in this folder."""
+    inside = os.path.join(directory, "")
+    if os.path.exists(inside + "main.lua"):
+        return Layout(("main.lua",), ("?.lua",))
+    if not os.path.exists(inside + "metadata.lua"):
+        problem = f"plugin invalid, metadata file not found: {directory} has no metadata.lua and no main.lua"
+        return Layout((), _HOOK_LAYOUT_PATTERNS, problem)
+    files, problem = ["metadata.lua"], ""
+    for hook in HOOKS.values():
+        if os.path.exists(path := f"{inside}hooks{os.sep}{hook.file}.lua"):
+            files.append(f"hooks/{hook.file}.lua")
+        elif hook.required:
+            problem = problem or f"failed to load [{hook.name}] hook function: {path} does not exist"
+    return Layout(tuple(files), _HOOK_LAYOUT_PATTERNS, problem)

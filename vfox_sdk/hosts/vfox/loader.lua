@@ -76,6 +76,12 @@ function part.definition(name)
     end
 end
 
+function part.prepare_test(environment)
+    function globals.os.getenv(name)
+        return environment[rt.text(name, 1, "getenv")]
+    end
+end
+
 local function offer_getter(context, key, getter)
     local values = context[key]
     context[key] = nil

@@ -5,6 +5,7 @@ Each rule edits the text of a node's tokens. `dialect/tables.lua` explains the h
 
 from collections.abc import Callable
 
+from ...lua.edits import TokenEdits, with_own_names as _own
 from ...lua.syntax.tokens import with_standard_escapes
 from ...lua.syntax.tree import MULTI_VALUED, Node, Tree
 from .dialect.numbers import parse_number
@@ -15,11 +16,11 @@ _NEVER_NIL = frozenset(("true", "false", "number", "string", "function", "table"
 _APPEND = "if {} $v~=nil and $t and not $irregular[$t] then $t[{}]=$v else {} end end;"
 
 
-class Translation:
+class Translation(TokenEdits):
     """The text of each token, edited. Coverage adds its probes to it before it is rendered."""
 
     def __init__(self, tree: Tree) -> None:
-        self.tree = tree
+        super().__init__(tree)
         self.source = tree.tokens.texts
         if "_ENV" in self.source:
             # It is an ordinary name in gopher-lua.
@@ -34,17 +35,7 @@ class Translation:
                 rule(self, node)
 
     def render(self) -> str:
-        return f"{_own(f'local {_HELPERS}=...;')}return function(...) {self.tree.tokens.render(self.texts)}\nend"
-
-    def before(self, index: int, code: str) -> None:
-        self.texts[index] = f" {_own(code)}{self.texts[index]}"
-
-    def after(self, index: int, code: str) -> None:
-        self.texts[index] += _own(code)
-
-    def wrap(self, node: Node, opening: str, closing: str = ")") -> None:
-        self.before(node.first, opening)
-        self.texts[node.last] += closing
+        return f"{_own(f'local {_HELPERS}=...;')}return function(...) {super().render()}\nend"
 
     # Values
 
@@ -241,10 +232,6 @@ def _defines_function(node: Node) -> bool:
     if node.kind in ("local", "assign"):
         return any(value.kind == "function" for value in node.children[1].children[:1])
     return node.kind in ("localfunction", "namedfunction")
-
-
-def _own(code: str) -> str:
-    return code.replace("$", "_vfox_")
 
 
 _RULES: dict[str, Callable[[Translation, Node], None]] = {

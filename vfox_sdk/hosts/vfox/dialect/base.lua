@@ -132,7 +132,7 @@ end
 function globals.assert(...)
     local passed, message = ...
     if not passed then
-        fail(rt.optional_text(message, 2, "assert", "assertion failed!"))
+        fail(rt.optional_text(message, 2, "assert", "assertion failed!"), "raised")
     end
     return ...
 end
@@ -142,8 +142,10 @@ function globals.error(...)
     local problem, level = ...
     level = integer(level, 2, "error", 1)
     -- gopher-lua counts `error` itself, so that levels 1 and 2 both name its caller.
-    rt.raised = type(problem) == "string" and level > 0 and rt.where(level - 1) .. problem or problem
-    error(rt.raised, 0)
+    problem = type(problem) == "string" and level > 0 and rt.where(level - 1) .. problem or problem
+    -- Users would see `nil` or a table's address in place of a message.
+    local has_message = type(problem) == "string" or type(problem) == "number"
+    error(rt.mark(problem, has_message and "raised" or "crash"), 0)
 end
 
 function globals.pcall(...)

@@ -50,7 +50,7 @@ end
 
 function part.traceback(message, level)
     local skip = rt.integer(level, 2, "traceback", 1) - 1
-    local trace = rt.use("hosts/vfox/dialect/stack").traceback(skip, type(message) == "thread" and message or nil)
+    local trace = rt.use("lua/stack").traceback(skip, type(message) == "thread" and message or nil)
     return type(message) == "string" and message ~= "" and message .. "\n" .. trace or trace
 end
 

@@ -206,7 +206,7 @@ class Services(PartServices):
                 if value is None:
                     break
         except OSError as error:
-            raise Raise(f"read {file.path}: {os_cause(error)}") from None
+            raise Raise(f"read {file.path}: {os_cause(error)}", "module") from None
         return tuple(values)
 
     def next_lines(self, number: int) -> list[bytes | None]:
@@ -216,7 +216,7 @@ class Services(PartServices):
             most = 512 if stream.seekable() and number != _STDIN else 1
             file.lines_ahead = list(islice(iter(partial(stream.readline, _LINE_BUFFER), b""), most))
         except OSError as error:
-            raise Raise(f"read {file.path}: {os_cause(error)}") from None
+            raise Raise(f"read {file.path}: {os_cause(error)}", "module") from None
         return list(map(_line, file.lines_ahead))
 
     def give_back(self, number: int, taken: int) -> None:

@@ -30,18 +30,8 @@ end
 
 local function depth()
     if getinfo(256, "") then
-        rt.use("hosts/vfox/dialect/stack").check_depth()
+        rt.use("hosts/vfox/dialect/wording").check_depth()
     end
-end
-
-rt.counters = {}
-local function counters(id, count)
-    local hits = rt.counters[id] or {}
-    for i = #hits + 1, count do
-        hits[i] = 0
-    end
-    rt.counters[id] = hits
-    return hits
 end
 
 --- Turns what Python translated into a function, or passes on why it could not.
@@ -66,7 +56,7 @@ local function instantiate(name, code, problem)
         bound,
         pass,
         depth,
-        counters
+        rt.counters
     )
 end
 
@@ -106,7 +96,8 @@ end
 
 local preload, loaded = {}, { _G = globals }
 local package = { preload = preload, loaded = loaded, cpath = "" }
-package.path, package.config = python("package_settings")
+local modules
+package.path, package.config, modules = python("package_settings")
 globals.package, rt.loaded = package, loaded
 rt.lazily(package, "hosts/vfox/dialect/reflection", "loadlib", "seeall")
 
@@ -121,18 +112,8 @@ function rt.provide(name, part)
     end
 end
 
-for name, part in
-    next,
-    {
-        http = "http",
-        json = "json",
-        html = "html",
-        fs = "fs",
-        ["vfox.strings"] = "strings",
-        ["vfox.archiver"] = "archiver",
-    }
-do
-    rt.provide(name, "hosts/vfox/modules/" .. part)
+for name, part in next, modules do
+    rt.provide(name, part)
 end
 
 local loaders = {
@@ -177,11 +158,5 @@ function globals.require(name)
             misses = misses .. "\n\t" .. found
         end
     end
-    fail("module " .. name .. " not found:" .. misses)
+    fail("module " .. name .. " not found:" .. misses, "missing")
 end
-
-return {
-    counters = function()
-        return rt.counters
-    end,
-}

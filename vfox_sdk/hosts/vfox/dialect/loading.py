@@ -1,12 +1,14 @@
 """Find, read and translate the authors' code."""
 
 import os
+from collections.abc import Mapping
 
 from ....lua.syntax.parser import read_source
 from ....lua.vm import PartServices
 from ....model.errors import LuaError, os_cause
 from ....model.text import to_bytes
-from ..chunks import compile_chunk
+from ..compiler import compile_chunk
+from ..description import HOST
 
 _DEFAULT_PATH = (
     ".\\?.lua" if os.name == "nt" else "./?.lua;/usr/local/share/lua/5.1/?.lua;/usr/local/share/lua/5.1/?/init.lua"
@@ -14,8 +16,8 @@ _DEFAULT_PATH = (
 
 
 class Services(PartServices):
-    def package_settings(self) -> tuple[str, str]:
-        return _DEFAULT_PATH, f"{os.sep}\n;\n?\n!\n-\n"
+    def package_settings(self) -> tuple[str, str, Mapping[str, str]]:
+        return _DEFAULT_PATH, f"{os.sep}\n;\n?\n!\n-\n", HOST.modules
 
     def compile_file(self, path: str, keep_shebang: bool = False) -> bytes | tuple[None, str]:
         try:

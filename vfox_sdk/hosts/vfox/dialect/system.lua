@@ -16,7 +16,7 @@ function part.execute(command)
 end
 
 function part.exit(status)
-    rt.fail("os.exit(" .. integer(status, 1, "exit", 0) .. ") called")
+    rt.fail("os.exit(" .. integer(status, 1, "exit", 0) .. ") called", "exit")
 end
 
 function part.getenv(name)

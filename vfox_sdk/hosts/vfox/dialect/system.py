@@ -33,7 +33,9 @@ _MONTHS = (
 
 
 def refusal(function: str) -> Raise:
-    return Raise(f"{function} is disabled; replace it with a stub in a Lua test, or pass commands= from Python")
+    return Raise(
+        f"{function} is disabled; replace it with a stub in a Lua test, or pass commands= from Python", "module"
+    )
 
 
 def _date_fields(moment: datetime) -> dict[str, str]:

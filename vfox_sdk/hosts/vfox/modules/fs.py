@@ -16,7 +16,7 @@ class Services(PartServices):
             # vfox cleans each path first, so `link/` is the link and not its target.
             getattr(self, "_" + operation)(*(path and os.path.normpath(path) for path in paths))
         except (OSError, ValueError) as error:
-            raise Raise(f"{operation} {' '.join(paths).strip()}: {os_cause(error)}") from None
+            raise Raise(f"{operation} {' '.join(paths).strip()}: {os_cause(error)}", "module") from None
         return True
 
     def _copy(self, source: str, target: str) -> None:

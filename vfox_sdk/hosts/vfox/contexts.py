@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from attrs import field, frozen
 
-from .results import Sdk
+from ...model.results import Sdk
 
 
 @frozen(slots=False, eq=False, repr=False)

@@ -1,0 +1,80 @@
+"""All that the layers below need to know about a host. None of them asks for a host's name to decide anything."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from ..lua.chunks import Compiler
+from ..lua.edits import TokenEdits
+from ..lua.engines import Engine
+from ..model.hooks import Hook
+from ..model.results import Sdk
+
+if TYPE_CHECKING:
+    from ..system.http import Response
+    from ..system.system import System
+    from ..system.urls import Url
+
+
+class Layout(NamedTuple):
+    """How a host loads the plugin in one folder. Paths are relative to it, with forward slashes."""
+
+    # The files that run when it loads, in order.
+    entry_files: tuple[str, ...]
+    # Where `require` looks, with `?` for the module's name.
+    module_patterns: tuple[str, ...]
+    # Why the host refuses the folder before any Lua runs, if it does.
+    problem: str = ""
+
+    def absolute(self, directory: str) -> tuple[list[str], list[str]]:
+        """The entry files and the module patterns, as this system's paths."""
+        inside = os.path.join(directory, "")
+        return (
+            [inside + name.replace("/", os.sep) for name in self.entry_files],
+            [inside + pattern.replace("/", os.sep) for pattern in self.module_patterns],
+        )
+
+
+class HttpClient(Protocol):
+    """A host's policy above any transport: redirects, credentials, retries and time limits."""
+
+    def __call__(
+        self, system: "System", method: str, url: str, headers: Mapping[str, str], *, download: bool = False
+    ) -> "tuple[Url, Response]":
+        """Give the final URL and its unread response, or raise a `TransportError`."""
+
+
+class Host(NamedTuple):
+    """A program that runs plugins.
+
+    `language` and `loader` name Lua parts. The first sets a new VM up, as `lua/runtime.lua` describes. The second has:
+
+        load(directory, os, arch)      gives the metadata
+        call(hook, context, for_lua)   gives the checked result, with blank fields filled in if it is `for_lua`
+        definition(hook)               gives the hook's file and line, or nothing if the plugin lacks it
+        prepare_test(environment)      readies the VM for a test file, whose `os.getenv` sees only that table
+        hooks                          the names of the hooks
+
+    `load` and `call` give nil and a failure when they fail.
+    """
+
+    name: str
+    # The release that we reproduce.
+    version: str
+    engine: Engine
+    language: str
+    loader: str
+    # Turns source into the engine's Lua. `translate` does the same as edits of tokens, to which probes can be added.
+    compile: Compiler
+    translate: Callable[[str, bytes], TokenEdits]
+    # The part behind each name that `require` knows without a file.
+    modules: Mapping[str, str]
+    hooks: Mapping[str, Hook]
+    # The fields of `Metadata` that it does not read.
+    metadata_without: tuple[str, ...]
+    layout: Callable[[str], Layout]
+    # Whether a hook, the second argument, runs in the VM that the hook before it left behind.
+    shares_vm: Callable[[str, str], bool]
+    # The folder that PostInstall gets as `rootPath`.
+    root_of: Callable[[Sdk], str]
+    fetch: HttpClient

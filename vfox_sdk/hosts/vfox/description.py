@@ -1,0 +1,44 @@
+"""vfox, as a host."""
+
+import os
+from typing import Any
+
+from ...lua.engines import LUA_52
+from ..description import Host
+from .compiler import compile_chunk, translate
+from .hooks import HOOKS
+from .layout import find_layout
+
+_MODULE_PARTS = {
+    "http": "http",
+    "json": "json",
+    "html": "html",
+    "fs": "fs",
+    "vfox.strings": "strings",
+    "vfox.archiver": "archiver",
+}
+
+
+def _fetch(*arguments: Any, **options: Any) -> Any:
+    # Most runs make no request, and need not import what parses URLs.
+    from .http_client import fetch
+
+    return fetch(*arguments, **options)
+
+
+HOST = Host(
+    name="vfox",
+    version="1.1.0",
+    engine=LUA_52,
+    language="hosts/vfox/language",
+    loader="hosts/vfox/loader",
+    compile=compile_chunk,
+    translate=translate,
+    modules={name: f"hosts/vfox/modules/{part}" for name, part in _MODULE_PARTS.items()},
+    hooks=HOOKS,
+    metadata_without=(),
+    layout=find_layout,
+    shares_vm=lambda previous_hook, hook: True,
+    root_of=lambda sdk: os.path.dirname(sdk.path),
+    fetch=_fetch,
+)
