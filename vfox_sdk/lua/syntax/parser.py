@@ -1,4 +1,4 @@
-"""Parse Lua by gopher-lua's grammar: Lua 5.1 with `goto`."""
+"""Parse Lua 5.1, as gopher-lua or as C Lua reads it, by recursive descent."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -24,15 +24,20 @@ _MARKS = {
 }
 
 
-def parse(source: bytes, name: str) -> Tree:
-    """Parse a chunk, or raise a `LuaError` that names its place."""
+def parse(source: bytes, name: str, *, has_goto: bool = True) -> Tree:
+    """Parse a chunk, or raise a `LuaError` that names its place.
+
+    With `has_goto`, this takes exactly what gopher-lua's parser takes. Without it, `goto` is a plain name, and numbers
+    and comments are those of C Lua 5.1. It then takes all that C Lua does and a little more, such as a stray `;`, so
+    the engine has the last word on what is valid.
+    """
     if len(source) > limits.SOURCE_SIZE:
         raise LuaError(f"{name}:1: the source is larger than the limit of {limits.in_mib(limits.SOURCE_SIZE)}", name, 1)
     for mark, description in _MARKS.items():
         if source.startswith(mark):
-            advice = "which vfox refuses; save it as UTF-8 without a BOM"
+            advice = "which is not Lua; save it as UTF-8 without a BOM"
             raise LuaError(f"{name}:1: the file starts with {description}, {advice}", name, 1)
-    return _Parser(Tokens(source.decode("latin-1")), name).chunk()
+    return _Parser(Tokens(source.decode("latin-1"), has_goto=has_goto), name).chunk()
 
 
 def read_source(path: str, *, keep_shebang: bool = False) -> bytes:

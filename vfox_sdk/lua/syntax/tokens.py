@@ -1,28 +1,39 @@
-"""Split source into tokens by gopher-lua's rules. Source is read as Latin-1, so one character is one byte."""
+"""Split source into tokens. Source is read as Latin-1, so one character is one byte."""
 
 import re
 import string
 from bisect import bisect_left, bisect_right
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
 
-_TOKEN = re.compile(
-    r"""
-    ( (?: [ \t\n]++ | --\[(=*+)\[.*?\]\2\] | --(?!\[[=\[])[^\n]*+ )*+ )
+# One match is the space and comments before a token, and then the token, or all the rest if no token fits.
+# Groups 2 and 4 hold the `=` signs of a long bracket.
+_TOKEN = r"""
+    ( (?: [ \t\n SPACE]++ | --\[(=*+)\[.*?\]\2\] | --(?!LONG_COMMENT)[^\n]*+ )*+ )
     (?: ( [A-Za-z_]\w*+
         | [(){}\],;+*/%^\#] | [=<>]=? | ~= | ::? | -(?!-) | \[(?![=\[])
         | "(?:[^"\\\n]++|\\.)*+" | '(?:[^'\\\n]++|\\.)*+'
-        | 0[xX][0-9a-fA-F]++ | (?!0[xX])(?:\d++\.?+\d*+|\.\d++)(?:[eE][+-]?+[^\n]?\d*+)?
+        | NUMBER
         | \.{1,3}
         | \[(=*+)\[.*?\]\4\]
         )
       | (.+) | \Z )
-    """,
-    re.VERBOSE | re.DOTALL | re.ASCII,
-)
-_FIXED = """and break do else elseif end false for function goto if in local nil not or repeat return then true until
+    """
+_GOPHER_LUA_PARTS = {
+    "SPACE": "",
+    "LONG_COMMENT": r"\[[=\[]",
+    "NUMBER": r"0[xX][0-9a-fA-F]++ | (?!0[xX])(?:\d++\.?+\d*+|\.\d++)(?:[eE][+-]?+[^\n]?\d*+)?",
+}
+_LUA_51_PARTS = {
+    "SPACE": r"\f\v",
+    "LONG_COMMENT": r"\[=*+\[",
+    "NUMBER": r"\.?\d[\d.]*+(?:[eE][+-]?+)?\w*+",
+}
+
+_FIXED = """and break do else elseif end false for function if in local nil not or repeat return then true until
     while + - * / % ^ # == ~= <= >= < > = ( ) { } [ ] :: : ; , . .. ..."""
-_KIND = {text: text for text in _FIXED.split()} | {"": "<eof>"}
+_LUA_51_KINDS = {text: text for text in _FIXED.split()} | {"": "<eof>"}
+_GOPHER_LUA_KINDS = _LUA_51_KINDS | {"goto": "goto"}
 _KIND_BY_START = (
     dict.fromkeys(string.ascii_letters + "_", "<name>")
     | dict.fromkeys(string.digits + ".", "<number>")
@@ -32,17 +43,30 @@ _ESCAPE = re.compile(r"\\([0-9]{1,3}|.)", re.DOTALL)
 _ESCAPED_LETTERS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 
 
-class Tokens:
-    """Parallel lists. `gaps[i]` is the space and comments before token `i`; the last token is the end."""
+@cache
+def _token_pattern(has_goto: bool) -> re.Pattern[str]:
+    pattern = _TOKEN
+    for placeholder, part in (_GOPHER_LUA_PARTS if has_goto else _LUA_51_PARTS).items():
+        pattern = pattern.replace(placeholder, part)
+    return re.compile(pattern, re.VERBOSE | re.DOTALL | re.ASCII)
 
-    def __init__(self, source: str) -> None:
+
+class Tokens:
+    """Parallel lists. `gaps[i]` is the space and comments before token `i`; the last token is the end.
+
+    A kind is a keyword or an operator as it is written, or `<name>`, `<number>`, `<string>`, `<eof>` or `<unreadable>`.
+    With `has_goto` the rules are gopher-lua's, and without it those of C Lua 5.1.
+    """
+
+    def __init__(self, source: str, *, has_goto: bool = True) -> None:
         if "\r" in source:
             source = re.sub(r"\r\n?|\n\r", "\n", source)
-        gaps, _, texts, _, unreadable = zip(*_TOKEN.findall(source), strict=True)
+        gaps, _, texts, _, unreadable = zip(*_token_pattern(has_goto).findall(source), strict=True)
         count = texts.index("") + 1
         self.gaps: tuple[str, ...] = gaps[:count]
         self.texts: tuple[str, ...] = texts[:count]
-        self.kinds = [_KIND.get(text) or _KIND_BY_START[text[0]] for text in self.texts]
+        fixed_kinds = _GOPHER_LUA_KINDS if has_goto else _LUA_51_KINDS
+        self.kinds = [fixed_kinds.get(text) or _KIND_BY_START[text[0]] for text in self.texts]
         # The rest of the source, from where no token fits.
         self.unreadable: str = unreadable[count - 1]
         if self.unreadable:
