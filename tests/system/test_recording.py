@@ -5,6 +5,7 @@ import pytest
 from support import LOAD, ROOT, cli, read_tree, write_tree
 
 from vfox_sdk import InputError, Request, Response, Router, TransportError, UnmatchedError, record, replay, run_tests
+from vfox_sdk.system.http import from_the_start
 
 FETCHING = """function PLUGIN:PreUse(ctx)
     local token = os.getenv("MY_TOKEN")
@@ -128,3 +129,12 @@ def test_format_1_opens_however_it_was_saved(tmp_path, encoding):
 def test_a_bad_recording_is_refused_by_name(tmp_path, content, words):
     with pytest.raises(InputError, match=rf"(?=.*mine\.json).*{words}"):
         replay(write_tree(tmp_path, {"mine.json": content} if content else {}) / "mine.json")
+
+
+def test_a_replay_can_start_again(tmp_path):
+    with record(tmp_path / "r.json", Router().get("*", "first", "second")) as http:
+        get(http, "h://a/"), get(http, "h://a/")
+    replayed = replay(tmp_path / "r.json")
+    assert get(replayed, "h://a/") == b"first"
+    assert get(from_the_start(replayed), "h://a/") == b"first"
+    assert get(replayed, "h://a/") == b"second"

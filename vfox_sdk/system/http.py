@@ -81,6 +81,16 @@ class Response:
 Transport = Callable[[Request], Response]
 
 
+def from_the_start(transport: Transport) -> Transport:
+    """The transport for one test file, mutant or call, whose answers must not depend on what ran before it.
+
+    A replay or a recorder gives a fresh view of itself, in which each request gets its first answer again. Any other
+    transport is returned as it is.
+    """
+    restart: Callable[[], Transport] | None = getattr(transport, "from_the_start", None)
+    return restart() if restart else transport
+
+
 class Refusal(TransportError):
     """A failure whose cause reaches Lua exactly as vfox words it, while the message stays redacted."""
 

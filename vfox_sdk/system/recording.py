@@ -4,8 +4,10 @@ import hashlib
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from copy import copy
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NoReturn
@@ -18,7 +20,7 @@ from ..model.text import to_text
 from .http import Request, Response, Transport, cause_of, file_chunks
 from .inputs import read_json
 from .outputs import check_writable, replacing
-from .standins import Answers, unmatched
+from .standins import unmatched
 from .system import System
 
 FORMAT = 1
@@ -174,13 +176,19 @@ class _Replay:
         grouped: dict[str, list[Exchange]] = {}
         for exchange in _read(path):
             grouped.setdefault(_label(exchange.method, exchange.url), []).append(exchange)
-        self._answers = {label: Answers(exchanges) for label, exchanges in grouped.items()}
+        self._answers = grouped
+        self._times_asked: Counter[str] = Counter()
         # A token that was part of a path, or of a parameter with a harmless name, matches any other.
         self._masked = {
             re.compile(re.sub(rf"{MASK}(?!\\-)", "[^/?&]*", re.escape(f"{exchanges[0].method} {url}"))): label
             for label, exchanges in grouped.items()
             if MASK in (url := exchanges[0].url.partition("#")[0])
         }
+
+    def from_the_start(self) -> "_Replay":
+        fresh = copy(self)
+        fresh._times_asked = Counter()
+        return fresh
 
     def __call__(self, request: Request) -> Response:
         label = _label(request.method, request.url)
@@ -189,7 +197,9 @@ class _Replay:
             label = next((known for pattern, known in self._masked.items() if pattern.fullmatch(asked)), label)
         if label not in self._answers:
             raise unmatched(f"the recording {self._path} has no answer to", label, self._answers)
-        exchange = self._answers[label].take()
+        answers = self._answers[label]
+        exchange = answers[min(self._times_asked[label], len(answers) - 1)]
+        self._times_asked[label] += 1
         if not exchange.status:
             raise TransportError(exchange.error)
         return Response(exchange.status, self._body(exchange), exchange.headers, content_length=exchange.content_length)
