@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from ..model.errors import InputError
+from ..model.errors import InputError, VfoxSdkError
 from .http import Request, Response
 from .outputs import replacing
 from .progress import download_progress
@@ -13,9 +13,15 @@ from .system import System, discard
 def send(system: System, request: Request) -> Response:
     """Log one request, and give the transport's answer."""
     system.requests.append(request)
-    response: object = system.http(request)
+    asked = f"{request.method} {request.url}"
+    try:
+        response: object = system.http(request)
+    except VfoxSdkError as error:
+        system.note_failure(asked, error)
+        raise
     if not isinstance(response, Response):
         raise InputError(f"the HTTP handler must return a Response, not {type(response).__name__}")
+    system.note_activity(asked, str(response.status_code))
     return response
 
 

@@ -1,11 +1,13 @@
 """Everything outside the VM that one plugin can reach, and the log of what it asked for."""
 
 import os
+import re
 import sys
+from collections import deque
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Literal
 
-from ..model.errors import InputError
+from ..model.errors import InputError, UnmatchedError, VfoxSdkError
 from ..model.secrets import Secrets
 from ..model.text import to_text
 from .commands import Command, CommandResult, Commands
@@ -16,6 +18,8 @@ from .http import Request, Response, Transport
 
 if TYPE_CHECKING:
     from .network import Network
+
+_ACTIVITY_KEPT = 100
 
 
 def discard(data: bytes) -> None:
@@ -32,7 +36,10 @@ def write_to_stderr(data: bytes) -> None:
 
 
 class System:
-    """Left out, `http` is the real network, `env` the real environment, and commands are refused."""
+    """Left out, `http` is the real network, `env` the real environment, and commands are refused.
+
+    `trace` is called with one masked line for each request and command, as it ends.
+    """
 
     def __init__(
         self,
@@ -42,17 +49,22 @@ class System:
         env: Mapping[str, str] | None = None,
         files: Files | None = None,
         output: Callable[[bytes], object] = write_to_stderr,
+        trace: Callable[[str], object] | None = None,
     ) -> None:
         self.http: Transport = self._use_network if http is None else http
         self.run_command = commands
         self.env = {variable_name(name): str(value) for name, value in (os.environ if env is None else env).items()}
         self.files = files or Files()
         self.output = output
+        self.trace = trace
         self.deadline = Deadline()
         self.requests: list[Request] = []
         self.commands: list[Command] = []
         self.variables_read: dict[str, str] = {}
         self._network: Network | None = None
+        self._activity: deque[tuple[str, str]] = deque(maxlen=_ACTIVITY_KEPT)
+        self._secrets = Secrets()
+        self._requests_learned = 0
 
     def _use_network(self, request: Request) -> Response:
         if self._network is None:
@@ -76,21 +88,54 @@ class System:
 
     def run(self, line: str, kind: Literal["execute", "popen"], stdin: bytes = b"") -> CommandResult | None:
         """Run a command, or give None where commands are refused."""
-        command = Command(line, kind, dict(self.env), stdin, timeout=self.deadline.remaining)
+        return self.execute(Command(line, kind, dict(self.env), stdin, timeout=self.deadline.remaining))
+
+    def execute(self, command: Command) -> CommandResult | None:
+        """Log a command and give its result, or None where commands are refused."""
         self.commands.append(command)
+        asked = f"$ {command.line}"
         if self.run_command is None:
+            self.note_activity(asked, "refused")
             return None
-        result: object = self.run_command(command)
+        try:
+            result: object = self.run_command(command)
+        except VfoxSdkError as error:
+            self.note_failure(asked, error)
+            raise
         if not isinstance(result, CommandResult):
             raise InputError(f"the command handler must return a CommandResult, not {type(result).__name__}")
+        self.note_activity(asked, f"exit status {result.status}")
         self.deadline.check()
         return result
 
+    def begin_call(self) -> None:
+        """Forget the activity of earlier calls."""
+        self._activity.clear()
+
+    def note_activity(self, asked: str, outcome: str) -> None:
+        """Keep a request or a command, with what came of it, for `trace` and `recent_activity`."""
+        self._activity.append((asked, outcome))
+        if self.trace:
+            self.trace(self._activity_line(asked, outcome))
+
+    def note_failure(self, asked: str, error: VfoxSdkError) -> None:
+        """Keep a request or a command that ended in an error."""
+        self.note_activity(asked, "no answer" if isinstance(error, UnmatchedError) else f"failed: {error}")
+
+    def recent_activity(self, count: int = 5) -> list[str]:
+        """One masked line for each of the last requests and commands since `begin_call`, oldest first."""
+        skipped = max(len(self._activity) - count, 0)
+        return [self._activity_line(asked, outcome) for asked, outcome in list(self._activity)[skipped:]]
+
+    def _activity_line(self, asked: str, outcome: str) -> str:
+        # A line break or a terminal's escape code in a URL or a command must not break the line.
+        return re.sub(r"[\x00-\x1f\x7f]+", " ", self.redact(f"{asked} -> {outcome}"))
+
     def redact(self, text: str) -> str:
-        """Mask every credential that the plugin has read or sent."""
-        secrets = Secrets()
-        secrets.learn_named(self.variables_read)
-        for request in set(self.requests):
-            secrets.learn_named(request.headers)
-            secrets.learn_url(request.url)
-        return secrets.redact(text)
+        """Mask every credential that the plugin has read or sent, and all that looks like one."""
+        self._secrets.learn_named(self.variables_read)
+        for request in self.requests[self._requests_learned :]:
+            self._secrets.learn_named(request.headers)
+            self._secrets.learn_url(request.url)
+        self._requests_learned = len(self.requests)
+        return self._secrets.redact(text)
