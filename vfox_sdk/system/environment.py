@@ -4,10 +4,23 @@ import os
 import re
 from collections.abc import Mapping
 
+from ..model.text import for_system
+
+# Without these, Windows programs can't use sockets or random numbers, and cmd.exe can't run a pipe or find `tool.exe`.
+_NEEDED_ON_WINDOWS = ("SYSTEMROOT", "COMSPEC", "PATHEXT")
+_PERSONAL_VARIABLE = r"_*VFOX_(HOME|CACHE|PLUGIN|TEMP|PID|SHELL|CURTMPPATH|ORIG_PATH)|XDG_\w+_HOME"
+
 
 def variable_name(name: str) -> str:
     """The name under which an environment holds a variable: Windows knows no letter case."""
     return name.upper() if os.name == "nt" else name
+
+
+def child_environment(env: Mapping[str, str]) -> dict[str, str]:
+    """`env` as a program gets it, with the variables that no program of this system can do without."""
+    needed = _NEEDED_ON_WINDOWS if os.name == "nt" else ()
+    inherited = {name: os.environ[name] for name in needed if name in os.environ}
+    return inherited | {for_system(variable_name(name)): for_system(value) for name, value in env.items()}
 
 
 def private_environment(root: str, base: Mapping[str, str]) -> dict[str, str]:
@@ -16,7 +29,7 @@ def private_environment(root: str, base: Mapping[str, str]) -> dict[str, str]:
     folders = {"HOME": home, "TMPDIR": temp, "TMP": temp, "TEMP": temp, "USERPROFILE": home}
     if os.name == "nt":
         folders |= {"APPDATA": os.path.join(home, "Roaming"), "LOCALAPPDATA": os.path.join(home, "Local")}
-    for folder in folders.values():
+    for folder in set(folders.values()):
         os.makedirs(folder, exist_ok=True)
-    personal = re.compile(r"_*VFOX_(HOME|CACHE|PLUGIN|TEMP|PID|SHELL|CURTMPPATH|ORIG_PATH)|XDG_\w+_HOME")
-    return {name: value for name, value in base.items() if not personal.fullmatch(name)} | folders
+    is_personal = re.compile(_PERSONAL_VARIABLE).fullmatch
+    return {name: value for name, value in base.items() if not is_personal(name)} | folders
