@@ -1,36 +1,122 @@
-"""The file seam: where the paths that a plugin names really lead."""
+"""The file seam: where the paths that a plugin names really lead, and how links are made."""
 
+import errno
+import io
 import os
+import stat
+import sys
+from contextlib import suppress
+from typing import IO
 
 from ..model.text import for_system
+from .folders import is_folder, remove_tree
 
 
 class Files:
-    """The real file system: every path is itself."""
+    """The real file system. Each method takes a path as the plugin spells it, and raises `OSError` or `ValueError`.
+
+    Open a file at the place that `for_reading` or `for_writing` gives. For anything else, use the method: under
+    confinement, no one place holds all the entries of a folder.
+    """
 
     def __init__(self, temp_dir: str | None = None) -> None:
-        self.temp_dir = temp_dir
+        self._temp_dir = temp_dir
+
+    @property
+    def temp_dir(self) -> str | None:
+        """The plugin's own folder for temporary files, if it has one."""
+        return self._temp_dir
+
+    def stdin(self) -> IO[bytes]:
+        """What the plugin reads as its standard input."""
+        return getattr(sys.stdin, "buffer", None) or io.BytesIO()
 
     def for_reading(self, path: str) -> str:
+        """The path to open, or to ask whether it exists."""
         return for_system(path)
 
     def for_writing(self, path: str, *, follow: bool = True) -> str:
         """The path to change. Without `follow`, a link stands for itself."""
         return for_system(path)
 
+    def _entry(self, path: str) -> str:
+        """As `for_reading`, but a link stands for itself."""
+        return for_system(path)
+
+    def real_path(self, path: str) -> str:
+        """The absolute path with no link in it, for comparing with another."""
+        return os.path.realpath(for_system(path))
+
+    def link_status(self, path: str) -> os.stat_result:
+        """As `os.lstat`."""
+        return os.lstat(self._entry(path))
+
+    def read_link(self, path: str) -> str:
+        """As `os.readlink`."""
+        return os.readlink(self._entry(path))
+
+    def list_folder(self, path: str) -> list[str]:
+        """The names in a folder, sorted by byte."""
+        return _sorted_names(os.listdir(for_system(path)))
+
+    def make_folders(self, path: str) -> None:
+        """Make a folder and its parents, unless they exist."""
+        os.makedirs(self.for_writing(path), exist_ok=True)
+
+    def symlink(self, target: str, link: str) -> None:
+        """Make a link, with its target as given."""
+        make_link(for_system(target), self.for_writing(link, follow=False))
+
+    def remove(self, path: str) -> None:
+        """Remove a file, a link or an empty folder."""
+        real = self.for_writing(path, follow=False)
+        if is_folder(real):
+            os.rmdir(real)
+        else:
+            os.remove(real)
+
+    def remove_tree(self, path: str) -> None:
+        """Remove a file, a link, or a folder with all that it holds. The path must exist."""
+        self.link_status(path)
+        remove_tree(self.for_writing(path, follow=False))
+
+    def replace(self, source: str, target: str) -> None:
+        """Rename as the system does: this replaces a file, and on POSIX an empty folder."""
+        os.replace(self.for_writing(source, follow=False), self.for_writing(target, follow=False))
+
     def rename(self, source: str, target: str) -> None:
-        """As in Go, this replaces a file but never a folder."""
-        source, target = self.for_writing(source, follow=False), self.for_writing(target, follow=False)
-        if (
-            os.path.isdir(target)
-            and not os.path.islink(target)
-            and os.path.lexists(source)
-            and not os.path.samefile(source, target)
-        ):
-            raise FileExistsError("file exists")
-        os.replace(source, target)
+        """Rename as Go does: this replaces a file, but never a folder."""
+        moved = self.link_status(source)
+        with suppress(FileNotFoundError):
+            replaced = self.link_status(target)
+            if stat.S_ISDIR(replaced.st_mode) and not os.path.samestat(moved, replaced):
+                raise FileExistsError(errno.EEXIST, "file exists")
+        self.replace(source, target)
+
+
+def _sorted_names(names: list[str]) -> list[str]:
+    return [name.decode("utf-8", "surrogateescape") for name in sorted(map(os.fsencode, names))]
 
 
 def is_inside(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it. Both are absolute and normal."""
     return os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(os.path.join(folder, "")))
+
+
+def link_folder(target: str, link: str) -> None:
+    """Make `link` lead to the folder `target`, wherever the two are. See `make_link` for Windows."""
+    make_link(os.path.abspath(target), link)
+
+
+def make_link(target: str, link: str) -> None:
+    """Make a symbolic link. A relative `target` starts at the link's folder.
+
+    Where Windows withholds that privilege, the target must exist. A folder then gets a junction, which holds an
+    absolute path, so make it in its final place. A file, or a folder where there are no junctions, is copied.
+    """
+    if sys.platform == "win32":
+        from .windows_links import make_link_or_copy
+
+        make_link_or_copy(target, link)
+    else:
+        os.symlink(target, link)

@@ -6,39 +6,64 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ..model.text import StrPath
+
 # Those that still exist, for a program that has to end without unwinding.
 TEMPORARY_FOLDERS: set[str] = set()
 
+# The reparse tag of a junction, which is a link that Windows reports as a folder.
+_JUNCTION = 0xA0000003
 
-def remove_tree(path: str | os.PathLike[str]) -> None:
+
+def is_link(status: os.stat_result) -> bool:
+    """Whether `os.lstat` saw a symbolic link or a junction."""
+    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
+
+
+def is_folder(path: StrPath) -> bool:
+    """Whether a path, which must exist, is a folder itself and no link to one."""
+    status = os.lstat(path)
+    return stat.S_ISDIR(status.st_mode) and not is_link(status)
+
+
+def remove_tree(path: StrPath) -> None:
     """Remove a file, a link or a folder, read-only parts too, and follow no link. A missing path is fine."""
     import shutil
 
-    def is_folder(entry: str | os.PathLike[str]) -> bool:
-        status = os.lstat(entry)
-        return stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0)
+    top = os.fspath(path)
 
-    def unlock_and_retry(_: Callable[..., Any], entry: str, error: Any) -> None:
+    def unlock_and_retry(_: Callable[..., Any], entry: str, exception_info: Any) -> None:
         if not os.path.lexists(entry):
             return
-        locked = [os.path.dirname(entry)] if entry != os.fspath(path) else []
-        locked += [entry] if is_folder(entry) or (os.name == "nt" and not os.path.islink(entry)) else []
-        locked = [each for each in locked if os.stat(each).st_mode & 0o700 != 0o700]
+        # The folder above the tree is not ours to change.
+        in_the_way = [] if entry == top else [os.path.dirname(entry)]
+        # A file's own mode keeps it only on Windows.
+        if is_folder(entry) or (os.name == "nt" and not is_link(os.lstat(entry))):
+            in_the_way.append(entry)
+        locked = [each for each in in_the_way if os.stat(each).st_mode & stat.S_IRWXU != stat.S_IRWXU]
         if not locked:
-            raise error[1]
+            _, error, _ = exception_info
+            raise error
         for each in locked:
-            os.chmod(each, 0o700)
-        remove_tree(entry)
-
-    if os.path.lexists(path):
-        if is_folder(path):
-            shutil.rmtree(path, onerror=unlock_and_retry)
+            os.chmod(each, stat.S_IRWXU)
+        if is_folder(entry):
+            remove_tree(entry)
         else:
-            os.remove(path)
-    TEMPORARY_FOLDERS.discard(os.fspath(path))
+            os.remove(entry)
+
+    if os.path.lexists(top):
+        if is_folder(top):
+            shutil.rmtree(top, onerror=unlock_and_retry)
+        else:
+            try:
+                os.remove(top)
+            except PermissionError as error:
+                unlock_and_retry(os.remove, top, (type(error), error, None))
+    TEMPORARY_FOLDERS.discard(top)
 
 
 def make_temporary_folder() -> str:
+    """A new folder, whose path has no link in it. Give it to `remove_tree` in the end."""
     import tempfile
 
     folder = os.path.realpath(tempfile.mkdtemp(prefix="vfox-sdk-"))
@@ -48,6 +73,7 @@ def make_temporary_folder() -> str:
 
 @contextmanager
 def temporary_folder() -> Iterator[str]:
+    """A new folder for the time of a `with` block."""
     folder = make_temporary_folder()
     try:
         yield folder
