@@ -78,19 +78,55 @@ def test_no_entry_gets_out(unpack, tmp_path, suffix, name):
 
 @posix_only
 @pytest.mark.parametrize("suffix", [".tar.gz", ".zip", ".7z"])
-@pytest.mark.parametrize(
-    "links",
-    [
-        {"top/l": ".."},
-        {"top/l": "/etc"},
-        {"top/l": "../top/x"},
-        {"top/a/up": "..", "top/l": "a/up/.."},
-        {"top/l": "a/up/..", "top/a/up": ".."},
-    ],
-)
-def test_no_link_gets_out(unpack, tmp_path, suffix, links):
-    assert "leads outside" in unpack("a" + suffix, build_archive("a" + suffix, {"top/x": ""}, links=links).data)
+@pytest.mark.parametrize("target", ["..", "/usr/bin/env", "../top/x"])
+def test_a_link_that_leads_outside_is_kept(unpack, tmp_path, suffix, target):
+    assert unpack("a" + suffix, build_archive("a" + suffix, {"top/x": ""}, links={"top/l": target}).data) is None
+    assert os.readlink(tmp_path / "box" / "out" / "l") == target
+
+
+@posix_only
+@pytest.mark.parametrize("kind", [tarfile.REGTYPE, tarfile.DIRTYPE, tarfile.SYMTYPE])
+@pytest.mark.parametrize("target", ["{outside}", "../../../../outside", "second"])
+def test_nothing_is_written_through_a_link_that_leads_outside(unpack, tmp_path, kind, target):
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    data = tar_of(
+        ("top/second", tarfile.SYMTYPE, str(outside)),
+        ("top/link", tarfile.SYMTYPE, target.format(outside=outside)),
+        ("top/link/new", kind, "anywhere"),
+    )
+    assert "leads outside" in unpack("a.tgz", gzip.compress(data))
+    assert list(outside.iterdir()) == []
     assert list((tmp_path / "box").iterdir()) == []
+
+
+@posix_only
+def test_a_file_replaces_an_earlier_link_of_its_name(unpack, tmp_path):
+    outside = write_tree(tmp_path / "outside", {"file": "safe"})
+    data = tar_of(("top/name", tarfile.SYMTYPE, str(outside / "file")), ("top/name", tarfile.REGTYPE, ""))
+    assert unpack("a.tgz", gzip.compress(data)) is None
+    assert read_tree(outside) == {"file": b"safe"}
+    assert read_tree(tmp_path / "box" / "out") == {"name": b""}
+
+
+@posix_only
+def test_an_entry_below_a_link_that_stays_inside_goes_where_it_leads(unpack, tmp_path):
+    data = tar_of(("top/lib64", tarfile.SYMTYPE, "lib"), ("top/lib64/deep/file", tarfile.REGTYPE, ""))
+    assert unpack("a.tgz", gzip.compress(data)) is None
+    assert (tmp_path / "box" / "out" / "lib" / "deep" / "file").is_file()
+
+
+def test_an_entry_below_a_loop_of_links_is_refused(unpack):
+    data = tar_of(("top/loop", tarfile.SYMTYPE, "loop"), ("top/loop/file", tarfile.REGTYPE, ""))
+    assert "loop of links" in unpack("a.tgz", gzip.compress(data))
+
+
+@posix_only
+def test_a_lone_link_to_a_folder_is_not_stripped(unpack, tmp_path):
+    outside = write_tree(tmp_path / "outside", {"file": "safe"})
+    assert unpack("a.zip", build_archive("a.zip", {}, links={"top": str(outside)}).data) is None
+    assert read_tree(outside) == {"file": b"safe"}
+    assert os.readlink(tmp_path / "box" / "out" / "top") == str(outside)
 
 
 @posix_only

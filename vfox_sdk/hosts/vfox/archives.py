@@ -1,0 +1,88 @@
+"""Which archives vfox unpacks, and what it makes of their entries."""
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ...model.text import to_text
+from ...system import archive_readers as readers
+from ...system.archive_readers import Entry, ReadContent, Reader
+from ...system.deadline import Deadline
+from ...system.unpacking import Rules, children, is_outside, is_real_folder, outside_error, unpack
+
+if TYPE_CHECKING:
+    from zipfile import ZipInfo
+
+_JUNK = ("__MACOSX", ".DS_Store")
+_SKIPPED_KINDS = ("hard link", "device")
+_ZIP_NAME_IS_UTF8 = 0x800
+# The numbers by which a zip says that it was made on Unix or macOS.
+_ZIP_SYSTEMS_WITH_MODES = (3, 19)
+
+
+class _StripFirstFolder(Rules):
+    """Each entry loses its first folder, whatever that is."""
+
+    def adapt(self, entry: Entry) -> Entry | None:
+        if is_outside(entry.name):
+            raise outside_error(entry.name)
+        if entry.kind in _SKIPPED_KINDS:
+            return None
+        return entry._replace(name=entry.name.split("/", 1)[-1])
+
+
+class _StripSharedFolder(Rules):
+    """Entries lose their first folder only if all of them share it, junk aside."""
+
+    def __init__(self) -> None:
+        self._first_parts: set[str] = set()
+
+    def adapt(self, entry: Entry) -> Entry | None:
+        name = entry.name.replace("\\", "/")
+        if not name.startswith(_JUNK):
+            self._first_parts.add(name.partition("/")[0])
+        return None if entry.kind in _SKIPPED_KINDS else entry._replace(name=name)
+
+    def choose(self, tree: str) -> list[str]:
+        if len(self._first_parts) == 1:
+            shared = os.path.normpath(os.path.join(tree, *self._first_parts))
+            if shared in children(tree) and is_real_folder(shared):
+                return children(shared)
+        return children(tree)
+
+
+class _StripSharedFolderAndJunk(_StripSharedFolder):
+    """As its base, and what macOS adds to an archive is skipped."""
+
+    def adapt(self, entry: Entry) -> Entry | None:
+        return None if entry.name.startswith(_JUNK) else super().adapt(entry)
+
+
+def _zip_entry(member: "ZipInfo", read: ReadContent) -> Entry:
+    name = member.filename
+    if not member.flag_bits & _ZIP_NAME_IS_UTF8:
+        # Go keeps the name's bytes, which Python has read as code page 437.
+        name = to_text(member.orig_filename.encode("cp437"))
+    mode = member.external_attr >> 16 if member.create_system in _ZIP_SYSTEMS_WITH_MODES else 0
+    return readers.entry_from_mode(name, member.file_size, mode, member.is_dir(), read)
+
+
+_FORMATS: dict[str, tuple[Reader, Callable[[], Rules]]] = {
+    ".tar.gz": (readers.read_tar_gzip, _StripFirstFolder),
+    ".tgz": (readers.read_tar_gzip, _StripFirstFolder),
+    ".tar.xz": (readers.read_tar_xz, _StripFirstFolder),
+    ".tar.bz2": (readers.read_tar_bzip2, _StripFirstFolder),
+    ".tar.zst": (readers.read_tar_zstd, _StripSharedFolder),
+    ".tzst": (readers.read_tar_zstd, _StripSharedFolder),
+    ".zip": (readers.zip_reader(_zip_entry), _StripSharedFolderAndJunk),
+    ".7z": (readers.read_7z, _StripSharedFolderAndJunk),
+}
+
+
+def unpack_if_archive(file: str, folder: str, deadline: Deadline) -> bool:
+    """Unpack `file` into `folder` if vfox takes its name for an archive's, and say whether it does."""
+    for suffix, (read, new_rules) in _FORMATS.items():
+        if file.endswith(suffix):
+            unpack(file, folder, read, new_rules(), deadline)
+            return True
+    return False
