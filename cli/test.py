@@ -10,7 +10,6 @@ from .options import recording_options, timeout_option, transport
 
 if TYPE_CHECKING:
     from vfox_sdk.testing.coverage import Share
-    from vfox_sdk.testing.results import Event
 
 _PERCENT = click.FloatRange(0, 100)
 
@@ -46,20 +45,7 @@ class _Run:
     def __init__(self, directory: str) -> None:
         from vfox_sdk.testing.reporters import ConsoleReporter
 
-        from .watchdog import start_watchdog
-
         self.directory, self._console = directory, ConsoleReporter()
-        self._last_event: Event | None = None
-        start_watchdog(self._report_stuck)
-
-    def _show(self, event: "Event") -> None:
-        self._last_event = event
-        self._console(event)
-
-    def _report_stuck(self, message: str) -> None:
-        from vfox_sdk.testing.results import FileResult
-
-        self._console(FileResult(getattr(self._last_event, "path", self.directory), message))
 
     def once(
         self,
@@ -77,7 +63,7 @@ class _Run:
 
         options["coverage"] |= fail_under is not None
         with transport(record, replay) as http:
-            report = vfox_sdk.run_tests(self.directory, http=http, jobs=jobs or 1, listeners=[self._show], **options)
+            report = vfox_sdk.run_tests(self.directory, http=http, jobs=jobs or 1, listeners=[self._console], **options)
         passed = report.passed
         if durations:
             print("\n" + slowest_files(report))

@@ -105,6 +105,14 @@ def test_files_and_pages_that_are_dropped_are_freed(lua, tmp_path):
     assert lua(code) == "x"
 
 
+def test_a_backtracking_pattern_fails_its_file_alone(make_plugin, tmp_path):
+    path = make_plugin(files={"tests/a_test.lua": LOAD + f"local _ = {BACKTRACKING}", "tests/b_test.lua": LOAD})
+    stuck, later = run_tests(path, timeout=0.1, junit=tmp_path / "junit.xml")
+    assert "deadline exceeded" in stuck.error
+    assert later.passed
+    assert 'failures="1"' in (tmp_path / "junit.xml").read_text()
+
+
 def test_a_backtracking_pattern_ends_the_run_by_name(make_plugin):
     path = make_plugin(
         f"function PLUGIN:PreUse() return {BACKTRACKING} end", {"tests/a_test.lua": LOAD + "plugin:PreUse({})"}

@@ -101,6 +101,10 @@ class Vm:
         self._services: dict[str, PartServices] = {}
         self._memory_alarm = limits.VM_MEMORY - _MEMORY_RESERVE
         self._abort: BaseException | None = None
+        self._interrupt: BaseException | None = None
+        # Whether a call is under way and not waiting for a service.
+        self.is_in_lua = False
+        self.is_abandoned = False
         # Where the latest new pattern was used: the likeliest place for a call that never returns.
         self.pattern_place = ""
         self._runtime = engine.new_state()
@@ -114,6 +118,25 @@ class Vm:
         for each in services.values():
             each.close()
         self._enter = self._runtime = None
+
+    def interrupt(self, error: BaseException | None) -> None:
+        """From another thread: make calls raise `error` as soon as they can. None lets them run again."""
+        self._interrupt = error
+
+    def abandon(self) -> None:
+        """From another thread: close a VM whose call does not end. Should it wake, it can do nothing more."""
+        self.is_abandoned = True
+        self.interrupt(VfoxSdkError("the call was abandoned"))
+        if not self.is_in_lua:
+            # Closing a file would wait for the service that is blocked on it.
+            self._services = {}
+        self.close()
+
+    @property
+    def memory_used(self) -> int:
+        """The bytes that Lua holds. Another thread may ask during a call."""
+        used: int = self._runtime.get_memory_used()
+        return used
 
     def services(self, part: str) -> Any:
         """The Python side of a part, in this VM."""
@@ -130,12 +153,14 @@ class Vm:
         """Call a function of a part, and give its results."""
         self.check_open()
         BUSY.append(self)
+        self.is_in_lua = True
         try:
             outcome = self._enter(part, function, *map(self._to_lua, arguments))
         except self._engine.lupa.LuaMemoryError:
             outcome = "memory"
         finally:
             BUSY.remove(self)
+            self.is_in_lua = False
         status, *results = outcome if type(outcome) is tuple else (outcome,)
         if status == "ok":
             return tuple(map(_from_lua, results))
@@ -187,7 +212,10 @@ class Vm:
 
     def _serve(self, part: str, method: str, *arguments: Any) -> tuple[Any, ...]:
         """Gives true and the results, false and a message for Lua to raise, or nil to abort."""
+        self.is_in_lua = False
         try:
+            if self._interrupt:
+                raise self._interrupt
             if self._runtime.get_memory_used() > self._memory_alarm:
                 self.reserve(0)
             results = getattr(self._services.get(part) or self.services(part), method)(*map(_from_lua, arguments))
@@ -197,9 +225,14 @@ class Vm:
         except BaseException as error:
             self._abort = error
             return None, None
+        finally:
+            self.is_in_lua = True
 
     def _tick(self) -> bool:
+        """Lua asks this every 100,000 instructions or so. False aborts the call."""
         try:
+            if self._interrupt:
+                raise self._interrupt
             self.system.deadline.check()
         except BaseException as error:
             self._abort = error

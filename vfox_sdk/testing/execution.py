@@ -5,6 +5,7 @@ import re
 from time import perf_counter
 
 from ..hosts import Host
+from ..lua.supervisor import supervised_call
 from ..lua.vm import Vm
 from ..model.errors import LuaError, VfoxSdkError
 from ..model.platform import native_platform
@@ -17,8 +18,9 @@ from .vfox_test import PART
 def run_file(host: Host, vm: Vm, directory: str, path: str, timeout: float) -> FileResult:
     started, error = perf_counter(), None
     vm.system.deadline = Deadline(timeout)
+    cases = vm.services(PART).cases
     try:
-        (is_loaded,) = vm.call(PART, "run", host.loader, directory, path, *native_platform())
+        (is_loaded,) = supervised_call(vm, PART, "run", host.loader, directory, path, *native_platform())
         vm.system.deadline.check()
         if not is_loaded:
             error = "test file did not load a plugin with test.load()"
@@ -26,12 +28,13 @@ def run_file(host: Host, vm: Vm, directory: str, path: str, timeout: float) -> F
         error = f"{failure}\n{failure.traceback}".removesuffix("\nstack traceback:")
     except VfoxSdkError as failure:
         error = str(failure)
-    name, cases, seconds = relative_name(path, directory), vm.services(PART).cases, perf_counter() - started
+    name, seconds = relative_name(path, directory), perf_counter() - started
     if error is None and not any(case.failure for case in cases):
         return FileResult(name, None, seconds, tuple(cases))
 
-    (environment,) = vm.call(PART, "environment")
-    vm.system.variables_read.update(environment)
+    if not vm.is_abandoned:
+        (environment,) = vm.call(PART, "environment")
+        vm.system.variables_read.update(environment)
     cases = [case._replace(failure=case.failure and vm.system.redact(case.failure)) for case in cases]
     place = failing_place(next((case.failure for case in cases if case.failure), error or ""), directory)
     return FileResult(name, error and vm.system.redact(error), seconds, tuple(cases), *place)

@@ -45,7 +45,7 @@ class _Job(NamedTuple):
             closing(start_vm(host, system, compiler)) as vm,
         ):
             result = run_file(host, vm, self.directory, path, self.timeout)
-            return _Outcome(result, vm.counters() if self.measured else {}, bytes(printed))
+            return _Outcome(result, vm.counters() if self.measured and not vm.is_abandoned else {}, bytes(printed))
 
     def run_all(self, paths: list[str], jobs: int) -> Generator[_Outcome]:
         if jobs == 1:
