@@ -5,7 +5,13 @@
 -- It catches errors with xpcall and keeps its state in tables: once pcall has caught an error, vfox's Lua stops
 -- sharing locals between closures.
 local h = { folder = debug.getinfo(1, "S").source:gsub("[^/\\]+$", "") }
-local open, undo = io.open, {}
+local open, tmpfile, run_file, undo = io.open, io.tmpfile, dofile, {}
+
+--- "vfox" or "mise": the host that this run of the test stands for.
+h.host = require("vfox.test").host or "vfox"
+
+-- vfox-sdk offers this, to select cases and to explain failures. vfox's own runner does not.
+local runner = package.loaded["vfox-sdk.runner"]
 
 local function raise(message)
     -- The place of the caller's caller, which is in the test.
@@ -56,7 +62,8 @@ local function compare(actual, expected, path, state)
         end
     elseif state.seen[actual] ~= expected then
         state.seen[actual] = expected
-        for _, key in ipairs(sorted_keys(actual, expected)) do
+        local is_list = #expected > 0 or next(expected) == nil
+        for _, key in ipairs(sorted_keys(expected, (is_list or not state.is_partial) and actual or {})) do
             local step = type(key) == "string" and "." .. key or "[" .. tostring(key) .. "]"
             compare(actual[key], expected[key], path .. step, state)
         end
@@ -66,6 +73,15 @@ end
 --- Compares deeply, and fails with a line for each difference.
 function h.equal(actual, expected)
     local state = { lines = {}, seen = {} }
+    compare(actual, expected, "value", state)
+    if #state.lines > 0 then
+        raise(table.concat(state.lines, "\n"))
+    end
+end
+
+--- Like h.equal, but skips the fields that `expected` does not name. A list must still have the same length.
+function h.matches(actual, expected)
+    local state = { lines = {}, seen = {}, is_partial = true }
     compare(actual, expected, "value", state)
     if #state.lines > 0 then
         raise(table.concat(state.lines, "\n"))
@@ -92,6 +108,9 @@ end
 function h.cases(define)
     local failures, report = {}, package.loaded["vfox-sdk.reporter"]
     define(function(name, body)
+        if runner and not runner.start_case(name) then
+            return
+        end
         local kept = #undo
         local ok, message = xpcall(body, tostring)
         while #undo > kept do
@@ -110,6 +129,48 @@ function h.cases(define)
     end
 end
 
+local function exists(path)
+    local file = open(path, "rb")
+    if file then
+        file:close()
+    end
+    return file ~= nil
+end
+
+local function forget_modules()
+    for _, name in ipairs(sorted_keys(package.loaded)) do
+        for pattern in package.path:gmatch("[^;]+") do
+            local before, after = pattern:match("^(.*)%?(.*)$")
+            if before and exists(before .. tostring(name):gsub("%.", "/") .. after) then
+                package.loaded[name] = nil
+            end
+        end
+    end
+end
+
+--- Runs the plugin's files again, so that its modules forget what earlier cases left in them.
+--- A module that the test holds is the old one: require it again.
+function h.fresh()
+    local plugin, folder = PLUGIN, RUNTIME.pluginDirPath .. "/"
+    forget_modules()
+    if h.host == "vfox" and exists(folder .. "main.lua") then
+        run_file(folder .. "main.lua")
+    else
+        run_file(folder .. "metadata.lua")
+        for _, name in ipairs(sorted_keys(plugin)) do
+            local file = folder .. "hooks/" .. name:gsub("(%l)(%u)", "%1_%2"):lower() .. ".lua"
+            if type(plugin[name]) == "function" and exists(file) then
+                run_file(file)
+            end
+        end
+    end
+    -- The host keeps calling the first table.
+    for _, key in ipairs(sorted_keys(plugin, PLUGIN)) do
+        plugin[key] = PLUGIN[key]
+    end
+    PLUGIN = plugin
+end
+
 --- The content of a file in tests/fixtures.
 function h.fixture(name)
     local file = assert(open(h.folder .. "fixtures/" .. name, "rb"))
@@ -122,6 +183,9 @@ end
 function h.platform(os_type, arch_type)
     h.replace(RUNTIME, "osType", os_type)
     h.replace(RUNTIME, "archType", arch_type)
+    if h.host == "mise" then
+        h.replace(RUNTIME, "envType", os_type == "linux" and (RUNTIME.envType or "gnu") or nil)
+    end
     h.replace(_G, "OS_TYPE", os_type)
     h.replace(_G, "ARCH_TYPE", arch_type)
 end
@@ -133,8 +197,23 @@ function h.env(variables)
     end)
 end
 
---- Pass `router.http` to test.load. `router.serve(routes)` maps each URL to a body, a response,
---- { error = "..." } or a function until the end of the case, and starts a new log in `router.requests`.
+--- The route for a URL: its own, or else the longest one that matches, with `*` for any text.
+local function find_route(routes, url)
+    if routes[url] ~= nil then
+        return routes[url]
+    end
+    local best = nil
+    for _, route in ipairs(sorted_keys(routes)) do
+        local pattern = "^" .. route:gsub("[%^$()%%.[%]+%-?]", "%%%0"):gsub("%*+", ".*") .. "$"
+        if (not best or #route > #best) and (url:find(pattern) or url:gsub("#.*", ""):find(pattern)) then
+            best = route
+        end
+    end
+    return best and routes[best]
+end
+
+--- Pass `router.http` to test.load. `router.serve(routes)` maps each URL, in which `*` matches anything, to a body,
+--- a response, { error = "..." } or a function until the end of the case, and starts a new log in `router.requests`.
 function h.router(routes)
     local router = { routes = routes or {}, requests = {} }
 
@@ -145,7 +224,7 @@ function h.router(routes)
 
     function router.http(request)
         table.insert(router.requests, request)
-        local answer = router.routes[request.url]
+        local answer = find_route(router.routes, request.url)
         if type(answer) == "function" then
             answer = answer(request)
         end
@@ -161,38 +240,124 @@ function h.router(routes)
 end
 
 local function readable(content)
-    local path = os.tmpname()
-    local file = assert(open(path, "wb"))
+    local file = assert(tmpfile())
     file:write(content)
-    file:close()
-    file = assert(open(path, "rb"))
-    os.remove(path)
+    file:seek("set")
     return file
 end
 
---- Records commands in place of running them until the end of the case, and returns their list.
---- os.execute gives `status`, or 0, and io.popen gives `output` to read.
-function h.commands(status, output)
-    local commands = {}
-    h.replace(os, "execute", function(command)
-        table.insert(commands, command)
-        return status or 0
-    end)
-    h.replace(io, "popen", function(command)
-        table.insert(commands, command)
-        return readable(output or "")
-    end)
-    return commands
+--- Raises as mise's modules do: the error is userdata, on which `tostring` works and `..` does not.
+local function raise_as_mise(message)
+    local problem = newproxy(true)
+    getmetatable(problem).__tostring = function()
+        return message
+    end
+    error(problem)
 end
 
---- Makes these, by path, the only files that io.open finds until the end of the case.
+--- Records commands in place of running them until the end of the case: those of os.execute and io.popen, and of
+--- mise's cmd.exec and cmd.stream. Each ends with `status`, or 0, and prints `output`. In place of the two, a function
+--- may give them for each command. Returns the list of commands, and the options of each.
+function h.commands(status, output)
+    local commands, all_options = {}, {}
+    local function run(command, options)
+        table.insert(commands, command)
+        table.insert(all_options, options or {})
+        local its_status, its_output = status, output
+        if type(status) == "function" then
+            its_status, its_output = status(command)
+        end
+        if runner then
+            runner.note_command(command, its_status or 0)
+        end
+        return its_status or 0, its_output or ""
+    end
+
+    h.replace(os, "execute", function(command)
+        return (run(command))
+    end)
+    h.replace(io, "popen", function(command)
+        return readable(select(2, run(command)))
+    end)
+    if h.host == "mise" then
+        local function run_cmd(command, ...)
+            assert(select("#", ...) == 0 or type((...)) == "table", "mise crashes on options that are no table")
+            local its_status, its_output = run(command, ...)
+            if its_status ~= 0 then
+                raise_as_mise("Command failed with status exit status: " .. its_status .. ": " .. its_output)
+            end
+            return its_output
+        end
+        h.replace(require("cmd"), "exec", run_cmd)
+        h.replace(require("cmd"), "stream", function(...)
+            run_cmd(...)
+            return 0
+        end)
+    end
+    return commands, all_options
+end
+
+--- Makes mise's `file` module see only `contents`, and the folders above them.
+local function replace_file_module(contents)
+    local function paths_like(pattern)
+        local found = {}
+        for path in pairs(contents) do
+            while path do
+                found[path] = path:find(pattern) and true or nil
+                path = path:match("^(.+)[/\\]")
+            end
+        end
+        return sorted_keys(found)
+    end
+    local function below(folder)
+        return "^" .. folder:gsub("[/\\]$", ""):gsub("%p", "%%%0") .. "[/\\]"
+    end
+    local function missing(path)
+        raise_as_mise(path .. ": No such file or directory (os error 2)")
+    end
+
+    local file = {}
+    function file.exists(path)
+        return contents[path] ~= nil or #paths_like(below(path)) > 0
+    end
+    function file.read(path)
+        return contents[path] or missing(path)
+    end
+    function file.stat(path)
+        local is_file = contents[path] ~= nil
+        local status = { size = #(contents[path] or ""), is_file = is_file, is_dir = not is_file, is_symlink = false }
+        status.mode, status.modified, status.accessed = is_file and "644" or "755", 0, 0
+        return file.exists(path) and status or nil
+    end
+    function file.list(folder)
+        return file.exists(folder) and paths_like(below(folder) .. "[^/\\]+$") or missing(folder)
+    end
+    function file.glob(glob)
+        assert(not glob:find("%[") and not glob:find("%*%*"), "h.files knows only * and ?: replace file.glob yourself")
+        local wildcards = { ["*"] = "[^/\\]*", ["?"] = "[^/\\]" }
+        return paths_like("^" .. glob:gsub("%p", function(character)
+            return wildcards[character] or "%" .. character
+        end) .. "$")
+    end
+    for name, replacement in pairs(file) do
+        h.replace(require("file"), name, replacement)
+    end
+end
+
+--- Makes these, by path, the only files that io.open and the reading functions of mise's `file` find, until the end
+--- of the case.
 function h.files(contents)
     h.replace(io, "open", function(path)
         if contents[path] then
             return readable(contents[path])
+        elseif h.host == "mise" then
+            return nil, path .. ": No such file or directory", 2
         end
         return nil, "open " .. path .. ": no such file or directory"
     end)
+    if h.host == "mise" then
+        replace_file_module(contents)
+    end
 end
 
 return h
