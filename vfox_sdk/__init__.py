@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .check.checker import check_plugin as check_plugin
     from .check.report import CheckReport as CheckReport, Finding as Finding
+    from .hosts.mise.results import EnvResult as EnvResult, InstallStatus as InstallStatus, Tool as Tool
     from .model.errors import (
         ArchiveError as ArchiveError,
         DeadlineError as DeadlineError,
@@ -56,6 +57,7 @@ else:
         ".system.http": "Request Response",
         ".system.recording": "record replay",
         ".system.standins": "CommandStub Router unreachable",
+        ".hosts.mise.results": "EnvResult InstallStatus Tool",
         ".model.errors": "ArchiveError DeadlineError InputError LimitError LuaError "
         "PluginError ResultError RunError StepError TransportError UnmatchedError VfoxSdkError",
         ".model.results": "EnvVar Metadata Package Release Sdk",

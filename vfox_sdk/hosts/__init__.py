@@ -4,8 +4,9 @@ from importlib import import_module
 
 from ..model.errors import InputError
 from .description import Host as Host
+from .mise.layout import find_kind as find_kind
 
-HOST_NAMES = ("vfox",)
+HOST_NAMES = ("vfox", "mise")
 
 
 def find_host(name: str) -> Host:
@@ -14,3 +15,8 @@ def find_host(name: str) -> Host:
         raise InputError(f"unknown host {name!r}; the hosts are {', '.join(HOST_NAMES)}")
     host: Host = import_module(f".{name.lower()}.description", __name__).HOST
     return host
+
+
+def default_host_name(directory: str) -> str:
+    """The host for a plugin that names none. Backend and env plugins exist only on mise; nothing else is guessed."""
+    return "vfox" if find_kind(directory) == "tool" else "mise"

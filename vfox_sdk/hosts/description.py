@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from ..lua.chunks import Compiler
 from ..lua.edits import TokenEdits
 from ..lua.engines import Engine
+from ..lua.vm import PartServices, Vm
 from ..model.hooks import Hook
 from ..model.results import Sdk
 
@@ -44,16 +45,24 @@ class HttpClient(Protocol):
         """Give the final URL and its unread response, or raise a `TransportError`."""
 
 
+class LoaderServices(PartServices):
+    """The Python side of a host's loader."""
+
+    # Gives a VM like this one, for a hook that the host calls apart from the running one. `start_vm` sets it.
+    start_another_vm: Callable[[], Vm]
+
+
 class Host(NamedTuple):
     """A program that runs plugins.
 
     `language` and `loader` name Lua parts. The first sets a new VM up, as `lua/runtime.lua` describes. The second has:
 
-        load(directory, os, arch)      gives the metadata
+        load(directory, os, arch, ...) gives the metadata; the hook and context of the coming call may follow
         call(hook, context, for_lua)   gives the checked result, with blank fields filled in if it is `for_lua`
         definition(hook)               gives the hook's file and line, or nothing if the plugin lacks it
-        prepare_test(environment)      readies the VM for a test file, whose `os.getenv` sees only that table
+        prepare_test(env, directory)   readies the VM for a test file, whose `os.getenv` sees only the table `env`
         hooks                          the names of the hooks
+        host_name_in_tests             `require("vfox.test").host`
 
     `load` and `call` give nil and a failure when they fail.
     """
@@ -73,8 +82,10 @@ class Host(NamedTuple):
     # The fields of `Metadata` that it does not read.
     metadata_without: tuple[str, ...]
     layout: Callable[[str], Layout]
-    # Whether a hook, the second argument, runs in the VM that the hook before it left behind.
-    shares_vm: Callable[[str, str], bool]
+    # Takes the hook that ran last in a VM ("" for none), the next hook and its context. Whether that VM serves.
+    shares_vm: Callable[[str, str, Mapping[str, Any]], bool]
     # The folder that PostInstall gets as `rootPath`.
     root_of: Callable[[Sdk], str]
     fetch: HttpClient
+    # Takes the message of a failure on another host, and the plugin's folder. Names the feature of ours that it lacked.
+    missed_feature: Callable[[str, str], str | None]

@@ -72,4 +72,11 @@ def _lua52() -> Any:
     return lua52
 
 
+def _lua51() -> Any:
+    from lupa import lua51
+
+    return lua51
+
+
+LUA_51 = Engine(_lua51, "lua/lua51")
 LUA_52 = Engine(_lua52, "lua/runtime")

@@ -19,13 +19,15 @@ local function is_authors(info)
     return info.source ~= rt.OURS and (info.what == "Lua" or info.what == "main")
 end
 
---- Whether the author raised the error with C Lua's own `error` or `assert`.
-local function is_deliberate(thread)
+-- The kind of an error by the C function that raised it, on a host that gives authors those functions.
+local KINDS = { [error] = "raised", [assert] = "raised", [require] = "missing" }
+
+local function kind_by_raiser(thread)
     local raiser
     for level = 0, math.huge do
         local info = frame_at(level, "Sf", thread)
         if raiser then
-            return (raiser == error or raiser == assert) and info ~= nil and info.source ~= rt.OURS
+            return info and info.source ~= rt.OURS and KINDS[raiser]
         elseif not info or is_authors(info) then
             return false
         elseif info.what == "C" then
@@ -36,7 +38,7 @@ end
 
 --- An error of C Lua's own and its kind. Its message may point into our code, and has long paths cut short.
 function part.relocate(problem, thread)
-    local kind = is_deliberate(thread) and "raised" or "crash"
+    local kind = kind_by_raiser(thread) or "crash"
     local ours = match(problem, "^%[vfox%]:%-?%d+: (.*)")
     if ours then
         problem = rt.where(1, thread) .. ours

@@ -10,6 +10,9 @@ LuaErrorKind = Literal["raised", "module", "missing", "crash", "exit", "abort"]
 class VfoxSdkError(Exception):
     """The base of all our errors. Its message is fit to show, and holds no credential from a URL."""
 
+    # If a call of the plugin failed: one masked line for each of its last requests and commands.
+    activity: tuple[str, ...] = ()
+
     def __init__(self, message: str) -> None:
         super().__init__(redact(message))
 

@@ -19,5 +19,7 @@ class Hook(NamedTuple):
     required: bool = False
     # Whether the host takes a result that holds nothing for no result.
     empty_is_none: bool = False
+    # Whether it takes an error for no result, and says nothing.
+    error_is_none: bool = False
     # The fields of the model's classes that this hook does not have, such as "Sdk.note".
     without: tuple[str, ...] = ()

@@ -1,16 +1,20 @@
-"""What a plugin returns. Field names are vfox's, in snake case."""
+"""What a plugin returns. Field names are the hosts', in snake case."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from typing import Any
 
 from attrs import field, frozen
 
 from .secrets import redact, redact_headers
 
+# Marks a field that a strict host refuses a result without.
+REQUIRED = {"required": True}
 
-def path_text(path: str | os.PathLike[str]) -> str:
+
+def _path_text(path: str | os.PathLike[str]) -> str:
     return os.fspath(path)
 
 
@@ -20,7 +24,7 @@ class Sdk:
 
     name: str = ""
     version: str = ""
-    path: str = field(default="", converter=path_text)
+    path: str = field(default="", converter=_path_text)
     note: str = ""
 
 
@@ -29,7 +33,7 @@ class Package:
     """Something to download and install."""
 
     name: str = ""
-    version: str = ""
+    version: str = field(default="", metadata=REQUIRED)
     url: str = field(default="", metadata={"go_name": "Path"}, repr=lambda url: repr(redact(url)))
     headers: Mapping[str, str] = field(factory=dict, hash=False, repr=lambda headers: repr(redact_headers(headers)))
     note: str = ""
@@ -38,6 +42,9 @@ class Package:
     sha1: str = field(default="", metadata={"checksum": True})
     md5: str = field(default="", metadata={"checksum": True})
     addition: tuple[Package, ...] = field(default=(), metadata={"without": ("Package.addition",)})
+
+    # How mise verifies the download's origin.
+    attestation: Mapping[str, str] = field(factory=dict, hash=False)
 
     @property
     def checksum(self) -> tuple[str, str] | None:
@@ -50,17 +57,20 @@ class Package:
 class Release:
     """A version that can be installed."""
 
-    version: str = ""
+    version: str = field(default="", metadata=REQUIRED)
     note: str = ""
     addition: tuple[Package, ...] = field(default=(), metadata={"without": ("Package.addition",)})
+    # On mise: a version such as `nightly` that changes, and the checksum that tells when it has.
+    rolling: bool = False
+    checksum: str = ""
 
 
 @frozen(repr=False)
 class EnvVar:
     """A variable that using a version sets."""
 
-    key: str = ""
-    value: str = ""
+    key: str = field(default="", metadata=REQUIRED)
+    value: str = field(default="", metadata=REQUIRED)
 
     def __repr__(self) -> str:
         return f"EnvVar(key={self.key!r}, value={redact_headers({self.key: self.value})[self.key]!r})"
@@ -68,16 +78,22 @@ class EnvVar:
 
 @frozen(slots=False, eq=False, repr=False)
 class VersionChoice:
+    """The version that a hook picks."""
+
     version: str = ""
 
 
 @frozen(slots=False, eq=False, repr=False)
 class Fingerprint:
+    """Facts about an installed version."""
+
     facts: Mapping[str, str] = field(factory=dict)
 
 
 @frozen
 class ShadowHint:
+    """What vfox tells a user whose `PATH` finds another copy of the tool first."""
+
     match: str = ""
     message: str = ""
     url: str = ""
@@ -85,10 +101,10 @@ class ShadowHint:
 
 @frozen
 class Metadata:
-    """The `PLUGIN` table."""
+    """The `PLUGIN` table. A field that the host does not read stays empty."""
 
-    name: str = ""
-    version: str = ""
+    name: str = field(default="", metadata=REQUIRED)
+    version: str = field(default="", metadata=REQUIRED)
     description: str = ""
     update_url: str = ""
     manifest_url: str = ""
@@ -98,3 +114,6 @@ class Metadata:
     notes: tuple[str, ...] = ()
     legacy_filenames: tuple[str, ...] = ()
     shadow_hints: tuple[ShadowHint, ...] = ()
+    author: str = ""
+    depends: tuple[str, ...] = ()
+    system_dependencies: tuple[Mapping[str, Any], ...] = field(default=(), hash=False)

@@ -1,4 +1,4 @@
-"""cattrs converters between the model's classes and plain data with vfox's keys."""
+"""cattrs converters between the model's classes and plain data with the hosts' keys."""
 
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -9,11 +9,11 @@ import cattrs
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, override
 
 from ..model.errors import InputError
-from ..model.shapes import Shape, lua_key
+from ..model.shapes import Shape, camel_case, lua_key
 
 
 def _renames(cls: type) -> dict[str, Any]:
-    return {field.name: override(rename=lua_key(field.name)) for field in attrs.fields(attrs.resolve_types(cls))}
+    return {field.name: override(rename=lua_key(field)) for field in attrs.fields(attrs.resolve_types(cls))}
 
 
 @cache
@@ -42,7 +42,7 @@ def _input_converter() -> cattrs.Converter:
 
     def record(cls: type) -> Callable[[Any, type], Any]:
         structure: Callable[[Any, type], Any] = make_dict_structure_fn(cls, converter, **_renames(cls))
-        keys = {lua_key(field.name).lower(): lua_key(field.name) for field in attrs.fields(cls)}
+        keys = {lua_key(field).lower(): lua_key(field) for field in attrs.fields(cls)}
 
         def fold(data: Any, _: type) -> Any:
             items = _expect({} if data is None else data, Mapping, "a JSON object").items()
@@ -55,11 +55,16 @@ def _input_converter() -> cattrs.Converter:
 
     converter.register_structure_hook(str, lambda value, _: "" if value is None else _expect(value, str, "text"))
     converter.register_structure_hook_func(lambda kind: kind == tuple[str, ...], texts)
+    converter.register_structure_hook_func(
+        lambda kind: kind == Mapping[str, Any], lambda data, _: dict(_expect(data, Mapping, "a JSON object"))
+    )
     converter.register_structure_hook_factory(attrs.has, record)
     return converter
 
 
 def read_context(data: Mapping[str, Any], cls: type) -> Any:
+    """A hook's context from what a user gave as JSON."""
+
     def describe(error: BaseException, _: Any) -> str:
         return str(error) if isinstance(error, TypeError) else "expected a JSON object"
 
@@ -67,12 +72,12 @@ def read_context(data: Mapping[str, Any], cls: type) -> Any:
         return _input_converter().structure(data, cls)
     except (cattrs.BaseValidationError, TypeError) as error:
         problems = (line.rpartition(" @ ") for line in cattrs.transform_error(error, "input", describe))
-        raise InputError("; ".join(f"hook {lua_key(path)}: {problem}" for problem, _, path in problems)) from None
+        raise InputError("; ".join(f"hook {camel_case(path)}: {problem}" for problem, _, path in problems)) from None
 
 
 def as_printed(data: Any, shape: Shape) -> Any:
-    """A result as vfox prints it: fields in order, map keys sorted, and null for a list or map that was left out."""
-    if data is None or shape.kind == "text":
+    """A result as `plugin run` prints it: fields in order, map keys sorted, and null for what was left out."""
+    if data is None or shape.kind in ("text", "flag", "data"):
         return data
     if shape.items and shape.kind == "list":
         return [as_printed(item, shape.items) for item in data]

@@ -3,6 +3,7 @@
 import os
 
 from ..model.errors import InputError
+from ..model.source_folders import TEST_FOLDERS, TYPES_FOLDER
 
 
 def plugin_directory(path: str | os.PathLike[str]) -> str:
@@ -18,7 +19,7 @@ def source_files(directory: str) -> list[str]:
     """The plugin's own Lua files: all but tests, editor types, and what is in hidden folders."""
     found = []
     for folder, subfolders, names in os.walk(directory):
-        skipped = ("tests", "test", "spec", "types") if folder == directory else ()
+        skipped = (*TEST_FOLDERS, TYPES_FOLDER) if folder == directory else ()
         subfolders[:] = [name for name in subfolders if not name.startswith(".") and name not in skipped]
         found += [os.path.join(folder, name) for name in names if name.endswith(".lua") and not name.startswith(".")]
     return sorted(filter(os.path.isfile, found))

@@ -1,131 +1,78 @@
 """A loaded plugin, with one typed method for each hook."""
 
+from __future__ import annotations
+
 import os as _os
 from collections.abc import Callable, Iterable, Mapping
-from threading import RLock
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal
 
-import attrs
-
-from ..hosts import Host, find_host
-from ..lua.vm import Vm
-from ..model.errors import InputError, PluginError, ResultError, VfoxSdkError
-from ..model.hooks import Hook
-from ..model.platform import Platform, native_platform
-from ..model.results import EnvVar, Metadata, Package, Release, Sdk
-from ..model.shapes import shape_of
+from ..model.platform import choose_platform
+from ..model.results import EnvVar, Package, Release, Sdk
 from ..model.text import StrPath
-from ..system.commands import Command, Commands
-from ..system.deadline import Deadline, check_timeout
-from ..system.http import Request, Transport
+from ..system.commands import Commands
+from ..system.http import Transport
 from ..system.system import System
-from .converters import as_printed, lua_converter, read_context
+from .caller import HookCaller
 from .folders import plugin_directory
-from .vms import start_vm
+from .settings import choose_hosts
+
+if TYPE_CHECKING:
+    from ..hosts.mise.results import EnvResult, InstallStatus, Tool
+
+# A tool's options, as a user configures them in mise.toml. vfox has none, and ignores them.
+Options = Mapping[str, Any] | None
 
 
 def load_plugin(
     path: StrPath,
     *,
+    host: str | None = None,
     os: str | None = None,
     arch: str | None = None,
     env: Mapping[str, str] | None = None,
     http: Transport | None = None,
     commands: Commands | None = None,
     timeout: float = 60.0,
-) -> "Plugin":
+    trace: Callable[[str], object] | None = None,
+) -> Plugin:
     """Load the plugin in the folder `path` into a VM of its own.
 
-    `os` and `arch` are Go's names, and default to this machine's. Left out, `env` is the real environment, `http`
-    the real network, and commands are refused. `timeout` is in seconds, for loading and for each call.
+    `host` is "vfox" or "mise". It defaults to the first in the plugin's `vfox-sdk.toml`, else to mise for a backend or
+    env plugin and vfox for any other. `os` and `arch` are Go's names, and default to this machine's. Left out, `env` is
+    the real environment, `http` the real network, and commands are refused. `timeout` is in seconds, for loading and
+    for each call. `trace` gets a masked line for each request and command.
     """
-    platform = Platform(os or native_platform().os, arch or native_platform().arch)
-    return Plugin(path, find_host("vfox"), System(http=http, commands=commands, env=env), platform, timeout)
+    chosen = choose_hosts(plugin_directory(path), host)[0]
+    system = System(http=http, commands=commands, env=env, trace=trace)
+    return Plugin(path, chosen, system, choose_platform(os, arch), timeout, forgiving=True)
 
 
-class Plugin:
+class Plugin(HookCaller):
     """Get one from `load_plugin`. Leaving its `with` block, or `close`, frees its VM, files and connections."""
 
-    def __init__(
-        self,
-        path: StrPath,
-        host: Host,
-        system: System,
-        platform: Platform,
-        timeout: float,
-        on_new_vm: Callable[[Vm], object] | None = None,
-    ) -> None:
-        self._host, self._system, self._platform, self._on_new_vm = host, system, platform, on_new_vm
-        self._lock = RLock()
-        self._vm: Vm | None = None
-        # The hook that ran last in the VM, or nothing if it has only loaded the plugin.
-        self._previous_hook = ""
-        try:
-            self._timeout = check_timeout(timeout)
-            self.path = plugin_directory(path)
-            self.metadata: Metadata = lua_converter().structure(self._load(), Metadata)
-        except BaseException:
-            self.close()
-            raise
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def __repr__(self) -> str:
-        return f"<Plugin {self.metadata.name} at {self.path}>"
-
-    def close(self) -> None:
-        with self._lock:
-            if self._vm:
-                self._vm.close()
-            self._system.close()
-
-    @property
-    def requests(self) -> list[Request]:
-        """Every request so far, in order, with each step of a redirect."""
-        return list(self._system.requests)
-
-    @property
-    def commands(self) -> list[Command]:
-        """Every command so far, in order, refused ones too."""
-        return list(self._system.commands)
-
-    def has_hook(self, name: str) -> bool:
-        """Whether the plugin defines a hook that its host would call."""
-        return self.definition(name) is not None
-
-    def definition(self, name: str) -> tuple[str, int] | None:
-        """The file and line where a hook is defined, or None if the plugin lacks it."""
-        with self._lock:
-            assert self._vm
-            return self._vm.call(self._host.loader, "definition", find_hook(self._host, name).name) or None
-
-    def call(self, hook: str, context: Mapping[str, Any] | None = None) -> Any:
-        """Call a hook by name. The context and the result are plain data with the host's keys, as in `plugin run`."""
-        found = find_hook(self._host, hook)
-        result = self._call_raw(found, read_context({} if context is None else context, found.context))
-        return None if result is None else as_printed(result, shape_of(found.result, found.without))
+    # Tool plugins
 
     def available(self, args: Iterable[str] = ()) -> tuple[Release, ...]:
         """The versions that can be installed, newest first."""
         return self._call("Available", args=_texts(args)) or ()
 
-    def pre_install(self, version: str) -> Package | None:
+    def pre_install(self, version: str, *, options: Options = None) -> Package | None:
         """What to download for a version."""
-        package: Package | None = self._call("PreInstall", version=version)
+        package: Package | None = self._call("PreInstall", version=version, options=options or {})
         return package
 
-    def env_keys(self, sdk: Sdk, *, additions: Iterable[Sdk] = ()) -> tuple[EnvVar, ...]:
+    def env_keys(self, sdk: Sdk, *, additions: Iterable[Sdk] = (), options: Options = None) -> tuple[EnvVar, ...]:
         """The variables that using an installed version sets."""
-        return self._call("EnvKeys", **_about(sdk, additions)) or ()
+        return self._call("EnvKeys", options=options or {}, **_about(sdk, additions)) or ()
 
-    def post_install(self, sdk: Sdk, *, additions: Iterable[Sdk] = (), root_path: StrPath | None = None) -> None:
+    def post_install(
+        self, sdk: Sdk, *, additions: Iterable[Sdk] = (), root_path: StrPath | None = None, options: Options = None
+    ) -> None:
         """Finish an install. `root_path` defaults to the host's: on vfox, the folder that holds `sdk.path`."""
         root = self._host.root_of(sdk) if root_path is None else _os.fspath(root_path)
-        self._call("PostInstall", root_path=root, **_about(sdk, additions))
+        self._call(
+            "PostInstall", root_path=root, runtime_version=sdk.version, options=options or {}, **_about(sdk, additions)
+        )
 
     def pre_use(
         self,
@@ -139,7 +86,7 @@ class Plugin:
         """The version that the plugin picks for what a user typed, if it picks one."""
         choice = self._call(
             "PreUse",
-            cwd=_os.getcwd() if cwd is None else _os.fspath(cwd),
+            cwd=_folder(cwd),
             scope=scope,
             version=version,
             previous_version=previous_version,
@@ -178,51 +125,70 @@ class Plugin:
         result = self._call("Fingerprint", **_about(sdk, additions))
         return result.facts if result else {}
 
-    def _call(self, name: str, **offered: Any) -> Any:
-        """Call a hook with those of the offered fields that its context has on this host."""
-        hook = find_hook(self._host, name)
-        fields = {field.name: offered[field.name] for field in attrs.fields(hook.context) if field.name in offered}
-        result = self._call_raw(hook, hook.context(**fields))
-        return None if result is None else lua_converter().structure(result, hook.result)
+    def mise_install_satisfied(self, sdk: Sdk, *, options: Options = None) -> InstallStatus:
+        """Whether an installed version needs no more work."""
+        status: InstallStatus = self._call("MiseInstallSatisfied", options=options or {}, **_about(sdk, ()))
+        return status
 
-    def _call_raw(self, hook: Hook, context: object) -> Any:
-        with self._lock:
-            if self._previous_hook and not self._host.shares_vm(self._previous_hook, hook.name):
-                self._load()
-            self._previous_hook = hook.name
-            return self._ask("call", hook.name, lua_converter().unstructure(context), prefix=f"{hook.name}: ")
+    # Backend plugins
 
-    def _load(self) -> Any:
-        """Load the plugin into a fresh VM, and give its metadata."""
-        if self._vm:
-            self._vm.check_open()
-            self._vm.close()
-        self._system.deadline = Deadline(self._timeout)
-        self._vm = start_vm(self._host, self._system)
-        if self._on_new_vm:
-            self._on_new_vm(self._vm)
-        return self._ask("load", self.path, *self._platform)
+    def backend_list_versions(self, tool: str, *, options: Options = None) -> tuple[str, ...]:
+        """The versions of a tool, oldest first."""
+        return tuple(self._call("BackendListVersions", tool=tool, options=options or {}).versions)
 
-    def _ask(self, function: str, *arguments: Any, prefix: str = "") -> Any:
-        assert self._vm
-        self._system.deadline = deadline = Deadline(self._timeout)
-        result, failure, *_ = *self._vm.call(self._host.loader, function, *arguments), None
-        deadline.check()
-        if failure:
-            raise self._error(self._vm, {**failure, "message": prefix + failure["message"]})
+    def backend_install(
+        self, tool: str, version: str, install_path: StrPath, download_path: StrPath, *, options: Options = None
+    ) -> None:
+        """Install a version of a tool. mise makes both folders first; here that is up to you, or to a workspace."""
+        self._call("BackendInstall", **_about_tool(tool, version, install_path, download_path, options))
+
+    def backend_exec_env(
+        self, tool: str, version: str, install_path: StrPath, *, options: Options = None
+    ) -> tuple[EnvVar, ...]:
+        """The variables that using an installed version of a tool sets."""
+        return tuple(self._call("BackendExecEnv", **_about_tool(tool, version, install_path, "", options)).env_vars)
+
+    def backend_uninstall(
+        self, tool: str, version: str, install_path: StrPath, download_path: StrPath = "", *, options: Options = None
+    ) -> None:
+        """Prepare the removal of a version of a tool."""
+        self._call("BackendUninstall", **_about_tool(tool, version, install_path, download_path, options))
+
+    def backend_list_tools(self) -> tuple[Tool, ...]:
+        """The tools that `mise search` offers."""
+        return tuple(self._call("BackendListTools").tools)
+
+    def backend_search_tools(self, query: str) -> tuple[Tool, ...]:
+        """The tools that `mise search` finds for a query."""
+        return tuple(self._call("BackendSearchTools", query=query).tools)
+
+    # Env plugins
+
+    def mise_env(self, *, options: Options = None, config_root: StrPath | None = None) -> EnvResult:
+        """The variables that the plugin sets. `config_root`, the project's folder, defaults to the current one."""
+        result: EnvResult = self._call("MiseEnv", options=options or {}, config_root=_folder(config_root))
         return result
 
-    def _error(self, vm: Vm, failure: dict[str, Any]) -> VfoxSdkError:
-        if failure["kind"] == "result":
-            return ResultError(self._system.redact(failure["message"]), failure["path"])
-        return PluginError(failure["message"]) if failure["kind"] == "plugin" else vm.lua_error(failure)
+    def mise_path(self, *, options: Options = None, config_root: StrPath | None = None) -> tuple[str, ...]:
+        """The folders that the plugin puts before `PATH`."""
+        return tuple(self._call("MisePath", options=options or {}, config_root=_folder(config_root)))
 
 
-def find_hook(host: Host, name: str) -> Hook:
-    """One of the host's hooks, by its name."""
-    if name not in host.hooks:
-        raise InputError(f'unknown hook "{name}"; the hooks are {", ".join(host.hooks)}')
-    return host.hooks[name]
+def _folder(path: StrPath | None) -> str:
+    return _os.getcwd() if path is None else _os.fspath(path)
+
+
+def _about_tool(
+    tool: str, version: str, install_path: StrPath, download_path: StrPath, options: Options
+) -> dict[str, Any]:
+    """The fields that contexts have for a version of a backend's tool."""
+    return {
+        "tool": tool,
+        "version": version,
+        "install_path": _os.fspath(install_path),
+        "download_path": _os.fspath(download_path),
+        "options": options or {},
+    }
 
 
 def _texts(values: Iterable[str]) -> tuple[str, ...]:

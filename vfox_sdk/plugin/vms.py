@@ -8,4 +8,6 @@ from ..system.system import System
 
 def start_vm(host: Host, system: System, compiler: Compiler | None = None) -> Vm:
     """A fresh VM with the host's language and modules. `compiler` stands in for the host's, to add probes or faults."""
-    return Vm(host.engine, host.language, system, compiler or host.compile)
+    vm = Vm(host.engine, host.language, system, compiler or host.compile)
+    vm.services(host.loader).start_another_vm = lambda: start_vm(host, system, compiler)
+    return vm

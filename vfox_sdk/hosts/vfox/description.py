@@ -6,6 +6,7 @@ from typing import Any
 from ...lua.engines import LUA_52
 from ..description import Host
 from .compiler import compile_chunk, translate
+from .features import missed_feature
 from .hooks import HOOKS
 from .layout import find_layout
 
@@ -36,9 +37,10 @@ HOST = Host(
     translate=translate,
     modules={name: f"hosts/vfox/modules/{part}" for name, part in _MODULE_PARTS.items()},
     hooks=HOOKS,
-    metadata_without=(),
+    metadata_without=("Metadata.author", "Metadata.depends", "Metadata.system_dependencies"),
     layout=find_layout,
-    shares_vm=lambda previous_hook, hook: True,
+    shares_vm=lambda previous_hook, hook, context: True,
     root_of=lambda sdk: os.path.dirname(sdk.path),
     fetch=_fetch,
+    missed_feature=missed_feature,
 )

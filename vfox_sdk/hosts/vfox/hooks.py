@@ -4,6 +4,9 @@ from ...model.hooks import Hook
 from ...model.results import EnvVar, Fingerprint, Package, Release, Sdk, VersionChoice
 from . import contexts
 
+# The fields of the model that only mise has.
+_NOT_READ = ("Release.checksum", "Release.rolling", "Package.attestation")
+
 _HOOKS = (
     Hook("Available", "available", contexts.AvailableContext, tuple[Release, ...], required=True),
     Hook("PreInstall", "pre_install", contexts.PreInstallContext, Package, required=True),
@@ -15,4 +18,4 @@ _HOOKS = (
     Hook("Detect", "detect", contexts.DetectContext, tuple[Sdk, ...], without=("Sdk.name",)),
     Hook("Fingerprint", "fingerprint", contexts.FingerprintContext, Fingerprint, empty_is_none=True),
 )
-HOOKS = {hook.name: hook for hook in _HOOKS}
+HOOKS = {hook.name: hook._replace(without=(*hook.without, *_NOT_READ)) for hook in _HOOKS}

@@ -1,0 +1,57 @@
+"""mise, as a host."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...lua.engines import LUA_51
+from ..description import Host
+from .compiler import compile_chunk, translate
+from .features import missed_feature
+from .hooks import HOOKS
+from .layout import find_layout
+
+_MODULES = ("archiver", "cmd", "env", "file", "html", "http", "json", "log", "semver", "strings", "vfox")
+_MODULES_WITH_ALIAS = ("cmd", "env", "semver", "strings")
+
+
+def _fetch(*arguments: Any, **options: Any) -> Any:
+    # Most runs make no request, and need not import what parses URLs.
+    from .http_client import fetch
+
+    return fetch(*arguments, **options)
+
+
+def _shares_vm(previous_hook: str, hook: str, context: Mapping[str, Any]) -> bool:
+    """Each call has a fresh VM, except that PostInstall gets PreInstall's."""
+    if not previous_hook:
+        # No hook has run in it yet. It serves, unless the plugin should have loaded with the variables of options.
+        return not context.get("options")
+    return (previous_hook, hook) == ("PreInstall", "PostInstall")
+
+
+HOST = Host(
+    name="mise",
+    version="2026.9.15",
+    engine=LUA_51,
+    language="hosts/mise/language",
+    loader="hosts/mise/loader",
+    compile=compile_chunk,
+    translate=translate,
+    modules={
+        **{name: f"hosts/mise/modules/{name}" for name in _MODULES},
+        **{f"vfox.{name}": f"hosts/mise/modules/{name}" for name in _MODULES_WITH_ALIAS},
+    },
+    hooks=HOOKS,
+    metadata_without=(
+        "Metadata.update_url",
+        "Metadata.manifest_url",
+        "Metadata.min_runtime_version",
+        "Metadata.notes",
+        "Metadata.shadow_hints",
+    ),
+    layout=find_layout,
+    shares_vm=_shares_vm,
+    root_of=lambda sdk: sdk.path,
+    fetch=_fetch,
+    missed_feature=missed_feature,
+)

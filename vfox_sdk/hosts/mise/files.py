@@ -1,0 +1,56 @@
+"""The Python side of `files.lua`."""
+
+import errno
+import os
+import sys
+import tempfile
+
+from ...lua.vm import PartServices, Raise
+
+# nil, the reason and its number, as C Lua's file functions fail.
+_Failure = tuple[None, str, int]
+
+
+def _failure(error: OSError | ValueError, prefix: str = "") -> _Failure:
+    number = getattr(error, "errno", None) or errno.EINVAL
+    return None, prefix + os.strerror(number), number
+
+
+def _for_c(path: str) -> bytes:
+    """A path as C's `fopen` takes it, which on Windows is in the system's code page."""
+    return path.encode("mbcs", "replace") if sys.platform == "win32" else os.fsencode(path)
+
+
+class Services(PartServices):
+    def real_path(self, path: str, is_writing: bool) -> bytes | _Failure:
+        """The path that C Lua should open."""
+        files, path = self.system.files, path.partition("\0")[0]
+        try:
+            return _for_c(files.for_writing(path) if is_writing else files.for_reading(path))
+        except (OSError, ValueError) as error:
+            return _failure(error)
+
+    def remove(self, path: str) -> bool | _Failure:
+        """`os.remove`, which also removes an empty folder."""
+        try:
+            self.system.files.remove(path)
+        except (OSError, ValueError) as error:
+            return _failure(error, f"{path}: ")
+        return True
+
+    def rename(self, source: str, target: str) -> bool | _Failure:
+        """`os.rename`."""
+        try:
+            self.system.files.replace(source, target)
+        except (OSError, ValueError) as error:
+            return _failure(error, f"{source}: ")
+        return True
+
+    def tmpname(self) -> str:
+        """`os.tmpname`, which makes the file."""
+        try:
+            descriptor, path = tempfile.mkstemp(prefix="lua_", dir=self.system.temp_dir())
+        except OSError:
+            raise Raise("unable to generate a unique filename", "module") from None
+        os.close(descriptor)
+        return path

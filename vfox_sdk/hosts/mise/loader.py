@@ -1,0 +1,69 @@
+"""The Python side of `loader.lua`."""
+
+import os
+from contextlib import closing
+from typing import Any
+
+from ...lua.vm import Raise
+from ...model.platform import native_platform
+from ...model.text import for_system
+from ...system.environment import variable_name
+from ..description import LoaderServices
+from .description import HOST
+from .options import hook_variables, seen_options
+
+# The vfox release that mise claims to be.
+_RUNTIME_VERSION = "0.6.0"
+# Where Rust's name for a processor is not Go's. mise renames only x86_64 and aarch64.
+_RUST_NAMES = {"386": "x86", "ppc64le": "powerpc64", "ppc64": "powerpc64", "loong64": "loongarch64"}
+
+
+def _native_libc() -> str:
+    is_musl = native_platform().os == "linux" and "CS_GNU_LIBC_VERSION" not in getattr(os, "confstr_names", ())
+    return "musl" if is_musl else "gnu"
+
+
+class Services(LoaderServices):
+    def hook_names(self) -> list[str]:
+        """The hooks that mise calls."""
+        return list(HOST.hooks)
+
+    def layout(self, directory: str) -> tuple[list[str] | None, str]:
+        """The files to run and `package.path`, or nil and why the plugin is refused."""
+        layout = HOST.layout(for_system(directory))
+        if layout.problem:
+            return None, layout.problem
+        files, patterns = layout.absolute(for_system(directory))
+        return files, ";".join(patterns)
+
+    def runtime(self, directory: str, os_type: str, arch_type: str) -> dict[str, str]:
+        """The fields of `RUNTIME`."""
+        fields = {
+            "osType": os_type,
+            "archType": _RUST_NAMES.get(arch_type, arch_type),
+            "version": _RUNTIME_VERSION,
+            "pluginDirPath": directory,
+        }
+        if os_type == "linux":
+            chosen = self.system.env.get("MISE_LIBC", "").replace("glibc", "gnu")
+            fields["envType"] = chosen if chosen in ("gnu", "musl") else _native_libc()
+        return fields
+
+    def set_environment(self, variables: dict[str, str]) -> None:
+        """Make these all the variables that mise started with."""
+        self.system.env = {variable_name(name): value for name, value in variables.items()}
+
+    def begin_hook(self, hook: str, options: dict[str, Any]) -> dict[str, Any]:
+        """Make the hook's environment, and give its `ctx.options`."""
+        self.vm.services("hosts/mise/commands").begin_hook(hook_variables(hook, options))
+        return seen_options(hook, options)
+
+    def available_versions(self, directory: str, os_type: str, arch_type: str) -> list[str]:
+        """Call Available in a VM of its own."""
+        with closing(self.start_another_vm()) as other:
+            result, failure = other.call(HOST.loader, "load", directory, os_type, arch_type)
+            if not failure:
+                result, failure = other.call(HOST.loader, "call", "Available", {})
+        if failure:
+            raise Raise(failure["message"], "module")
+        return [release["version"] for release in result]

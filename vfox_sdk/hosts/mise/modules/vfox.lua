@@ -1,0 +1,8 @@
+-- The `vfox` module, which holds `log` alone.
+local rt = ...
+
+return {
+    open = function()
+        return { log = rt.loaded.log }
+    end,
+}

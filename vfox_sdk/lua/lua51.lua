@@ -1,0 +1,37 @@
+-- The first part of a Lua 5.1 VM. Authors keep the real globals, as they do on a host that runs C Lua, so our parts
+-- get a copy that no author can change. It has the few ways of Lua 5.2 that `runtime.lua` relies on.
+local part_bytecode = select(3, ...)
+
+local own = { AUTHORS_GLOBALS = _G }
+for name, value in next, _G do
+    own[name] = value
+end
+for _, name in ipairs({ "coroutine", "debug", "io", "math", "os", "string", "table" }) do
+    local library = {}
+    for key, value in next, _G[name] do
+        library[key] = value
+    end
+    own[name] = library
+end
+own._G, own.table.unpack = own, unpack
+setfenv(1, own)
+
+function own.load(code, name)
+    local chunk, problem = loadstring(code, name)
+    return chunk and setfenv(chunk, own), problem
+end
+
+local plain_xpcall = xpcall
+
+function own.xpcall(f, handler, ...)
+    local count = select("#", ...)
+    if count == 0 then
+        return plain_xpcall(f, handler)
+    end
+    local arguments = { ... }
+    return plain_xpcall(function()
+        return f(unpack(arguments, 1, count))
+    end, handler)
+end
+
+return load(part_bytecode("lua/runtime"))(...)

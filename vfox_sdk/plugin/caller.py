@@ -1,0 +1,169 @@
+"""A plugin's VM, which lives as long as it would on the host, and calls of its hooks by name."""
+
+from collections.abc import Callable, Mapping
+from threading import RLock
+from typing import Any, Self
+
+import attrs
+
+from ..hosts import Host
+from ..lua.vm import Vm
+from ..model.errors import PluginError, ResultError, VfoxSdkError
+from ..model.hooks import Hook
+from ..model.platform import Platform
+from ..model.results import Metadata
+from ..model.shapes import shape_of
+from ..model.text import StrPath, to_bytes
+from ..system.commands import Command
+from ..system.deadline import Deadline, check_timeout
+from ..system.http import Request
+from ..system.system import System
+from .converters import as_printed, lua_converter, read_context
+from .folders import plugin_directory
+from .host_hints import find_hook, is_hook_of_any_host, with_host_hint
+from .vms import start_vm
+
+
+class HookCaller:
+    """The part of `Plugin` that knows no hook in particular.
+
+    `on_new_vm` gets each VM before the plugin loads into it. Where the host takes a hook's error for no result,
+    `forgiving` does so too, with a warning.
+    """
+
+    def __init__(
+        self,
+        path: StrPath,
+        host: Host,
+        system: System,
+        platform: Platform,
+        timeout: float,
+        on_new_vm: Callable[[Vm], object] | None = None,
+        *,
+        forgiving: bool = False,
+    ) -> None:
+        self._host, self._system, self._platform = host, system, platform
+        self._on_new_vm, self._forgiving = on_new_vm, forgiving
+        self._lock = RLock()
+        self._vm: Vm | None = None
+        self._is_closed = False
+        # The hook that ran last in the VM, "" if it has only loaded the plugin, and None if that failed.
+        self._previous_hook: str | None = None
+        try:
+            self._timeout = check_timeout(timeout)
+            self.path = plugin_directory(path)
+            self.metadata: Metadata = lua_converter().structure(self._load(), Metadata)
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Plugin {self.metadata.name} at {self.path}>"
+
+    def close(self) -> None:
+        """Free the VM, and its files and connections."""
+        with self._lock:
+            self._is_closed = True
+            if self._vm:
+                self._vm.close()
+            self._system.close()
+
+    @property
+    def host(self) -> str:
+        """The name of the host that it runs on: "vfox" or "mise"."""
+        return self._host.name
+
+    @property
+    def requests(self) -> list[Request]:
+        """Every request so far, in order, with each step of a redirect."""
+        return list(self._system.requests)
+
+    @property
+    def commands(self) -> list[Command]:
+        """Every command so far, in order, refused ones too."""
+        return list(self._system.commands)
+
+    def has_hook(self, name: str) -> bool:
+        """Whether the plugin defines a hook that its host would call."""
+        return self.definition(name) is not None
+
+    def definition(self, name: str) -> tuple[str, int] | None:
+        """The file and line where a hook is defined, or None if the plugin lacks it or the host never calls it."""
+        if name not in self._host.hooks and is_hook_of_any_host(name):
+            return None
+        hook = find_hook(self._host, name)
+        with self._lock:
+            if self._previous_hook is None:
+                self._load()
+            assert self._vm
+            return self._vm.call(self._host.loader, "definition", hook.name) or None
+
+    def call(self, hook: str, context: Mapping[str, Any] | None = None) -> Any:
+        """Call a hook by name. The context and the result are plain data with the host's keys, as in `plugin run`."""
+        found = find_hook(self._host, hook)
+        result = self._call_raw(found, read_context({} if context is None else context, found.context))
+        return None if result is None else as_printed(result, shape_of(found.result, found.without))
+
+    def _call(self, name: str, **offered: Any) -> Any:
+        """Call a hook with those of the offered fields that its context has on this host, and type its result."""
+        hook = find_hook(self._host, name)
+        fields = {field.name: offered[field.name] for field in attrs.fields(hook.context) if field.name in offered}
+        result = self._call_raw(hook, hook.context(**fields))
+        return None if result is None else lua_converter().structure(result, hook.result)
+
+    def _call_raw(self, hook: Hook, context: object) -> Any:
+        plain = lua_converter().unstructure(context)
+        with self._lock:
+            if self._previous_hook is None or not self._host.shares_vm(self._previous_hook, hook.name, plain):
+                self._load(hook.name, plain)
+            self._previous_hook = hook.name
+            try:
+                return self._ask("call", hook.name, plain, prefix=f"{hook.name}: ")
+            except PluginError as error:
+                if not (self._forgiving and hook.error_is_none and self.has_hook(hook.name)):
+                    raise
+                warning = f"warning: {self._host.name} takes this error for no result, and shows nothing: {error}\n"
+                self._system.output(to_bytes(warning))
+                return None
+
+    def _load(self, *coming_call: Any) -> Any:
+        """Load the plugin into a fresh VM, and give its metadata."""
+        if self._is_closed:
+            raise VfoxSdkError("the plugin is closed")
+        if self._vm:
+            self._vm.close()
+        self._previous_hook = None
+        self._system.deadline = Deadline(self._timeout)
+        self._vm = start_vm(self._host, self._system)
+        if self._on_new_vm:
+            self._on_new_vm(self._vm)
+        metadata = self._ask("load", self.path, *self._platform, *coming_call)
+        self._previous_hook = ""
+        return metadata
+
+    def _ask(self, function: str, *arguments: Any, prefix: str = "") -> Any:
+        """Call a function of the host's loader, and raise its failure."""
+        assert self._vm
+        self._system.begin_call()
+        self._system.deadline = deadline = Deadline(self._timeout)
+        try:
+            result, failure, *_ = *self._vm.call(self._host.loader, function, *arguments), None, None
+            deadline.check()
+            if failure:
+                message = with_host_hint(prefix + failure["message"], self._host, self.path)
+                raise self._error(self._vm, {**failure, "message": message})
+        except VfoxSdkError as error:
+            error.activity = tuple(self._system.recent_activity())
+            raise
+        return result
+
+    def _error(self, vm: Vm, failure: dict[str, Any]) -> VfoxSdkError:
+        if failure["kind"] == "result":
+            return ResultError(self._system.redact(failure["message"]), failure["path"])
+        return PluginError(failure["message"]) if failure["kind"] == "plugin" else vm.lua_error(failure)

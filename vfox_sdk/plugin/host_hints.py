@@ -1,0 +1,45 @@
+"""Tell an author when what fails on one host is something that only another host has."""
+
+from collections.abc import Iterator
+
+from ..hosts import HOST_NAMES, Host, find_host
+from ..model.errors import InputError
+from ..model.hooks import Hook
+from .settings import SETTINGS_FILE, read_settings
+
+
+def _other_hosts(host: Host) -> Iterator[Host]:
+    return (find_host(name) for name in HOST_NAMES if name != host.name)
+
+
+def _how_to_choose(host: Host) -> str:
+    return f'pass --host {host.name}, or write hosts = ["{host.name}"] in {SETTINGS_FILE}'
+
+
+def with_host_hint(message: str, host: Host, directory: str) -> str:
+    """The message of a failure on `host`, with a line of advice if it failed for want of another host's feature."""
+    for other in _other_hosts(host):
+        feature = other.missed_feature(message, directory)
+        if feature and f"only {other.name} has" not in message:
+            if len(read_settings(directory).hosts) > 1:
+                advice = f"Use what both hosts have, or else {_how_to_choose(other)}"
+            else:
+                advice = f"If the plugin is meant for {other.name}, {_how_to_choose(other)}"
+            first_line, newline, rest = message.partition("\n")
+            return f"{first_line}\n  hint: only {other.name} has {feature}. {advice}.{newline}{rest}"
+    return message
+
+
+def is_hook_of_any_host(name: str) -> bool:
+    """Whether some host calls a hook of this name."""
+    return any(name in find_host(host_name).hooks for host_name in HOST_NAMES)
+
+
+def find_hook(host: Host, name: str) -> Hook:
+    """One of the host's hooks, by its name."""
+    if name in host.hooks:
+        return host.hooks[name]
+    for other in _other_hosts(host):
+        if name in other.hooks:
+            raise InputError(f"{host.name} never calls {name}; only {other.name} does, so {_how_to_choose(other)}")
+    raise InputError(f'unknown hook "{name}"; the hooks are {", ".join(host.hooks)}')
