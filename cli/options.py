@@ -35,6 +35,19 @@ def timeout_option(default: str, subject: str) -> Callable[[F], F]:
     )
 
 
+def host_option(*, multiple: bool = False) -> Callable[[F], F]:
+    """`--host`, passed on as `host`, or with `multiple` as `hosts`."""
+    text = "Run on this host; give it twice for both." if multiple else "Run on this host."
+    return click.option(
+        "--host",
+        "hosts" if multiple else "host",
+        multiple=multiple,
+        # Spelt out, so that `--help` need not import the library.
+        type=click.Choice(["vfox", "mise"], case_sensitive=False),
+        help=f"{text}  [default: as vfox-sdk.toml says]",
+    )
+
+
 def recording_options(command: F) -> F:
     command = click.option(
         "--replay", metavar="FILE", help="Answer requests from a recording, never from the network."

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from .options import recording_options, timeout_option, transport
+from .options import host_option, recording_options, timeout_option, transport
 
 
 @click.command()
@@ -16,6 +16,7 @@ from .options import recording_options, timeout_option, transport
 @click.option("--arch", help="The architecture to pose as: amd64, arm64, 386 or arm.")
 @click.option("--offline", is_flag=True, help="Refuse every request.")
 @click.option("--json", "compact", is_flag=True, help="Print only the result, on one line.")
+@host_option()
 @recording_options
 @timeout_option("60s", "the hook")
 def run(
@@ -31,15 +32,12 @@ def run(
 ) -> None:
     """Call one HOOK of the plugin in DIRECTORY, with the real network, environment and commands."""
     from vfox_sdk import load_plugin, shell
-    from vfox_sdk.hosts import find_host
     from vfox_sdk.plugin.hook_json import format_result, parse_context, read_context_file
-    from vfox_sdk.plugin.plugin import find_hook
 
     from .watchdog import start_watchdog
 
     if text is not None and input_file is not None:
         raise click.UsageError("--input and --input-file can't be used together")
-    find_hook(find_host("vfox"), hook)
     context = parse_context(text or "") if input_file is None else read_context_file(input_file)
     start_watchdog()
     with (

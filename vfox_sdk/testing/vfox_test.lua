@@ -1,7 +1,6 @@
 -- The `vfox.test` module, and the run of one test file.
 local rt, python = ...
 local globals, fail = rt.globals, rt.fail
-local codec = rt.use("hosts/vfox/codec")
 local part = {}
 
 local loader, directory, platform, handler, is_attempted, is_loaded
@@ -36,7 +35,9 @@ local function load_plugin(options)
     end
     is_attempted = true
     if options ~= nil then
-        rt.tables.check(options, "load")
+        if rt.type_of(options) ~= "table" then
+            fail("bad argument #1 to load (table expected, got " .. rt.type_of(options) .. ")")
+        end
         for name, value in next, options do
             set_option(name, value)
         end
@@ -63,12 +64,21 @@ local function load_plugin(options)
 end
 
 function part.open()
-    return { load = load_plugin }
+    -- vfox's own runner has no `host`, so there it is nil here too.
+    return { load = load_plugin, host = loader.host_name_in_tests }
+end
+
+local function is_text(value)
+    local kind = type(value)
+    return kind == "string" or kind == "number" or kind == "boolean"
 end
 
 --- Answers a request with the test's handler: a status, a body and headers, or "refused" or "broken" and why.
 function part.handle(method, url, headers)
-    local request = rt.tables.with_keys({ method = method, url = url, headers = headers }, "method\0url\0headers")
+    local request = { method = method, url = url, headers = headers }
+    if rt.tables then
+        rt.tables.with_keys(request, "method\0url\0headers")
+    end
     local ok, response, refusal = rt.try(handler, request)
     if not ok then
         return "broken", "HTTP handler: " .. explain(response)
@@ -85,19 +95,27 @@ function part.handle(method, url, headers)
     if type(status) ~= "number" or not (status >= 100 and status < 600) then
         return "broken", "HTTP handler response requires a valid status_code"
     end
-    local text, bad_body = codec.convert(body == nil and "" or body, nil, nil, "HTTP handler response: body")
-    local map, bad_headers =
-        codec.convert(given == nil and {} or given, { kind = "map" }, nil, "HTTP handler response: headers")
-    if bad_body or bad_headers then
-        return "broken", (bad_body or bad_headers).message
+    body, given = body == nil and "" or body, given == nil and {} or given
+    if not is_text(body) then
+        return "broken", "HTTP handler response: body: cannot unmarshal " .. rt.type_of(body) .. " into string"
+    elseif rt.type_of(given) ~= "table" then
+        return "broken", "HTTP handler response: headers: cannot unmarshal " .. rt.type_of(given) .. " into map"
     end
-    return math.floor(status), text, map
+    local texts = {}
+    for name, value in next, given do
+        name = rt.plain_text(name)
+        if not is_text(value) then
+            return "broken", "HTTP handler response: headers at " .. name .. ": cannot unmarshal into string"
+        end
+        texts[name] = rt.plain_text(value)
+    end
+    return math.floor(status), rt.plain_text(body), texts
 end
 
 function part.run(loader_part, plugin_directory, file, os_type, arch_type)
     loader, directory, platform = rt.use(loader_part), plugin_directory, { os = os_type, arch = arch_type }
     rt.provide("vfox.test", "testing/vfox_test")
-    loader.prepare_test(environment)
+    loader.prepare_test(environment, directory)
     rt.loaded["vfox-sdk.reporter"] = function(name, failure)
         python("report_case", rt.plain_text(name), failure ~= nil and rt.plain_text(failure))
     end
