@@ -6,11 +6,18 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 import threading
+import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+
+from vfox_sdk import build_archive
+from vfox_sdk.model.platform import native_platform
+from vfox_sdk.system.commands import quote_command
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "examples" / "plugins" / "sample"
@@ -25,7 +32,36 @@ function PLUGIN:EnvKeys() return { { key = "PATH", value = "/bin" } } end
 LOAD = 'local plugin = require("vfox.test").load()\n'
 KINDS = ["github-releases", "json-index", "html-index"]
 
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell, modes, links or signals")
+
+def _can_make_symlinks():
+    with tempfile.TemporaryDirectory() as folder, suppress(OSError):
+        os.symlink("target", link := os.path.join(folder, "link"))
+        # Wine reports success, and makes nothing.
+        return os.path.islink(link)
+    return False
+
+
+def _is_wine():
+    if os.name != "nt":
+        return False
+    import ctypes
+
+    return hasattr(ctypes.windll.ntdll, "wine_get_version")
+
+
+def needs_posix(what):
+    """Skips a test on Windows, and says what it needs."""
+    return pytest.mark.skipif(os.name != "posix", reason=f"needs {what}, which Windows lacks")
+
+
+def not_on_wine(what):
+    """Skips a test under Wine, and says what it needs."""
+    return pytest.mark.skipif(_is_wine(), reason=f"needs {what}, which Wine lacks")
+
+
+posix_only = needs_posix("a POSIX shell, modes, links or signals")
+windows_only = pytest.mark.skipif(os.name != "nt", reason="is about Windows")
+needs_symlinks = pytest.mark.skipif(not _can_make_symlinks(), reason="needs symbolic links, which Wine lacks")
 
 
 def write_tree(root, files):
@@ -44,10 +80,10 @@ def environment(**changes):
     return {**os.environ, "GITHUB_ACTIONS": "", **{name: str(value) for name, value in changes.items()}}
 
 
-def cli(*args, command=CLI, env=None, **options):
+def cli(*args, command=CLI, env=None, stdin=subprocess.DEVNULL, **options):
     done = subprocess.run(
         [*command, *map(str, args)],
-        stdin=subprocess.DEVNULL,
+        stdin=stdin,
         capture_output=True,
         encoding="utf-8",
         errors="replace",
@@ -59,9 +95,62 @@ def cli(*args, command=CLI, env=None, **options):
     return done
 
 
+def python_line(code, *args):
+    """A line for the system's shell that runs one line of Python: the stand-in for any program, on any system."""
+    line = quote_command([sys.executable, "-S", "-c", code, *map(str, args)])
+    # `cmd /c` takes quotes off a line that starts with one.
+    return f"call {line}" if line.startswith('"') else line
+
+
+def sleeper_line(pid_file, *, wait=True):
+    """A line that starts a grandchild, which sleeps. Its id appears in `pid_file`."""
+    code = (
+        "import os, subprocess, sys; path = sys.argv[1]; "
+        "child = subprocess.Popen([sys.executable, '-S', '-c', 'import time; time.sleep(100)']); "
+        "file = open(path + '.new', 'w'); file.write(str(child.pid)); file.close(); os.replace(path + '.new', path)"
+    )
+    return python_line(code + ("; child.wait()" if wait else ""), pid_file)
+
+
+def program(name, text):
+    """The name and the content of a program that prints `text` and its first argument, for an archive or a tree."""
+    if os.name == "nt":
+        return {f"{name}.cmd": f"@echo {text} %1\r\n"}
+    return {name: f'#!/bin/sh\necho "{text} $1"\n'}
+
+
+def eventually(condition, seconds=30):
+    """Whether `condition()` comes true. The wait is long only when it does not."""
+    end = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > end:
+            return False
+        time.sleep(0.01)
+    return True
+
+
 def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid).strip()], capture_output=True, text=True).stdout
-    return bool(state.strip()) and "Z" not in state
+    """Whether a process lives. One that has ended but was not yet waited for does not."""
+    pid = int(pid)
+    if os.name == "nt":
+        import ctypes
+
+        kernel, synchronize, wait_timeout = ctypes.windll.kernel32, 0x100000, 0x102
+        process = kernel.OpenProcess(synchronize, False, pid)
+        try:
+            return bool(process) and kernel.WaitForSingleObject(process, 0) == wait_timeout
+        finally:
+            kernel.CloseHandle(process)
+    try:
+        os.kill(pid, 0)
+        return sys.platform != "linux" or "State:\tZ" not in Path(f"/proc/{pid}/status").read_text()
+    except (ProcessLookupError, FileNotFoundError):
+        return False
+
+
+def ends(pid):
+    """Whether a process ends soon: killing one takes a moment."""
+    return eventually(lambda: not is_running(pid))
 
 
 class Server(ThreadingHTTPServer):
@@ -104,12 +193,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 def serve_upstream(server, kind):
     """Serves version 1.2.0 of a small tool named demo, in the shape that a template expects. Gives `new`'s answers."""
-    from vfox_sdk import build_archive
-    from vfox_sdk.model.platform import native_platform
-
     system, arch = native_platform()
     name = f"demo-1.2.0-{system}-{arch}.{'zip' if system == 'windows' else 'tar.gz'}"
-    archive = build_archive(name, {"demo-1.2.0/bin/demo": '#!/bin/sh\necho "demo 1.2.0 says $1"\n'})
+    archive = build_archive(name, program("demo-1.2.0/bin/demo", "demo 1.2.0 says"))
     asset = {"name": name, "browser_download_url": f"https://github.com/1.2.0/{name}", "digest": None}
     checksums = {"name": "checksums.txt", "browser_download_url": "https://github.com/1.2.0/checksums.txt"}
     server.routes |= {
@@ -131,8 +217,9 @@ def serve_upstream(server, kind):
     }[kind]
 
 
-def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
+def needs(name):
+    """Skips a test unless a program is installed."""
+    return pytest.mark.skipif(not shutil.which(name), reason=f"needs {name}")
 
 
 def git(folder, *args):
