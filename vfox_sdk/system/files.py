@@ -5,10 +5,11 @@ import io
 import os
 import stat
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import IO
 
-from ..model.text import for_system
+from ..model.text import for_system, to_text
 from .folders import is_folder, remove_tree
 
 
@@ -57,7 +58,7 @@ class Files:
 
     def list_folder(self, path: str) -> list[str]:
         """The names in a folder, sorted by byte."""
-        return _sorted_names(os.listdir(for_system(path)))
+        return sorted_names(os.listdir(for_system(path)))
 
     def make_folders(self, path: str) -> None:
         """Make a folder and its parents, unless they exist."""
@@ -94,8 +95,9 @@ class Files:
         self.replace(source, target)
 
 
-def _sorted_names(names: list[str]) -> list[str]:
-    return [name.decode("utf-8", "surrogateescape") for name in sorted(map(os.fsencode, names))]
+def sorted_names(names: Iterable[str]) -> list[str]:
+    """The system's names as Lua sees them, in the order of their bytes."""
+    return [to_text(name) for name in sorted(map(os.fsencode, names))]
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -108,15 +110,15 @@ def link_folder(target: str, link: str) -> None:
     make_link(os.path.abspath(target), link)
 
 
-def make_link(target: str, link: str) -> None:
+def make_link(target: str, link: str, *, movable: bool = False) -> None:
     """Make a symbolic link. A relative `target` starts at the link's folder.
 
-    Where Windows withholds that privilege, the target must exist. A folder then gets a junction, which holds an
-    absolute path, so make it in its final place. A file, or a folder where there are no junctions, is copied.
+    Where Windows withholds that privilege, the target must exist. A folder then gets a junction, and a file a copy.
+    A junction holds an absolute path, so a `movable` link, which will move together with its target, is a copy too.
     """
     if sys.platform == "win32":
         from .windows_links import make_link_or_copy
 
-        make_link_or_copy(target, link)
+        make_link_or_copy(target, link, allow_junction=not movable)
     else:
         os.symlink(target, link)

@@ -10,7 +10,7 @@ from .commands import windows_shell
 from .files import is_inside
 
 
-def make_link_or_copy(target: str, link: str) -> None:
+def make_link_or_copy(target: str, link: str, *, allow_junction: bool) -> None:
     """Make the first that works of a symbolic link, a junction and a copy."""
     if os.path.lexists(link):
         raise FileExistsError(errno.EEXIST, "file exists", link)
@@ -22,7 +22,7 @@ def make_link_or_copy(target: str, link: str) -> None:
     # Only the result tells whether a way worked: Wine reports success for a link that it did not make.
     with suppress(OSError):
         os.symlink(target, link, target_is_directory=is_folder)
-    if is_folder and not os.path.lexists(link):
+    if is_folder and allow_junction and not os.path.lexists(link):
         _try_junction(original, link)
     if os.path.lexists(link):
         return

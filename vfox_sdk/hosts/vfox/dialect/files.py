@@ -3,7 +3,6 @@
 import io
 import os
 import re
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -106,7 +105,7 @@ class Services(PartServices):
         if number in self._files:
             return self._files[number]
         if number == _STDIN:
-            return _File("/dev/stdin", getattr(sys.stdin, "buffer", None) or io.BytesIO(), "r")
+            return _File("/dev/stdin", self.system.files.stdin(), "r")
         return _File("/dev/stdout", io.BytesIO(), "w")
 
     def count(self) -> int:

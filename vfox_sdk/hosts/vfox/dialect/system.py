@@ -80,8 +80,7 @@ class Services(PartServices):
 
     def remove(self, path: str) -> bool | tuple[None, str]:
         try:
-            real = self.system.files.for_writing(path, follow=False)
-            (os.rmdir if os.path.isdir(real) and not os.path.islink(real) else os.remove)(real)
+            self.system.files.remove(path)
         except (OSError, ValueError) as error:
             return None, f"remove {path}: {os_cause(error)}"
         return True

@@ -1,15 +1,23 @@
--- The `fs` module.
+-- The `fs` module. Each function gives true, or raises.
 local rt, python = ...
+
+local function with_two_paths(name)
+    return function(source, target)
+        return python(name, rt.text(source, 1, name), rt.text(target, 2, name))
+    end
+end
+
+local function remove(path)
+    return python("remove", rt.text(path, 1, "remove"))
+end
 
 return {
     open = function()
-        local module = {}
-        for _, name in ipairs({ "copy", "move", "remove", "symlink" }) do
-            module[name] = function(source, target)
-                source = rt.text(source, 1, name)
-                return python("perform", name, source, name ~= "remove" and rt.text(target, 2, name) or "")
-            end
-        end
-        return module
+        return {
+            copy = with_two_paths("copy"),
+            move = with_two_paths("move"),
+            remove = remove,
+            symlink = with_two_paths("symlink"),
+        }
     end,
 }
