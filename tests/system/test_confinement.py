@@ -137,10 +137,10 @@ def test_an_operation_costs_no_more_after_many_changes(tmp_path, monkeypatch):
 
 
 def test_a_check_never_waits_for_input(make_plugin):
-    path = make_plugin("""function PLUGIN:EnvKeys()
+    path = make_plugin("""
         local terminal = io.open("/dev/stdin")
-        require("read: " .. tostring(io.read()) .. io.stdin:read("*a") .. tostring(terminal and terminal:read()))
-    end""")
+        error("read: " .. tostring(io.read()) .. io.stdin:read("*a") .. tostring(terminal and terminal:read()))
+    """)
     # Nobody writes to this pipe or closes it, as with a terminal.
     silent, held_open = os.pipe()
     try:
