@@ -11,9 +11,9 @@ from ...lua.syntax.tree import MULTI_VALUED, Node, Tree
 from .dialect.numbers import parse_number
 
 # In the order in which `dialect/loading.lua` passes them. `$` stands for a prefix that no author uses.
-_HELPERS = "$assign,$keys,$build,$list,$varargs,$length,$irregular,$insert,$text,$bound,$pass,$depth,$counters"
+_HELPERS = "$assign,$keys,$build,$list,$varargs,$length,$sparse_tables,$insert,$text,$bound,$pass,$depth,$counters"
 _NEVER_NIL = frozenset(("true", "false", "number", "string", "function", "table", "concat", "unary"))
-_APPEND = "if {} $v~=nil and $t and not $irregular[$t] then $t[{}]=$v else {} end end;"
+_APPEND = "if {} $v~=nil and $t and not $sparse_tables[$t] then $t[{}]=$v else {} end end;"
 
 
 class Translation(TokenEdits):
@@ -63,7 +63,7 @@ class Translation(TokenEdits):
         operand = node.children[0]
         if operand.kind == "name":
             name = self.source[operand.first]
-            self.texts[node.first] = _own(f"($irregular[{name}] and $length({name}) or #")
+            self.texts[node.first] = _own(f"($sparse_tables[{name}] and $length({name}) or #")
         else:
             self.texts[node.first] = _own(" $length(")
         self.texts[node.last] += ")"
