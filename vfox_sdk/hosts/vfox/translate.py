@@ -1,19 +1,46 @@
-"""Rewrite gopher-lua source as Lua 5.2 that means the same, with every token on its own line still.
+"""Rewrite gopher-lua source as Lua 5.2 that means the same, with every token still on its own line.
 
-Each rule edits the text of a node's tokens. `dialect/tables.lua` explains the helpers for tables.
+Before:
+
+    local release = { version = tag, note = "v" .. major }
+    release.files[#files + 1] = name
+
+After, where `$` stands for a prefix that no author uses:
+
+    local $helpers=...;local $keys=$helpers.keys;...;return function(...)
+    local release = ($keys({ version = tag, note = "v" .. $text(major) },"version\\000note"))
+    $assign(release.files,($sparse_tables[files] and $length(files) or #files) + 1,name);
+    end
+
+The first line shares the author's first line. `dialect/helpers.lua` says what each helper does.
+
+Each rule of `Translation` edits the tokens of one kind of node. Nodes come after their children, so the edits nest.
 """
 
+import re
 from collections.abc import Callable
+from functools import cached_property
 
-from ...lua.edits import TokenEdits, with_own_names as _own
+from ...lua.edits import TokenEdits, with_own_names
 from ...lua.syntax.tokens import with_standard_escapes
 from ...lua.syntax.tree import MULTI_VALUED, Node, Tree
 from .dialect.numbers import parse_number
 
-# In the order in which `dialect/loading.lua` passes them. `$` stands for a prefix that no author uses.
-_HELPERS = "$assign,$keys,$build,$list,$varargs,$length,$sparse_tables,$insert,$text,$bound,$pass,$depth,$counters"
+_HELPERS = frozenset(
+    "assign bound build counters depth insert keys length list pass sparse_tables text varargs".split()
+)
+_OWN_NAME = re.compile(with_own_names("$") + r"(\w+)", re.ASCII)
 _NEVER_NIL = frozenset(("true", "false", "number", "string", "function", "table", "concat", "unary"))
-_APPEND = "if {} $v~=nil and $t and not $sparse_tables[$t] then $t[{}]=$v else {} end end;"
+
+
+def _append_in_place(guard: str, key: str, otherwise: str) -> str:
+    """The end of a `do` block that adds `$v` to `$t`, with no call if that is a plain list."""
+    store = f"if {guard} $v~=nil and $t and not $sparse_tables[$t] then $t[{key}]=$v"
+    return with_own_names(f" {store} else {otherwise} end end;")
+
+
+_APPEND_BY_INDEX = _append_in_place("", "$k", "$assign($t,$k,$v)")
+_APPEND_BY_INSERT = _append_in_place("$f==$insert and", "#$t+1", "$f($t,$v)")
 
 
 class Translation(TokenEdits):
@@ -21,231 +48,261 @@ class Translation(TokenEdits):
 
     def __init__(self, tree: Tree) -> None:
         super().__init__(tree)
-        self.source = tree.tokens.texts
-        if "_ENV" in self.source:
-            # It is an ordinary name in gopher-lua.
-            variables = {node.first for node in tree.nodes if node.kind in ("name", "declared")}
-            self.source = tuple(
-                _own("$env") if text == "_ENV" and i in variables else text for i, text in enumerate(self.source)
-            )
-        self.texts = list(self.source)
-        self._own_functions: set[str] | None = None
+        # The tokens before any rule has edited them.
+        self._source = _without_env(tree) if "_ENV" in tree.tokens.texts else tree.tokens.texts
+        self.texts = list(self._source)
         for node in tree.nodes:
             if rule := _RULES.get(node.kind):
                 rule(self, node)
 
     def render(self) -> str:
-        return f"{_own(f'local {_HELPERS}=...;')}return function(...) {super().render()}\nend"
+        """A chunk that takes the table of helpers, and gives the author's chunk as a function."""
+        code = super().render()
+        used = sorted(_HELPERS.intersection(_OWN_NAME.findall(code)))
+        header = "local $helpers=...;" + "".join(f"local ${name}=$helpers.{name};" for name in used)
+        return f"{with_own_names(header)}return function(...) {code}\nend"
 
     # Values
 
-    def number(self, node: Node) -> None:
-        text = self.source[node.first]
+    def _number(self, node: Node) -> None:
+        """`0010` becomes `8.0`: the lexer drops one leading zero, and a second makes the number octal."""
+        text = self._source[node.first]
         if not text.isdigit() or text[0] == "0" or len(text) > 15:
-            # The lexer drops one leading zero, and a second makes the number octal.
             value = parse_number(text[1:] if text[0] == "0" and text[1:2].isdigit() else text)
             text = "(0/0)" if value is None else repr(value)
         self.texts[node.first] = f" {text} "
 
-    def string(self, node: Node) -> None:
-        text = self.source[node.first]
+    def _string(self, node: Node) -> None:
+        r"""`"\."` becomes `"\046"`: gopher-lua takes any escape."""
+        text = self._source[node.first]
         if "\\" in text and text[0] != "[":
             self.texts[node.first] = with_standard_escapes(text)
 
-    def concat(self, node: Node) -> None:
-        for operand in node.children:
+    def _concat(self, node: Node) -> None:
+        """`a .. "b"` becomes `$text(a) .. "b"`."""
+        for operand in node.operands:
             if operand.kind != "string":
                 self.wrap(operand, "$text(")
 
-    def unary(self, node: Node) -> None:
-        if self.source[node.first] != "#":
+    def _unary(self, node: Node) -> None:
+        """`#f()` becomes `$length(f())`. For a name, the call is left out unless the table is sparse."""
+        if self._source[node.first] != "#":
             return
-        operand = node.children[0]
-        if operand.kind == "name":
-            name = self.source[operand.first]
-            self.texts[node.first] = _own(f"($sparse_tables[{name}] and $length({name}) or #")
+        if node.operand.kind == "name":
+            name = self._source[node.operand.first]
+            self.texts[node.first] = with_own_names(f"($sparse_tables[{name}] and $length({name}) or #")
         else:
-            self.texts[node.first] = _own(" $length(")
+            self.texts[node.first] = with_own_names(" $length(")
         self.texts[node.last] += ")"
 
-    def function(self, node: Node) -> None:
-        body = node.children[1]
-        if self.source[body.first - 2] == "..." and "arg" in self.source[body.first : node.last]:
+    def _function(self, node: Node) -> None:
+        """A function with `...` gets Lua 5.0's `arg`, which is nil if it uses `...` too."""
+        body = node.body
+        closing_parenthesis = body.first - 1
+        if self._source[closing_parenthesis - 1] == "..." and "arg" in self._source[body.first : node.last]:
             uses_dots = node.first in self.tree.vararg_readers
-            self.after(body.first - 1, " local arg;" if uses_dots else " local arg=$varargs(...);")
+            self.after(closing_parenthesis, " local arg;" if uses_dots else " local arg=$varargs(...);")
 
     # Table constructors
 
-    def table(self, node: Node) -> None:
+    def _table(self, node: Node) -> None:
+        """A constructor reports the order of its keys unless that is sorted, and its length if an item may be nil."""
+        items = node.items
         keys: list[str] = []
         positional: list[Node] = []
-        is_computed = False
-        for item in node.children:
+        has_computed_key = False
+        for item in items:
             if item.kind == "named":
-                keys.append(self.source[item.first])
-            elif item.kind == "keyed":
-                key = self.tree.string(item.children[0]) or ""
-                is_computed = (
-                    is_computed or not (key.isascii() and key.isprintable() and key) or bool({*key} & {*'"\\'})
-                )
+                keys.append(self._source[item.first])
+            elif item.kind != "keyed":
+                positional.append(item)
+            elif key := self._plain_key(item):
                 keys.append(key)
             else:
-                positional.append(item)
-            if self.source[item.last + 1] != "}":
-                extra = item.last + 2
-                while self.source[extra] in (",", ";"):
-                    self.texts[extra] = ""
-                    extra += 1
-        spreads = bool(positional) and positional[-1] is node.children[-1] and positional[-1].kind in MULTI_VALUED
-        if is_computed:
+                has_computed_key = True
+            self._drop_extra_separators(item)
+        spreads = bool(items) and items[-1].kind in MULTI_VALUED
+        if has_computed_key:
             self._flatten(node, spreads)
             return
-        if spreads or (positional and any(item.kind not in _NEVER_NIL for item in positional)):
-            self._pass_items(node, f"$list({len(positional) - spreads},", spreads)
+        if positional and any(item.kind not in _NEVER_NIL for item in positional):
+            count = len(positional) - 1 if spreads else len(positional)
+            self._pass_items(node, f"$list({count},", spreads)
         if len(keys) > 1 and keys != sorted(keys):
             self.wrap(node, "($keys(", ',"{}"))'.format("\\000".join(keys)))
 
+    def _plain_key(self, item: Node) -> str | None:
+        """The key of `["k"] = v`, if it is a string that needs no escape."""
+        key = self.tree.string(item.key)
+        is_plain = key and key.isascii() and key.isprintable() and '"' not in key and "\\" not in key
+        return key if is_plain else None
+
+    def _drop_extra_separators(self, item: Node) -> None:
+        """`{ a,, b }` becomes `{ a, b }`."""
+        if self._source[item.last + 1] != "}":
+            extra = item.last + 2
+            while self._source[extra] in (",", ";"):
+                self.texts[extra] = ""
+                extra += 1
+
     def _pass_items(self, table: Node, opening: str, spreads: bool) -> None:
-        """Hand a constructor to a helper. The values that its last item spreads follow it as arguments."""
+        """Hand a constructor to a helper. The values that its last item spreads follow it as arguments.
+
+        `{ a, f() }` becomes `($list(1, { a, }, f()))`.
+        """
         if spreads:
-            last = table.children[-1]
+            last = table.items[-1]
             self.before(last.first, "},")
-            self.texts[last.last + 1 : table.last + 1] = [""] * (table.last - last.last)
+            for index in range(last.last + 1, table.last + 1):
+                self.texts[index] = ""
         self.wrap(table, "(" + opening, "))")
 
     def _flatten(self, table: Node, spreads: bool) -> None:
-        """Turn a constructor into a list of keys and values, with `$build` as the key of a positional item."""
-        items = table.children[:-1] if spreads else table.children
+        """`{ [k] = 1, x = 2, 3 }` becomes `($build(3, { k, 1, "x", 2, $build, 3 }))`."""
+        items = table.items[:-1] if spreads else table.items
         for item in items:
             if item.kind == "named":
-                self.texts[item.first : item.first + 2] = f'"{self.source[item.first]}"', ","
+                self.texts[item.first] = f'"{self._source[item.first]}"'
+                self.texts[item.value.first - 1] = ","
             elif item.kind == "keyed":
-                closing = item.children[0].last + 1
-                self.texts[item.first] = ""
-                self.texts[closing : closing + 2] = "", ","
+                self.texts[item.first] = self.texts[item.key.last + 1] = ""
+                self.texts[item.value.first - 1] = ","
             else:
                 self.before(item.first, "$build,")
         self._pass_items(table, f"$build({len(items)},", spreads)
 
     # Statements
 
-    def local(self, node: Node) -> None:
-        for value in node.children[1].children:
-            # Most of these become short lists, and growing one from nothing takes three reallocations.
-            if value.kind == "table" and not value.children:
+    def _local(self, node: Node) -> None:
+        """`local t = {}` gets room for four items. Most become short lists, which would grow three times."""
+        for value in node.values:
+            if value.kind == "table" and not value.items:
                 self.texts[value.first] = "{nil,nil,nil,nil"
 
     def _split_target(self, target: Node) -> None:
-        """Turn `t.k` and `t[k]` into two values."""
-        opener = target.children[0].last + 1
-        self.texts[opener] = ","
-        self.texts[target.last] = f'"{self.source[target.last]}"' if target.kind == "field" else ""
+        """`t.k` becomes `t,"k"`, and `t[k]` becomes `t,k`."""
+        self.texts[target.owner.last + 1] = ","
+        self.texts[target.last] = f'"{self._source[target.last]}"' if target.kind == "field" else ""
 
-    def assign(self, node: Node) -> None:
-        target_list, values = node.children
-        targets, equals = target_list.children, target_list.last + 1
-        if values.children[0].kind == "function" and targets[0].kind != "index":
-            self._count_depth(targets[0], values.children[0])
+    def _assign(self, node: Node) -> None:
+        """`t.k = v` becomes `$assign(t,"k",v)`, and `t[#t + 1] = v` appends in place."""
+        targets = node.targets
+        if node.values[0].kind == "function" and targets[0].kind != "index":
+            self._count_depth(targets[0], node.values[0])
         if all(target.kind == "name" for target in targets):
             return
+        equals = targets[-1].last + 1
         if len(targets) > 1:
             self._assign_several(node, equals)
             return
         self._split_target(targets[0])
         self.texts[equals] = ","
-        owner = self.source[node.first]
-        if self.source[node.first : equals] == (owner, "[", "#", owner, "+", "1", "]"):
-            self.wrap(node, "do local $t,$k,$v=", _own(" " + _APPEND.format("", "$k", "$assign($t,$k,$v)")))
+        owner = self._source[node.first]
+        if self._source[node.first : equals] == (owner, "[", "#", owner, "+", "1", "]"):
+            self.wrap(node, "do local $t,$k,$v=", _APPEND_BY_INDEX)
         else:
             self.wrap(node, "$assign(", ");")
 
     def _assign_several(self, node: Node, equals: int) -> None:
+        """`a, t.k = 1, 2` keeps its tables, keys and values in locals, and then stores from right to left."""
         stores = []
-        for i, target in enumerate(node.children[0].children):
+        for i, target in enumerate(node.targets):
             if target.kind == "name":
                 self.texts[target.first] = "nil,nil"
-                stores.append(f"{self.source[target.first]}=$v{i}")
+                stores.append(f"{self._source[target.first]}=$v{i}")
             else:
                 self._split_target(target)
                 stores.append(f"$assign($t{i},$k{i},$v{i})")
         places = ",".join(f"$t{i},$k{i}" for i in range(len(stores)))
-        self.texts[equals] = _own(f" local {','.join(f'$v{i}' for i in range(len(stores)))}=")
-        self.wrap(node, f"do local {places}=", _own(f" {' '.join(reversed(stores))} end;"))
+        values = ",".join(f"$v{i}" for i in range(len(stores)))
+        self.texts[equals] = with_own_names(f" local {values}=")
+        self.wrap(node, f"do local {places}=", with_own_names(f" {' '.join(reversed(stores))} end;"))
 
-    def statement(self, node: Node) -> None:
-        """Append in place for `table.insert(t, v)`, which comparators of versions run more than anything else."""
-        call, first = node.children[0], node.first
-        if len(call.children) != 3 or self.source[first : first + 4] != ("table", ".", "insert", "("):
+    def _statement(self, node: Node) -> None:
+        """`table.insert(t, v)` appends in place. Comparators of versions run it more than anything else."""
+        call, first = node.call, node.first
+        if self._source[first : first + 4] != ("table", ".", "insert", "("):
             return
-        value = call.children[2]
-        is_single = value.kind not in MULTI_VALUED or (
-            value.kind == "call" and self.tree.text(value.children[0]) in ("tonumber", "tostring")
-        )
-        if (
-            is_single
-            and call.children[0].last == first + 2
-            and "\n" not in "".join(self.tree.tokens.gaps[first + 1 : node.last + 1])
-        ):
-            self.texts[first + 3], self.texts[node.last] = ",", ""
-            self.wrap(node, "do local $f,$t,$v=", _own(" " + _APPEND.format("$f==$insert and", "#$t+1", "$f($t,$v)")))
+        is_that_call = call.callee.last == first + 2
+        is_on_one_line = "\n" not in "".join(self.tree.tokens.gaps[first + 1 : node.last + 1])
+        if is_that_call and is_on_one_line and len(call.arguments) == 2 and self._is_one_value(call.arguments[-1]):
+            self.texts[call.callee.last + 1] = ","
+            self.texts[node.last] = ""
+            self.wrap(node, "do local $f,$t,$v=", _APPEND_BY_INSERT)
 
-    def local_function(self, node: Node) -> None:
-        self._count_depth(*node.children)
+    def _is_one_value(self, value: Node) -> bool:
+        if value.kind == "call":
+            return self.tree.text(value.callee) in ("tonumber", "tostring")
+        return value.kind not in MULTI_VALUED
 
-    def named_function(self, node: Node) -> None:
-        target, function = node.children
+    def _local_function(self, node: Node) -> None:
+        self._count_depth(node.target, node.function)
+
+    def _named_function(self, node: Node) -> None:
+        """`function t:f(a) end` becomes `$assign(t,"f",function(self,a) end)`."""
+        target, opening_parenthesis = node.target, node.function.first
         if target.kind == "field":
-            if self.source[target.last - 1] == ":":
-                self.after(function.first, "self" if self.source[function.first + 1] == ")" else "self,")
+            if self._source[target.last - 1] == ":":
+                self.after(opening_parenthesis, "self" if self._source[opening_parenthesis + 1] == ")" else "self,")
             self._split_target(target)
             self.texts[node.first] = ""
             self.after(target.last, ",function")
             self.wrap(node, "$assign(", ");")
-        self._count_depth(target, function)
+        self._count_depth(target, node.function)
 
     def _count_depth(self, name: Node, function: Node) -> None:
         """gopher-lua's call stack is short, so a function that may call itself checks it."""
-        body = function.children[1]
-        if self.source[name.last] in self.source[body.first : body.last + 1]:
+        body = function.body
+        if self._source[name.last] in self._source[body.first : body.last + 1]:
             self.after(body.first - 1, " $depth();")
 
-    def for_number(self, node: Node) -> None:
-        for bound in node.children[1].children:
+    def _for_number(self, node: Node) -> None:
+        """`for i = 1, n` becomes `for i = 1, $bound(n)`: gopher-lua takes no string there."""
+        for bound in node.values:
             is_arithmetic = bound.kind == "binary" and self.tree.operator(bound) not in ("and", "or")
-            is_math = bound.kind == "call" and self.source[bound.first] == "math"
+            is_math = bound.kind == "call" and self._source[bound.first] == "math"
             if not (is_arithmetic or is_math or bound.kind in ("number", "unary")):
                 self.wrap(bound, "$bound(")
 
-    def return_(self, node: Node) -> None:
+    def _return(self, node: Node) -> None:
         """A tail call to a library function would lose the line of its error. The file's own functions keep theirs."""
-        if len(node.children) != 1 or node.children[0].kind not in ("call", "method"):
+        if len(node.values) != 1 or (call := node.values[0]).kind not in ("call", "method"):
             return
-        if self._own_functions is None:
-            self._own_functions = {
-                self.source[each.children[0].last] for each in self.tree.nodes if _defines_function(each)
-            }
-        if (name := self.tree.called_name(node.children[0])) and name not in self._own_functions:
-            self.wrap(node.children[0], "$pass(")
+        if (name := self.tree.called_name(call)) and name not in self._own_functions:
+            self.wrap(call, "$pass(")
+
+    @cached_property
+    def _own_functions(self) -> set[str]:
+        names = set()
+        for node in self.tree.nodes:
+            if node.kind in ("localfunction", "namedfunction"):
+                names.add(self._source[node.target.last])
+            elif node.kind in ("local", "assign") and node.values and node.values[0].kind == "function":
+                names.add(self._source[node.targets[0].last])
+        return names
 
 
-def _defines_function(node: Node) -> bool:
-    if node.kind in ("local", "assign"):
-        return any(value.kind == "function" for value in node.children[1].children[:1])
-    return node.kind in ("localfunction", "namedfunction")
+def _without_env(tree: Tree) -> tuple[str, ...]:
+    """The tokens, with each variable `_ENV` renamed. It is an ordinary name in gopher-lua."""
+    texts = list(tree.tokens.texts)
+    for node in tree.nodes:
+        if node.kind in ("name", "declared") and texts[node.first] == "_ENV":
+            texts[node.first] = with_own_names("$env")
+    return tuple(texts)
 
 
 _RULES: dict[str, Callable[[Translation, Node], None]] = {
-    "number": Translation.number,
-    "string": Translation.string,
-    "concat": Translation.concat,
-    "unary": Translation.unary,
-    "function": Translation.function,
-    "table": Translation.table,
-    "local": Translation.local,
-    "assign": Translation.assign,
-    "statement": Translation.statement,
-    "localfunction": Translation.local_function,
-    "namedfunction": Translation.named_function,
-    "fornumber": Translation.for_number,
-    "return": Translation.return_,
+    "number": Translation._number,
+    "string": Translation._string,
+    "concat": Translation._concat,
+    "unary": Translation._unary,
+    "function": Translation._function,
+    "table": Translation._table,
+    "local": Translation._local,
+    "assign": Translation._assign,
+    "statement": Translation._statement,
+    "localfunction": Translation._local_function,
+    "namedfunction": Translation._named_function,
+    "fornumber": Translation._for_number,
+    "return": Translation._return,
 }

@@ -122,12 +122,6 @@ function part.build(marker, count, flat, ...)
 	return t
 end
 
-function part.varargs(...)
-	local t = tables.list(0, {}, ...)
-	t.n = select("#", ...)
-	return t
-end
-
 function part.insert(t, ...)
 	check(t, "insert")
 	local count, position, value = select("#", ...), ...

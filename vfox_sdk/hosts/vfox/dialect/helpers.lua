@@ -1,0 +1,54 @@
+-- What translated code calls. `translate.py` shows where each call goes, and a chunk takes these by name.
+local rt = ...
+local type, getinfo, tables, number_text = type, debug.getinfo, rt.tables, rt.number_text
+
+local helpers = {
+    -- `tables.lua` describes these.
+    assign = tables.assign,
+    keys = tables.with_keys,
+    list = tables.list,
+    length = tables.length,
+    sparse_tables = tables.sparse_tables,
+    insert = rt.globals.table.insert,
+    -- The counts of coverage probes.
+    counters = rt.counters,
+}
+
+--- A constructor with computed keys, from its keys and values in turn. This function is the key of a positional item.
+function helpers.build(...)
+    return rt.use("hosts/vfox/dialect/sparse_tables").build(helpers.build, ...)
+end
+
+--- The table `arg` of a function with `...`.
+function helpers.varargs(...)
+    local arg = tables.list(0, {}, ...)
+    arg.n = select("#", ...)
+    return arg
+end
+
+--- An operand of `..`. A number becomes text here if C Lua would write it in another way.
+function helpers.text(value)
+    if type(value) == "number" and (value % 1 ~= 0 or value >= 1e14 or value <= 0) then
+        return number_text(value)
+    end
+    return value
+end
+
+--- The start, limit or step of a `for`.
+function helpers.bound(value)
+    return type(value) == "number" and value or rt.fail("for statement limit must be a number, not a " .. type(value))
+end
+
+--- Its arguments. A call that gives them is no tail call, so its caller stays on the stack.
+function helpers.pass(...)
+    return ...
+end
+
+--- Fails where gopher-lua's stack of 256 calls would be full.
+function helpers.depth()
+    if getinfo(256, "") then
+        rt.use("hosts/vfox/dialect/wording").check_depth()
+    end
+end
+
+return helpers
