@@ -18,14 +18,3 @@ def test_json_keys_can_come_in_the_opposite_order(tmp_path):
     with load_plugin(write_tree(tmp_path, {"main.lua": PLAIN_PLUGIN + hook})) as plugin:
         plugin._vm.call(PART, "reverse_order")
         assert [release.version for release in plugin.available()] == ["3", "2", "1"]
-
-
-def test_dropped_and_blank_keys_of_a_result_are_noted(tmp_path):
-    hook = 'function PLUGIN:PreInstall() return { version = "1", url = "", sha265 = "ab" } end'
-    with load_plugin(write_tree(tmp_path, {"main.lua": PLAIN_PLUGIN + hook})) as plugin:
-        plugin._vm.call(PART, "watch_keys")
-        plugin.pre_install("1")
-        unknown, blank = plugin._vm.call(PART, "take_keys")
-    assert list(unknown) == ["sha265"]
-    assert "sha256" in unknown["sha265"]
-    assert blank == ["url"]

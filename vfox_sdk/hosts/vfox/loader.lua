@@ -1,6 +1,6 @@
 -- Loads a plugin and calls its hooks, as vfox does. Each function returns its result, or nil and a failure.
 --
--- `hosts/description.py` lists the functions. `inspection.lua` may add `reorder(files)` and `on_result(result)`.
+-- `hosts/description.py` lists the functions. `inspection.lua` may add `reorder(files)`.
 local rt, python = ...
 local globals, codec = rt.globals, rt.use("hosts/vfox/codec")
 local host = codec.shapes.HOST
@@ -114,10 +114,11 @@ function part.call(name, given, for_lua)
     local ok, result = rt.try(hook, plugin, context)
     if not ok then
         return nil, result
-    elseif result == nil or not shapes.result then
+    elseif rt.on_result then
+        rt.on_result(result)
+    end
+    if result == nil or not shapes.result then
         return nil
-    elseif part.on_result then
-        part.on_result(result)
     end
     result, failure = codec.convert(result, shapes.result, for_lua, "result")
     if result and shapes.empty_is_none and is_empty(result) then
