@@ -1,5 +1,6 @@
 """The one place where errors and signals become a message and an exit status."""
 
+import errno
 import gc
 import os
 import signal
@@ -9,44 +10,91 @@ from typing import NoReturn
 
 import click
 
+# vfox has one status for every failure. The other two are what a shell reports after SIGINT and SIGPIPE.
+_FAILED = 1
 INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
+# Each of these ends a command as Ctrl-C does: its children are killed and its temporary folders removed.
+STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
+
+_PROGRAM = "vfox-sdk"
+_COMPLETION_VARIABLE = "_VFOX_SDK_COMPLETE"
+
 
 def run_to_exit(command: click.Command) -> NoReturn:
+    """Run the command line, and end the process with its status."""
     # Our data has few cycles, and the default thresholds spend a tenth of a run on looking for them.
     gc.set_threshold(200_000)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in STOP_SIGNALS:
+        # A signal that our parent ignores, as `nohup` does, stays ignored.
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+    _prepare_standard_streams()
+    try:
+        status = _run_and_report(command)
+    except (KeyboardInterrupt, click.Abort):
+        status = INTERRUPTED
+    except OSError as error:
+        # There is nowhere left to report this.
+        status = _BROKEN_PIPE if _is_broken_pipe(error) else _FAILED
     for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
-    status = _status_of(command)
+        with suppress(OSError):
+            stream.flush()
     # Every file is closed and every child has ended, so taking the interpreter apart would only cost time.
-    with suppress(OSError):
-        sys.stdout.flush()
-        sys.stderr.flush()
     os._exit(status)
 
 
-def _status_of(command: click.Command) -> int:
+def _prepare_standard_streams() -> None:
+    """Write UTF-8 whatever the locale, and put the null device in the place of a closed stream, as vfox does."""
+    for descriptor, (name, mode) in enumerate([("stdin", "r"), ("stdout", "w"), ("stderr", "w")]):
+        if getattr(sys, name) is None:
+            # Left free, the number would go to the next file that we open, and a child would write into that.
+            os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+            os.set_inheritable(descriptor, True)
+            setattr(sys, name, os.fdopen(descriptor, mode, closefd=False))
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
+
+
+def _run_and_report(command: click.Command) -> int:
     try:
-        with command.make_context("vfox-sdk", sys.argv[1:]) as context:
-            command.invoke(context)
+        status = _run(command)
         sys.stdout.flush()
-    except click.exceptions.Exit as done:
-        return done.exit_code
     except click.ClickException as error:
         error.show()
-        # vfox has one status for every failure.
-        return 1
-    except (KeyboardInterrupt, click.Abort):
-        return INTERRUPTED
-    except BrokenPipeError:
-        return _BROKEN_PIPE
+        return _FAILED
     except Exception as error:
+        if isinstance(error, click.Abort) or _is_broken_pipe(error):
+            raise
         show_error(error)
-        return 1
+        return _FAILED
+    return status
+
+
+def _run(command: click.Command) -> int:
+    if instruction := os.environ.get(_COMPLETION_VARIABLE):
+        from click.shell_completion import shell_complete
+
+        if shell_complete(command, {}, _PROGRAM, _COMPLETION_VARIABLE, instruction) != 0:
+            raise click.ClickException(
+                f"{_COMPLETION_VARIABLE} must be bash_source, zsh_source or fish_source, not {instruction!r}"
+            )
+        return 0
+    try:
+        with command.make_context(_PROGRAM, sys.argv[1:]) as context:
+            command.invoke(context)
+    except click.exceptions.Exit as done:
+        return done.exit_code
     return 0
+
+
+def _is_broken_pipe(error: Exception) -> bool:
+    # Windows reports a write to a pipe that nobody reads as an invalid argument.
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None and error.winerror is None
+    return isinstance(error, BrokenPipeError)
 
 
 def show_error(error: Exception) -> None:

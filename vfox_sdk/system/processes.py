@@ -1,8 +1,10 @@
 """Run a program to its end, so that nothing of it outlives a timeout, an interrupt or us."""
 
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from subprocess import DEVNULL
 from tempfile import TemporaryFile
 from threading import Thread
 from typing import IO, NamedTuple
@@ -13,7 +15,7 @@ from .deadline import Deadline
 from .environment import child_environment
 from .process_trees import ProcessTree
 
-_OUR_STDERR = 2
+_STDERR = 2
 _SECONDS_BETWEEN_CHECKS = 0.05
 
 
@@ -40,6 +42,8 @@ def run_process(
     With `keep_background`, what a program that ends in time leaves running lives on.
     """
     deadline = Deadline(timeout)
+    # A program that was started with its stderr closed has none.
+    shown = _STDERR if sys.stderr else DEVNULL
     with ExitStack() as stack:
         # Files and not pipes: a grandchild that holds a pipe open would keep us waiting.
         source, stdout, stderr = (stack.enter_context(TemporaryFile()) for _ in range(3))
@@ -50,8 +54,8 @@ def run_process(
             env=child_environment(env),
             cwd=cwd,
             stdin=None if stdin is None else source,
-            stdout=stdout if capture else _OUR_STDERR,
-            stderr=stderr if capture else _OUR_STDERR,
+            stdout=stdout if capture else shown,
+            stderr=stderr if capture else shown,
         ) as child:
             status = None
             try:
