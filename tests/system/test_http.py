@@ -117,8 +117,8 @@ def test_failures_are_returned(server, get):
     assert "invalid header field value" in get(server.url, headers='{ A = "1\\r\\nB: 2" }')
     assert "invalid header field name" in get(server.url, headers='{ ["A B"] = 1 }')
     for url, words in {
-        "http://a b/": "invalid host",
-        "http://a:x/": "invalid host",
+        "http://a b/": "in host name",
+        "http://a:x/": "invalid port",
         "http://a/%zz": "escape",
         "1:2/": "colon",
     }.items():

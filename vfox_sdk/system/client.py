@@ -1,13 +1,96 @@
 """What the HTTP clients of all hosts share."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
-from ..model.errors import InputError, VfoxSdkError
-from .http import Request, Response
+from attrs import evolve
+
+from ..model.errors import InputError, TransportError, VfoxSdkError
+from .deadline import Deadline
+from .http import FinalRefusal, Refusal, Request, Response, cause_of
 from .outputs import replacing
 from .progress import download_progress
 from .system import System, discard
+from .urls import Url
+
+REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+_CREDENTIAL_HEADERS = (
+    "Authorization",
+    "Cookie",
+    "Cookie2",
+    "Proxy-Authenticate",
+    "Proxy-Authorization",
+    "Www-Authenticate",
+)
+
+
+class RedirectPolicy(NamedTuple):
+    """Where the clients of the hosts differ when they follow redirects."""
+
+    most_redirects: int
+    # Where a `Location` leads from a URL. With None, the redirect itself is the answer.
+    resolve: Callable[[Url, str], Url | None]
+    # Whether the credentials that were meant for the first URL may go on to another.
+    shares_credentials: Callable[[Url, Url], bool]
+    # Whether a `Referer` that the plugin set stays as it is.
+    keeps_referer: bool
+    # The message when a request failed, from its method, its URL and the cause.
+    failure: Callable[[str, Url, str], str]
+    # The message when one redirect was too many, from the method, the URL that gave it and its `Location`.
+    too_many: Callable[[str, Url, str], str]
+
+
+def follow_redirects(system: System, policy: RedirectPolicy, first: Url, request: Request) -> tuple[Url, Response]:
+    """Send `request`, whose URL is `first`, and give the final URL with its unread response."""
+    method, headers, current = request.method, dict(request.headers), first
+    sets_referer = not (policy.keeps_referer and headers.get("Referer"))
+    time_limit = Deadline(min(request.timeout, system.deadline.remaining))
+    redirects = 0
+    while True:
+        system.deadline.check()
+        hop = evolve(
+            request,
+            url=str(current),
+            headers=_with_login(headers, current),
+            timeout=time_limit.remaining,
+            delay=0.0 if redirects else request.delay,
+        )
+        try:
+            response = send(system, hop)
+            target = _redirect_target(policy, current, response)
+        except TransportError as error:
+            system.deadline.check()
+            kind = FinalRefusal if isinstance(error, FinalRefusal) else Refusal
+            raise kind(policy.failure(method, current, cause_of(error))) from None
+        if target is None:
+            return current, response
+        response.close()
+        redirects += 1
+        if redirects > policy.most_redirects:
+            raise FinalRefusal(policy.too_many(method, current, response.headers["Location"]))
+
+        if not policy.shares_credentials(first, target):
+            headers = {name: value for name, value in headers.items() if name not in _CREDENTIAL_HEADERS}
+        if sets_referer:
+            headers.pop("Referer", None)
+            if (current.scheme, target.scheme) != ("https", "http"):
+                headers["Referer"] = str(current._replace(user_info=None))
+        current = target
+
+
+def _redirect_target(policy: RedirectPolicy, url: Url, response: Response) -> Url | None:
+    if response.status_code not in REDIRECT_STATUSES or "Location" not in response.headers:
+        return None
+    try:
+        return policy.resolve(url, response.headers["Location"])
+    except TransportError:
+        response.close()
+        raise
+
+
+def _with_login(headers: Mapping[str, str], url: Url) -> dict[str, str]:
+    return dict(headers) if url.user_info is None else {"Authorization": url.basic_auth, **headers}
 
 
 def send(system: System, request: Request) -> Response:

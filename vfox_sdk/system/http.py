@@ -14,18 +14,46 @@ from ..model.text import to_bytes
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
+# A header that is repeated has a list of values, or several pairs.
+HeaderInput = Mapping[str, str | list[str]] | Iterable[tuple[str, str]]
+
 
 @lru_cache(maxsize=512)
 def _canonical_name(name: str) -> str:
     return "-".join(word.capitalize() for word in name.split("-")) if HEADER_NAME.fullmatch(name) else name
 
 
-def canonical_headers(headers: Mapping[str, str] | Iterable[tuple[str, str]]) -> dict[str, str]:
+def is_header_value(value: str) -> bool:
+    """Whether text can be sent in a header: of the control characters, only a tab can."""
+    return re.search(r"[\x00-\x08\x0a-\x1f\x7f]", value) is None
+
+
+class Headers(dict[str, str]):
+    """The first value of each header, under the name that Go gives it. `repeated` has every value of the repeated."""
+
+    def __init__(self, given: HeaderInput = ()) -> None:
+        super().__init__()
+        self.repeated: dict[str, list[str]] = {}
+        if isinstance(given, Headers):
+            given = given.lines()
+        for name, values in given.items() if isinstance(given, Mapping) else given:
+            for value in values if isinstance(values, list | tuple) else [values]:
+                self._add(_canonical_name(name), str(value))
+
+    def _add(self, name: str, value: str) -> None:
+        if name in self:
+            self.repeated.setdefault(name, [self[name]]).append(value)
+        else:
+            self[name] = value
+
+    def lines(self) -> list[tuple[str, str]]:
+        """Each name with each of its values."""
+        return [(name, value) for name, first in self.items() for value in self.repeated.get(name, [first])]
+
+
+def canonical_headers(headers: HeaderInput) -> dict[str, str]:
     """Name headers as Go does, and keep the first value of each."""
-    canonical: dict[str, str] = {}
-    for name, value in headers.items() if isinstance(headers, Mapping) else headers:
-        canonical.setdefault(_canonical_name(name), str(value))
-    return canonical
+    return dict(Headers(headers))
 
 
 def _as_body(body: str | bytes | Iterator[bytes]) -> bytes | Iterator[bytes]:
@@ -36,23 +64,34 @@ def _as_body(body: str | bytes | Iterator[bytes]) -> bytes | Iterator[bytes]:
 
 @frozen
 class Request:
+    """What a plugin or its host asks of a transport."""
+
     method: str
     url: str = field(repr=lambda url: repr(redact(url)))
     headers: Mapping[str, str] = field(factory=dict, hash=False, repr=lambda headers: repr(redact_headers(headers)))
     # Seconds that the whole exchange may take.
     timeout: float = field(default=30.0, eq=False, repr=False, kw_only=True)
+    # Seconds until the answer's headers must have come, if that is sooner.
+    header_timeout: float | None = field(default=None, eq=False, repr=False, kw_only=True)
+    # Seconds to wait before a retry is sent. Only the real network waits.
+    delay: float = field(default=0.0, eq=False, repr=False, kw_only=True)
+    # Whether every known compression is undone. If not, gzip is asked for and undone unless the headers say otherwise.
+    decompress: bool = field(default=False, eq=False, repr=False, kw_only=True)
     # Whether the body is bound for a file, and so may be of any size.
     download: bool = field(default=False, eq=False, repr=False, kw_only=True)
 
 
 @frozen
 class Response:
-    """An answer. The body is text, bytes, or an iterator of bytes that can be read once."""
+    """An answer. The body is text, bytes, or an iterator of bytes that can be read once.
+
+    Give a repeated header a list of values: vfox shows a plugin the first, and mise the last.
+    """
 
     status_code: int = 200
     body: bytes | Iterator[bytes] = field(default=b"", converter=_as_body, repr=False)
-    headers: dict[str, str] = field(
-        factory=dict, converter=canonical_headers, hash=False, repr=lambda headers: repr(redact_headers(headers))
+    headers: Headers = field(
+        factory=Headers, converter=Headers, hash=False, repr=lambda headers: repr(redact_headers(headers))
     )
     content_length: int = field(
         default=Factory(lambda self: len(self.body) if isinstance(self.body, bytes) else -1, takes_self=True),
@@ -60,6 +99,7 @@ class Response:
     )
 
     def chunks(self, limit: int = limits.DOWNLOAD_SIZE) -> Iterator[bytes]:
+        """The body in pieces. More than `limit` bytes are a `LimitError`."""
         size = 0
         try:
             for chunk in [self.body] if isinstance(self.body, bytes) else self.body:
@@ -71,9 +111,11 @@ class Response:
             self.close()
 
     def read(self) -> bytes:
+        """The whole body."""
         return b"".join(self.chunks(limits.BODY_SIZE))
 
     def close(self) -> None:
+        """Give up what is left of the body."""
         if close := getattr(self.body, "close", None):
             close()
 
@@ -91,19 +133,30 @@ def from_the_start(transport: Transport) -> Transport:
     return restart() if restart else transport
 
 
+def is_repeatable(transport: Transport) -> bool:
+    """Whether its answers depend on nothing else, and asking changes nothing, so that a worker may use a copy of it."""
+    return transport is offline or getattr(transport, "is_repeatable", False)
+
+
 class Refusal(TransportError):
-    """A failure whose cause reaches Lua exactly as vfox words it, while the message stays redacted."""
+    """A failure whose cause reaches Lua exactly as its host words it, while the message stays redacted."""
 
     def __init__(self, cause: str) -> None:
         super().__init__(cause)
         self.cause = cause
 
 
+class FinalRefusal(Refusal):
+    """A failure that no host tries again: the request can't be sent at all, or the server has already got it."""
+
+
 def cause_of(error: TransportError) -> str:
+    """Why a request failed, unmasked, as Lua is to see it."""
     return error.cause if isinstance(error, Refusal) else str(error)
 
 
 def file_chunks(path: str | os.PathLike[str]) -> Iterator[bytes]:
+    """A file's content, as a body that is read on demand."""
     with open(path, "rb") as file:
         while chunk := file.read(limits.MIB):
             yield chunk
@@ -111,4 +164,4 @@ def file_chunks(path: str | os.PathLike[str]) -> Iterator[bytes]:
 
 def offline(request: Request) -> Response:
     """The transport that refuses every request."""
-    raise Refusal(f"HTTP is disabled offline: {request.method} {request.url}")
+    raise FinalRefusal(f"HTTP is disabled offline: {request.method} {request.url}")

@@ -1,26 +1,39 @@
-"""The real network, as a transport."""
+"""The real network, as a transport.
 
+Python's HTTP clients rewrite a request's path and query, or refuse some that the hosts send. That breaks signed URLs,
+so we write a request's few lines ourselves, and leave the answer to `http.client`.
+"""
+
+import io
+import os
 import re
-import ssl
-import threading
-from collections.abc import Iterator, Mapping
-from concurrent.futures import Future
-from contextlib import suppress
-from http.client import HTTPException
-from ipaddress import ip_address, ip_network
+import socket
+import time
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from http.client import HTTPException, HTTPResponse, IncompleteRead, RemoteDisconnected
+from typing import Any, NamedTuple
 
-import truststore
-import urllib3
-
-from ..model.errors import TransportError, os_cause
+from ..model import limits
+from ..model.errors import os_cause
 from ..model.text import json_string, to_bytes, to_text
+from .compression import CUT_OFF, DECODERS, Decoder
+from .connections import connect, find_proxy, is_forwarded, proxy_headers
 from .deadline import Deadline
-from .http import HEADER_NAME, Request, Response, canonical_headers
-from .urls import Url, parse_url
+from .http import HEADER_NAME, FinalRefusal, Headers, Refusal, Request, Response, is_header_value
+from .urls import Url, split_url
 
-_FAILURES = (urllib3.exceptions.HTTPError, HTTPException, OSError, ValueError)
-_CHUNK_SIZE = 1 << 20
-_TIMED_OUT = "context deadline exceeded (the server took too long)"
+_FAILURES = (HTTPException, OSError, ValueError)
+# A read waits in steps this long, since Ctrl-C does not interrupt one on Windows.
+_WAIT_SECONDS = 0.5
+
+
+class _Route(NamedTuple):
+    """The requests that can share a connection. A forked process must not use those of its parent."""
+
+    process: int
+    scheme: str
+    host: str | None
 
 
 class Network:
@@ -28,137 +41,185 @@ class Network:
 
     def __init__(self, env: Mapping[str, str]) -> None:
         self._env = env
-        self._managers: dict[tuple[str, bool], urllib3.PoolManager] = {}
+        self._idle: dict[_Route, socket.socket] = {}
 
     def close(self) -> None:
-        for manager in self._managers.values():
-            manager.clear()
+        """Close the connections that were kept for further requests."""
+        while self._idle:
+            self._idle.popitem()[1].close()
 
     def __call__(self, request: Request) -> Response:
-        url, deadline = parse_url(request.url), Deadline(request.timeout)
+        deadline = Deadline(request.timeout)
+        url = split_url(request.url)
         _check_sendable(url, request.headers)
-        unzip = request.method != "HEAD" and not {"Accept-Encoding", "Range"} & request.headers.keys()
-        headers = {"User-Agent": urllib3.util.SKIP_HEADER, "Accept-Encoding": urllib3.util.SKIP_HEADER}
-        headers |= {"Accept-Encoding": "gzip"} if unzip else {}
-        headers |= {name: to_bytes(value.strip()).decode("latin-1") for name, value in request.headers.items()}
-        headers.pop("Host", None)
+        if request.delay:
+            time.sleep(min(request.delay, deadline.remaining))
 
-        # A socket's timeout starts anew with each byte, and name look-ups have none: wait for a thread instead.
-        pending: Future[urllib3.BaseHTTPResponse] = Future()
+        headers = dict(request.headers)
+        asks_for_gzip = request.method != "HEAD" and not headers.get("Accept-Encoding") and not headers.get("Range")
+        if asks_for_gzip and not request.decompress:
+            headers["Accept-Encoding"] = "gzip"
+        route = _Route(os.getpid(), url.scheme, url.host)
+        wait = Deadline(min(deadline.remaining, request.header_timeout or request.timeout))
+        stream, answer = self._exchange(route, request.method, url, headers, wait)
+        stream.deadline = deadline
 
-        def send() -> None:
-            try:
-                pending.set_result(self._send(request, url, headers))
-            except Exception as error:
-                pending.set_exception(error)
-
-        threading.Thread(target=send, daemon=True).start()
-        try:
-            raw = pending.result(deadline.remaining)
-        except _FAILURES as error:
-            raise TransportError(_describe(error)) from None
-
-        received = canonical_headers((name, to_text(value.encode("latin-1"))) for name, value in raw.headers.items())
-        received.pop("Transfer-Encoding", None)
-        unzip = unzip and received.get("Content-Encoding", "").lower() == "gzip"
-        if unzip:
+        received = Headers(
+            (name, to_text(value.encode("latin-1")).rstrip(" \t")) for name, value in answer.getheaders()
+        )
+        coding = received.get("Content-Encoding", "")
+        decoder = None
+        if request.decompress:
+            decoder = DECODERS.get(coding)
+        elif asks_for_gzip and coding.lower() == "gzip" and answer.length != 0:
+            decoder = DECODERS["gzip"]
+        if decoder:
             received.pop("Content-Encoding")
             received.pop("Content-Length", None)
-        length = received.get("Content-Length", "")
-        body = _stream(raw, unzip, deadline)
-        return Response(raw.status, body, received, content_length=int(length) if length.isdecimal() else -1)
+        length = "" if answer.chunked else received.get("Content-Length", "")
+        body = _Body(answer, stream.connection, decoder, keep=partial(self._keep, route))
+        return Response(answer.status, body, received, content_length=int(length) if length.isdecimal() else -1)
 
-    def _send(self, request: Request, url: Url, headers: dict[str, str]) -> urllib3.BaseHTTPResponse:
-        origin, target = f"{url.scheme}://{url.host}", (url.path or "/") + url.query
-        proxy = self._proxy_for(url)
-        # Ask the pool and not its manager, which would rewrite `..` and `//` in the path.
-        pool = self._manager(proxy, url.scheme == "https").connection_from_url(origin)
-        return pool.urlopen(
-            request.method,
-            origin + target if proxy and url.scheme == "http" else target,
-            headers=headers,
-            retries=False,
-            redirect=False,
-            assert_same_host=False,
-            timeout=max(request.timeout, 0.001),
-            preload_content=False,
-            decode_content=False,
-        )
+    def _exchange(
+        self, route: _Route, method: str, url: Url, headers: Mapping[str, str], deadline: Deadline
+    ) -> "tuple[_TimedStream, HTTPResponse]":
+        """Send the request, and read the head of its answer."""
+        proxy = find_proxy(self._env, url)
+        connection = self._idle.pop(route, None)
+        is_reused = connection is not None
+        try:
+            head = _request_head(method, url, headers, proxy)
+            stream = _TimedStream(connection or connect(url, proxy, deadline), deadline)
+        except _FAILURES as error:
+            raise Refusal(_describe(error)) from None
+        try:
+            stream.connection.sendall(head)
+            return stream, _read_head(stream, method)
+        except _FAILURES as error:
+            stream.connection.close()
+            if is_reused and not stream.has_received and not isinstance(error, TimeoutError):
+                # The server had closed the connection while it was idle.
+                return self._exchange(route, method, url, headers, deadline)
+            raise FinalRefusal(_describe(error)) from None
 
-    def _manager(self, proxy: str, secure: bool) -> urllib3.PoolManager:
-        if (proxy, secure) not in self._managers:
-            context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if secure else None
-            if proxy:
-                address = parse_url(proxy if "://" in proxy else "http://" + proxy)
-                login = urllib3.make_headers(proxy_basic_auth=address.credentials) if address.user_info else None
-                manager: urllib3.PoolManager = urllib3.ProxyManager(
-                    f"{address.scheme}://{address.host}", proxy_headers=login, ssl_context=context
-                )
-            else:
-                manager = urllib3.PoolManager(ssl_context=context)
-            self._managers[proxy, secure] = manager
-        return self._managers[proxy, secure]
-
-    def _setting(self, name: str) -> str:
-        return self._env.get(name.upper()) or self._env.get(name) or ""
-
-    def _proxy_for(self, url: Url) -> str:
-        exempt = ["localhost", "127.0.0.0/8", "::1", *self._setting("no_proxy").lower().split(",")]
-        return "" if any(_covers(rule.strip(), url) for rule in exempt) else self._setting(f"{url.scheme}_proxy")
-
-
-def _covers(rule: str, url: Url) -> bool:
-    """Whether an entry of NO_PROXY covers a URL, by Go's rules, which know address ranges and ports."""
-    with suppress(ValueError):
-        return ip_address(url.hostname.strip("[]")) in ip_network(rule, strict=False)
-    name, _, port = rule.partition(":")
-    own_port = (url.host or "")[len(url.hostname) + 1 :] or ("443" if url.scheme == "https" else "80")
-    suffix = name.lstrip("*") if name.startswith((".", "*.")) else "." + name
-    return rule == "*" or (
-        bool(name) and port in ("", own_port) and (url.hostname == name or url.hostname.endswith(suffix))
-    )
+    def _keep(self, route: _Route, connection: socket.socket) -> None:
+        if self._idle.setdefault(route, connection) is not connection:
+            connection.close()
 
 
 def _check_sendable(url: Url, headers: Mapping[str, str]) -> None:
     if url.scheme not in ("http", "https"):
-        raise TransportError(f'unsupported protocol scheme "{url.scheme}"')
+        raise FinalRefusal(f'unsupported protocol scheme "{url.scheme}"')
     if not url.hostname:
-        raise TransportError("http: no Host in request URL")
+        raise FinalRefusal("http: no Host in request URL")
+    if re.search(r"[\x00-\x1f\x7f]", f"{url.host}{url.path}{url.query}"):
+        raise FinalRefusal("net/url: invalid control character in URL")
     for name, value in headers.items():
         if not HEADER_NAME.fullmatch(name):
-            raise TransportError(f"net/http: invalid header field name {json_string(name)}")
-        if re.search(r"[\x00-\x08\x0a-\x1f\x7f]", value):
-            raise TransportError(f'net/http: invalid header field value for "{name}"')
+            raise FinalRefusal(f"net/http: invalid header field name {json_string(name)}")
+        if not is_header_value(value):
+            raise FinalRefusal(f'net/http: invalid header field value for "{name}"')
 
 
-def _stream(raw: urllib3.BaseHTTPResponse, unzip: bool, deadline: Deadline) -> Iterator[bytes]:
-    def interrupt() -> None:
-        with suppress(OSError, RuntimeError, ValueError):
-            raw.shutdown()
-
-    timer = threading.Timer(deadline.remaining, interrupt)
-    timer.daemon = True
-    timer.start()
-    try:
-        while deadline.remaining and (chunk := raw.read1(_CHUNK_SIZE, decode_content=unzip)):
-            yield chunk
-        if not deadline.remaining:
-            raise TimeoutError
-        if raw.length_remaining:
-            raise EOFError
-    except (*_FAILURES, EOFError) as error:
-        raise TransportError(_describe(error) if deadline.remaining else _TIMED_OUT) from None
-    finally:
-        timer.cancel()
-        raw.close()
+def _request_head(method: str, url: Url, headers: Mapping[str, str], proxy: Url | None) -> bytes:
+    host = (url.host or "").removesuffix(":")
+    if not host.isascii():
+        host = host.encode("idna").decode()
+    target = (url.path or "/") + url.query
+    sent = {"Host": host, **headers}
+    if proxy and is_forwarded(url, proxy):
+        target = f"http://{host}{target}"
+        sent |= proxy_headers(proxy)
+    lines = [f"{method} {target} HTTP/1.1", *(f"{name}: {value.strip()}" for name, value in sent.items())]
+    return to_bytes("\r\n".join(lines) + "\r\n\r\n")
 
 
-def _describe(error: BaseException) -> str:
-    """The innermost cause, in Go's words where it has any."""
-    while cause := error.__cause__ or next((arg for arg in error.args if isinstance(arg, BaseException)), None):
-        error = cause
+class _TimedStream(io.RawIOBase):
+    """Reads from a connection until a deadline. A socket's own timeout would start anew with each byte."""
+
+    def __init__(self, connection: socket.socket, deadline: Deadline) -> None:
+        self.connection = connection
+        self.deadline = deadline
+        self.has_received = False
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while remaining := self.deadline.remaining:
+            self.connection.settimeout(min(remaining, _WAIT_SECONDS))
+            try:
+                size = self.connection.recv_into(buffer, len(buffer))
+            except TimeoutError:
+                continue
+            self.has_received = self.has_received or size > 0
+            return size
+        raise TimeoutError
+
+    def makefile(self, mode: str) -> io.BufferedReader:
+        """All that `HTTPResponse` asks of a socket."""
+        return io.BufferedReader(self)
+
+
+def _read_head(stream: _TimedStream, method: str) -> HTTPResponse:
+    answer: Any = HTTPResponse(stream, method=method)  # type: ignore[arg-type]
+    answer.begin()
+    # An interim answer, such as 103 Early Hints, comes before the real one. `begin` skips only 100 by itself.
+    while 101 < answer.status < 200:
+        answer.headers = None
+        answer.begin()
+    final: HTTPResponse = answer
+    return final
+
+
+class _Body(Iterator[bytes]):
+    """An answer's body. Once it is closed, its connection is kept for the next request if nothing of it is left."""
+
+    def __init__(
+        self,
+        answer: HTTPResponse,
+        connection: socket.socket,
+        decoder: Decoder | None,
+        keep: Callable[[socket.socket], None],
+    ) -> None:
+        self._answer = answer
+        self._connection: socket.socket | None = connection
+        self._keep = keep
+        self._is_read = answer.length == 0
+        self._chunks = decoder(self._receive()) if decoder else self._receive()
+
+    def __next__(self) -> bytes:
+        return next(self._chunks)
+
+    def _receive(self) -> Iterator[bytes]:
+        try:
+            while chunk := self._answer.read1(limits.MIB):
+                yield chunk
+        except _FAILURES as error:
+            raise FinalRefusal(_describe(error)) from None
+        if self._answer.length:
+            raise FinalRefusal(CUT_OFF)
+        self._is_read = True
+
+    def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is None:
+            return
+        self._answer.close()
+        if self._is_read and not self._answer.will_close:
+            self._keep(connection)
+        else:
+            connection.close()
+
+
+def _describe(error: Exception) -> str:
+    """The cause, in Go's words where it has any."""
     if isinstance(error, TimeoutError):
-        return _TIMED_OUT
-    if isinstance(error, EOFError) or "IncompleteRead" in repr(error):
-        return "unexpected EOF: the body was cut off"
+        return "context deadline exceeded (the server took too long)"
+    if isinstance(error, IncompleteRead):
+        return CUT_OFF
+    if isinstance(error, RemoteDisconnected):
+        return "EOF: the server closed the connection without an answer"
+    if isinstance(error, HTTPException):
+        return f"malformed HTTP response {json_string(str(error)[:100].strip())}"
     return os_cause(error) if isinstance(error, OSError) else str(error)

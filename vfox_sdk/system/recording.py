@@ -171,6 +171,8 @@ def record(path: str | os.PathLike[str], http: Transport | None = None) -> Itera
 
 
 class _Replay:
+    is_repeatable = True
+
     def __init__(self, path: Path) -> None:
         self._path = path
         grouped: dict[str, list[Exchange]] = {}

@@ -131,6 +131,10 @@ class System:
         # A line break or a terminal's escape code in a URL or a command must not break the line.
         return re.sub(r"[\x00-\x1f\x7f]+", " ", self.redact(f"{asked} -> {outcome}"))
 
+    def learn_secrets(self, variables: Mapping[str, str]) -> None:
+        """Mask the credentials among these variables from now on."""
+        self._secrets.learn_named(variables)
+
     def redact(self, text: str) -> str:
         """Mask every credential that the plugin has read or sent, and all that looks like one."""
         self._secrets.learn_named(self.variables_read)

@@ -1,19 +1,29 @@
-"""URLs as Go's `net/url` reads and writes them: nothing is normalised, and only what must be is escaped."""
+"""A URL in parts. How text is escaped and a redirect is resolved differs by host, and is the host's business."""
 
 import re
-from functools import lru_cache
+from binascii import b2a_base64
 from typing import NamedTuple
-from urllib.parse import quote, unquote, unquote_to_bytes, urljoin
+from urllib.parse import unquote_to_bytes
 
-from ..model.text import json_string, to_bytes
-from .http import Refusal
+from ..model.text import to_bytes
 
-_PARTS = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]*):)?(?://(?:([^/?#]*)@)?([^/?#]*))?([^?#]*)(\?[^#]*)?(?:#(.*))?", re.S)
-_WELL_ESCAPED = re.compile(r"[\w.~!$&'()*+,;=:@/?\[\]%-]*", re.ASCII)
-_HOST = re.compile(r"(\[[^\]]*\]|[^\s\\^`{|}]*?)(?::(\d*))?")
+DEFAULT_PORTS = {"http": "80", "https": "443"}
+
+_PARTS = re.compile(
+    r"""
+    (?: (?P<scheme> [A-Za-z][A-Za-z0-9+.-]* ) : )?
+    (?: // (?: (?P<user_info> [^/?\#]* ) @ )? (?P<host> [^/?\#]* ) )?
+    (?P<path> [^?\#]* )
+    (?P<query> \? [^\#]* )?
+    (?: \# (?P<fragment> .* ) )?
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 
 
 class Url(NamedTuple):
+    """The parts as they are written. `host` includes the port, and `query` its question mark."""
+
     scheme: str
     user_info: str | None
     host: str | None
@@ -22,58 +32,67 @@ class Url(NamedTuple):
     fragment: str
 
     def __str__(self) -> str:
+        scheme = f"{self.scheme}:" if self.scheme else ""
         user = "" if self.user_info is None else self.user_info + "@"
         authority = "" if self.host is None else f"//{user}{self.host}"
-        fragment = self.fragment and "#" + self.fragment
-        return f"{self.scheme and self.scheme + ':'}{authority}{self.path}{self.query}{fragment}"
+        fragment = f"#{self.fragment}" if self.fragment else ""
+        return f"{scheme}{authority}{self.path}{self.query}{fragment}"
 
     @property
     def hostname(self) -> str:
-        return re.sub(r":\d*$", "", self.host or "").lower()
+        """The host in lower case, without its port. An IPv6 address keeps its brackets."""
+        return self._name_and_port()[0].lower()
 
     @property
-    def credentials(self) -> str:
-        """`user:password`, unescaped."""
-        user, _, password = (self.user_info or "").partition(":")
-        return f"{unquote(user)}:{unquote(password)}"
+    def port(self) -> str:
+        """The port as it is written, or else the scheme's own."""
+        return self._name_and_port()[1] or DEFAULT_PORTS.get(self.scheme, "")
 
-    def without_password(self) -> str:
-        user, colon, _ = (self.user_info or "").partition(":")
-        return str(self._replace(user_info=user + ":***") if colon else self)
+    def _name_and_port(self) -> tuple[str, str]:
+        name, colon, port = (self.host or "").rpartition(":")
+        return (name, port) if colon and "]" not in port else (self.host or "", "")
 
-    def follow(self, location: str) -> "Url":
-        target = parse_url(location)
-        try:
-            return target if target.scheme else parse_url(urljoin(str(self._replace(fragment="")), str(target)))
-        except ValueError:
-            raise Refusal(f"failed to parse Location header {json_string(location)}") from None
+    @property
+    def login(self) -> tuple[bytes, bytes]:
+        """The user and the password, unescaped."""
+        user, _, password = to_bytes(self.user_info or "").partition(b":")
+        return unquote_to_bytes(user), unquote_to_bytes(password)
+
+    @property
+    def basic_auth(self) -> str:
+        """The login, as the value of an `Authorization` header."""
+        return "Basic " + b2a_base64(b":".join(self.login), newline=False).decode()
 
 
-def _escape(part: str, safe: str) -> str:
-    return part if _WELL_ESCAPED.fullmatch(part) else quote(unquote_to_bytes(to_bytes(part)), safe)
-
-
-@lru_cache(maxsize=256)
-def parse_url(text: str) -> Url:
-    def refuse(reason: str) -> Refusal:
-        return Refusal(f"parse {json_string(text)}: {reason}")
-
+def split_url(text: str) -> Url:
+    """Split any text, with no check and no change but the scheme's case."""
     parts = _PARTS.fullmatch(text)
     assert parts, "every part is optional"
     scheme, user_info, host, path, query, fragment = parts.groups()
-    if re.search(r"[\x00-\x1f\x7f]", text.partition("#")[0]):
-        raise refuse("net/url: invalid control character in URL")
-    if not scheme and host is None and ":" in path.partition("/")[0]:
-        raise refuse("first path segment in URL cannot contain colon")
-    if host and not ((address := _HOST.fullmatch(host)) and (host[0] == "[") == bool(set(address[1]) & set(":["))):
-        raise refuse(f"invalid host {json_string(host)}")
-    if escape := re.search(r"%(?![0-9A-Fa-f]{2}).{0,2}", f"{path}#{fragment}" if fragment else path):
-        raise refuse(f"invalid URL escape {json_string(escape[0])}")
-    return Url(
-        (scheme or "").lower(),
-        user_info,
-        host,
-        _escape(path, "$&+,/:;=@"),
-        query or "",
-        _escape(fragment or "", "$&+,/:;=?@!()*"),
-    )
+    return Url((scheme or "").lower(), user_info, host, path, query or "", fragment or "")
+
+
+def merge_paths(base: str, reference: str) -> str:
+    """The path that `reference` names as seen from `base`, with its dots still in it."""
+    if not reference or reference.startswith("/"):
+        return reference or base
+    return f"{base.rpartition('/')[0]}/{reference}"
+
+
+def remove_dot_segments(path: str) -> str:
+    """Resolve `.` and `..` in an absolute path. Empty segments stay."""
+    if "/." not in path:
+        return path
+    segments = path.split("/")[1:]
+    kept: list[str] = []
+    for segment in segments:
+        if segment == "..":
+            del kept[-1:]
+        elif segment != ".":
+            kept.append(segment)
+    if segments[-1] in (".", ".."):
+        kept.append("")
+    return "/" + "/".join(kept)
+
+
+parse_url = split_url

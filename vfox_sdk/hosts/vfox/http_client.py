@@ -1,27 +1,15 @@
-"""What vfox's HTTP client does above any transport: credentials, redirects and time limits."""
+"""What vfox's HTTP client, which is Go's, does above any transport: credentials, redirects and time limits."""
 
-from binascii import b2a_base64
 from collections.abc import Mapping
 
-from ...model.errors import TransportError
-from ...model.text import to_bytes
-from ...system.client import send
-from ...system.http import Refusal, Request, Response, canonical_headers, cause_of
+from ...model.text import json_string
+from ...system.client import RedirectPolicy, follow_redirects
+from ...system.http import Refusal, Request, Response, canonical_headers
 from ...system.system import System
-from ...system.urls import Url, parse_url
-
-_REDIRECTS = (301, 302, 303, 307, 308)
-
-
-_MOST_REQUESTS = 10
-
-
-_CREDENTIALS = ("Authorization", "Www-Authenticate", "Cookie", "Cookie2", "Proxy-Authorization")
-
+from ...system.urls import Url
+from .urls import parse_url, resolve
 
 _REQUEST_SECONDS = 30.0
-
-
 _DOWNLOAD_SECONDS = 30 * 60.0
 
 
@@ -29,38 +17,47 @@ def fetch(
     system: System, method: str, url: str, headers: Mapping[str, str], *, download: bool = False
 ) -> tuple[Url, Response]:
     """Follow redirects to the final URL and its unread response."""
-    first = current = parse_url(url)
     given = canonical_headers(headers)
-    timeout = _DOWNLOAD_SECONDS if download else _REQUEST_SECONDS
+    # Go takes the host from the URL alone.
+    given.pop("Host", None)
+    request = Request(
+        method,
+        url,
+        given,
+        timeout=_DOWNLOAD_SECONDS if download else _REQUEST_SECONDS,
+        header_timeout=_REQUEST_SECONDS,
+        download=download,
+    )
+    return follow_redirects(system, _GO, parse_url(url), request)
+
+
+def _resolve_location(url: Url, location: str) -> Url | None:
     try:
-        for _ in range(_MOST_REQUESTS):
-            system.deadline.check()
-            request = Request(
-                method,
-                str(current),
-                _with_user_info(given, current),
-                timeout=min(timeout, system.deadline.remaining),
-                download=download,
-            )
-            response = send(system, request)
-            location = response.headers.get("Location")
-            if response.status_code not in _REDIRECTS or not location:
-                return current, response
-            response.close()
-            previous, current = current, current.follow(location)
-            if not f".{current.hostname}".endswith(f".{first.hostname}"):
-                given = {name: value for name, value in given.items() if name not in _CREDENTIALS}
-            if "Referer" not in canonical_headers(headers):
-                given.pop("Referer", None)
-                if (previous.scheme, current.scheme) != ("https", "http"):
-                    given["Referer"] = str(previous._replace(user_info=None))
-        raise Refusal(f"stopped after {_MOST_REQUESTS} redirects")
-    except TransportError as error:
-        system.deadline.check()
-        raise Refusal(f'{method.capitalize()} "{current.without_password()}": {cause_of(error)}') from None
+        return resolve(url, location) if location else None
+    except Refusal as error:
+        raise Refusal(f"failed to parse Location header {json_string(location)}: {error.cause}") from None
 
 
-def _with_user_info(headers: dict[str, str], url: Url) -> dict[str, str]:
-    if url.user_info is None:
-        return dict(headers)
-    return {"Authorization": "Basic " + b2a_base64(to_bytes(url.credentials), newline=False).decode(), **headers}
+def _is_within_domain(first: Url, target: Url) -> bool:
+    return f".{target.hostname}".endswith(f".{first.hostname}")
+
+
+def _failure(method: str, url: Url, cause: str) -> str:
+    user, colon, _ = (url.user_info or "").partition(":")
+    shown = url._replace(user_info=user + ":***") if colon else url
+    return f'{method.capitalize()} "{shown}": {cause}'
+
+
+def _too_many(method: str, url: Url, location: str) -> str:
+    return f'{method.capitalize()} "{location}": stopped after 10 redirects'
+
+
+_GO = RedirectPolicy(
+    # Go gives up at the tenth redirect, without following it.
+    most_redirects=9,
+    resolve=_resolve_location,
+    shares_credentials=_is_within_domain,
+    keeps_referer=True,
+    failure=_failure,
+    too_many=_too_many,
+)

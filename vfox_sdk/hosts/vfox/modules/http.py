@@ -24,7 +24,8 @@ class Services(PartServices):
         except TransportError as error:
             self.system.deadline.check()
             return None, cause_of(error)
-        return response.status_code, response.headers, response.content_length, None if method == "HEAD" else body
+        received = {name: value for name, value in response.headers.items() if name != "Transfer-Encoding"}
+        return response.status_code, received, response.content_length, None if method == "HEAD" else body
 
     def download(self, path: str, url: str, agent: str | bool, *headers: str) -> bool | tuple[None, str]:
         try:
