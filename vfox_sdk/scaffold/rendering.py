@@ -1,0 +1,99 @@
+"""Render the templates with copier, and read the answers that it stores."""
+
+import re
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+from attrs import frozen
+
+from ..model.errors import InputError, VfoxSdkError, os_cause
+from ..system.folders import temporary_folder
+from .delivery import deliver
+from .origin import Origin, running_origin
+
+ANSWERS_FILE = ".copier-answers.yml"
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+_TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
+
+
+@frozen
+class Scaffold:
+    """What was generated. `sdk_source` is empty when the workflow has to read it from a repository variable."""
+
+    path: Path
+    name: str
+    sdk_source: str
+    written: tuple[str, ...]
+    skipped: tuple[str, ...]
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
+def find_origin(sdk_source: str | None) -> Origin:
+    return Origin.parse(sdk_source) if sdk_source else running_origin()
+
+
+def read_answers(directory: Path) -> dict[str, Any]:
+    file = directory / ANSWERS_FILE
+    try:
+        answers = yaml.safe_load(file.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {file}, which `vfox-sdk new` and `init` write: {os_cause(error)}") from None
+    except yaml.YAMLError as error:
+        raise InputError(f"{file} is not valid YAML: {error}") from None
+    if not isinstance(answers, dict):
+        raise InputError(f"{file} does not hold answers")
+    return answers
+
+
+@contextmanager
+def copier_errors() -> Iterator[None]:
+    from copier.errors import CopierError
+    from jinja2 import TemplateError
+    from plumbum import CommandNotFound, ProcessExecutionError
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except ProcessExecutionError as error:
+        raise VfoxSdkError(f"git failed: {error.stderr.strip()}") from error
+    except CommandNotFound as error:
+        raise VfoxSdkError("git is needed, and is not on the PATH") from error
+    except (CopierError, TemplateError, ValueError, TypeError) as error:
+        if isinstance(error, KeyboardInterrupt):
+            raise
+        raise InputError(" ".join(str(error).split())) from error
+
+
+def generate(target: Path, data: Mapping[str, Any], defaults: bool, sdk_source: str | None) -> Scaffold:
+    import copier
+
+    origin = find_origin(sdk_source)
+    with temporary_folder() as scratch:
+        # The folder's name gives the default for the plugin's.
+        staging = Path(scratch, target.name)
+        with copier_errors():
+            copier.run_copy(
+                str(_TEMPLATES), staging, {**data, "sdk_source": origin.requirement}, defaults=defaults, quiet=True
+            )
+        answers = read_answers(staging)
+        # copier saw a folder of templates. An update needs the repository, and the revision that they really came from.
+        running = running_origin() if sdk_source else origin
+        url = origin.url if origin.is_git else running.url
+        # A branch moves on, so it can't stand for these templates.
+        revision = (
+            origin.revision
+            if re.fullmatch("[0-9a-f]{7,}|v?[0-9].*", origin.revision)
+            else running.revision or origin.revision
+        )
+        answers |= {"_src_path": url and "git+" + url, "_commit": revision}
+        header = (staging / ANSWERS_FILE).read_bytes().splitlines(keepends=True)[0]
+        (staging / ANSWERS_FILE).write_bytes(header + yaml.safe_dump(answers, allow_unicode=True, encoding="utf-8"))
+        written, skipped = deliver(staging, target)
+    return Scaffold(target, answers["name"], origin.requirement, written, skipped)
