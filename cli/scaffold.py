@@ -1,6 +1,5 @@
 """`vfox-sdk new`, `init` and `update`."""
 
-import shlex
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -23,12 +22,14 @@ def _answers(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> d
 
 
 def _show_next_steps(scaffold: "Scaffold", directory: str, *steps: str) -> None:
+    from vfox_sdk.system.commands import quote_command
+
     if not scaffold.sdk_source:
         click.echo(
             "\nThis SDK comes from no place that a CI runner can reach. The workflow fails until you set the\n"
             "repository variable VFOX_SDK_SOURCE to git+https://HOST/OWNER/vfox-sdk@REVISION."
         )
-    click.echo("\n  ".join(["\nNext steps:", f"cd {shlex.quote(directory)}", "vfox-sdk plugin test .", *steps]))
+    click.echo("\n  ".join(["\nNext steps:", quote_command(["cd", directory]), "vfox-sdk plugin test .", *steps]))
 
 
 @click.command()
@@ -78,8 +79,15 @@ def init(directory: str, defaults: bool, sdk_source: str | None) -> None:
 @_sdk_source
 def update(directory: str, defaults: bool, sdk_source: str | None) -> None:
     """Bring template changes into a generated plugin, and keep your edits. Commit your work first."""
-    from vfox_sdk import update_plugin
+    from vfox_sdk.scaffold.update import apply_update
 
-    if conflicts := update_plugin(directory, sdk_source=sdk_source):
-        raise click.ClickException(f"updated, with conflict markers to resolve in {', '.join(conflicts)}")
+    done = apply_update(directory, sdk_source=sdk_source)
+    for name in done.changed:
+        click.echo(f"changed {name}")
+    for name in done.removed:
+        click.echo(f"removed {name}")
+    for name in done.kept:
+        click.echo(f"kept    {name}, which git could not restore")
+    if done.conflicts:
+        raise click.ClickException(f"updated, with conflict markers to resolve in {', '.join(done.conflicts)}")
     click.echo("Updated. Review the changes with `git status` and `git diff`.")

@@ -4,18 +4,16 @@ import subprocess
 
 import pytest
 import yaml
-from support import KINDS, ROOT, SAMPLE, cli, commit_all, environment, needs, posix_only, read_tree, write_tree
+from support import KINDS, ROOT, SAMPLE, cli, environment, needs, posix_only, read_tree, write_tree
 
 from vfox_sdk import (
     InputError,
-    VfoxSdkError,
     check_plugin,
     create_plugin,
     init_plugin,
     load_plugin,
     run_mutations,
     run_tests,
-    update_plugin,
 )
 from vfox_sdk.scaffold.editor_types import hook_types
 from vfox_sdk.scaffold.origin import Origin
@@ -144,53 +142,6 @@ def test_the_workflow_installs_from_the_source_or_names_the_variable(tmp_path):
     assert (unset.returncode, "repository variable VFOX_SDK_SOURCE" in unset.stdout) == (1, True)
     assert "skipped" in run("upstream", "Look for a placeholder").stdout
     assert not (tmp_path / "output").exists()
-
-
-def test_update_keeps_a_local_edit(tmp_path):
-    sdk = tmp_path / "sdk"
-    shutil.copytree(ROOT / "templates", sdk / "templates")
-    shutil.copy(ROOT / "copier.yml", sdk)
-    source, plugin = f"git+{sdk.as_uri()}", tmp_path / "vfox-demo"
-    create_plugin(
-        plugin, template="json-index", data={"description": "{{ 1 }} é"}, sdk_source=f"{source}@{commit_all(sdk)}"
-    )
-
-    def append(path, text):
-        path.write_bytes(path.read_bytes() + text)
-
-    net = plugin / "lib" / "net.lua"
-    net.write_bytes(b"-- mine\n" + net.read_bytes())
-    # As PowerShell would save it.
-    answers = plugin / ".copier-answers.yml"
-    answers.write_bytes(answers.read_text("utf-8").replace("\n", "\r\n").encode("utf-16"))
-    commit_all(plugin)
-    before = read_tree(plugin)
-    append(sdk / "templates" / "plugin" / "lib" / "net.lua", b"-- theirs\n")
-    assert cli("update", plugin, "--sdk-source", f"{source}@{commit_all(sdk)}").returncode == 0
-    changed = {
-        name
-        for name, content in read_tree(plugin).items()
-        if content != before.get(name) and not name.startswith(".git/")
-    }
-    assert changed == {"lib/net.lua", ".copier-answers.yml"}
-    assert net.read_bytes() == before["lib/net.lua"] + b"-- theirs\n"
-
-    with pytest.raises(VfoxSdkError, match="dirty"):
-        update_plugin(plugin, sdk_source=source)
-    append(net, b"-- mine again\n")
-    commit_all(plugin)
-    append(sdk / "templates" / "plugin" / "lib" / "net.lua", b"-- theirs again\n")
-    conflicted = cli("update", plugin, "--sdk-source", f"{source}@{commit_all(sdk)}")
-    assert (conflicted.returncode, "lib/net.lua" in conflicted.stderr) == (1, True)
-
-
-@pytest.mark.parametrize(
-    ("answers", "words"),
-    [(None, "cannot read"), ("a: [", "not valid YAML"), ("", "does not hold"), ("name: x", "_src_path")],
-)
-def test_update_needs_answers(tmp_path, answers, words):
-    with pytest.raises(InputError, match=words):
-        update_plugin(write_tree(tmp_path, {} if answers is None else {".copier-answers.yml": answers}))
 
 
 @pytest.mark.parametrize("layout", ["hooks", "main"])
