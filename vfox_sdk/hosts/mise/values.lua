@@ -68,7 +68,8 @@ end
 function part.to_text(value)
     local kind = type(value)
     if kind == "string" then
-        if not find(value, "[\128-\255]") or python("is_utf8", value) then
+        -- Python scans a long string far faster than a pattern does.
+        if (#value < 100 and not find(value, "[\128-\255]")) or python("is_utf8", value) then
             return value
         end
         return nil, "a string that is not UTF-8"
@@ -92,10 +93,24 @@ function part.table(value, what)
     return value
 end
 
+--- A copy of an argument that must be a list, up to its first nil. `convert(item, what)` checks each item.
+function part.list(value, what, convert)
+    local items, item_name = {}, "item in " .. what
+    for index, item in ipairs(part.table(value, what)) do
+        items[index] = convert(item, item_name)
+    end
+    return items
+end
+
+--- Whether mise takes a number for an integer, which has 64 bits there.
+function part.is_integer(number)
+    return number % 1 == 0 and number >= -2 ^ 63 and number < 2 ^ 63
+end
+
 --- An argument of any type, as Rust writes it: nil becomes "nil", and a number never has an exponent.
 function part.any_text(value, what)
     if type(value) == "number" then
-        return python("number_text", value)
+        return part.is_integer(value) and string.format("%.0f", value) or python("number_text", value)
     elseif rawequal(value, part.null) then
         return "null"
     end

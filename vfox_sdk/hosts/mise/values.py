@@ -5,7 +5,6 @@ from decimal import Decimal
 from typing import Any
 
 from ...lua.vm import PartServices
-from ...model.text import valid_utf8
 
 
 def number_text(number: float) -> str:
@@ -22,7 +21,11 @@ class Services(PartServices):
 
     def is_utf8(self, text: str) -> bool:
         """Whether a Lua string is text to Rust."""
-        return valid_utf8(text) == text
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            return False
+        return True
 
     def stop(self, failure: dict[str, Any]) -> None:
         """Unwind Lua, through every `pcall`."""
