@@ -25,10 +25,13 @@ from ...lua.edits import TokenEdits, with_own_names
 from ...lua.syntax.tokens import with_standard_escapes
 from ...lua.syntax.tree import MULTI_VALUED, Node, Tree
 from .dialect.numbers import parse_number
+from .inference import Inference
 
+_ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "modulo", "^": "power"}
 _HELPERS = frozenset(
-    "assign bound build counters depth insert keys length list pass sparse_tables text varargs".split()
-)
+    """assign bound build counters depth insert keys length list native_math negate pass sparse_tables text
+    varargs""".split()
+).union(_ARITHMETIC.values())
 _OWN_NAME = re.compile(with_own_names("$") + r"(\w+)", re.ASCII)
 _NEVER_NIL = frozenset(("true", "false", "number", "string", "function", "table", "concat", "unary"))
 
@@ -51,6 +54,7 @@ class Translation(TokenEdits):
         # The tokens before any rule has edited them.
         self._source = _without_env(tree) if "_ENV" in tree.tokens.texts else tree.tokens.texts
         self.texts = list(self._source)
+        self._inference = Inference(tree)
         for node in tree.nodes:
             if rule := _RULES.get(node.kind):
                 rule(self, node)
@@ -84,16 +88,48 @@ class Translation(TokenEdits):
             if operand.kind != "string":
                 self.wrap(operand, "$text(")
 
+    def _binary(self, node: Node) -> None:
+        """`a + 1` becomes `$add(a , 1,"local 'a'",nil)`, unless no operand can be a string."""
+        left, right = node.left, node.right
+        helper = _ARITHMETIC.get(self._source[left.last + 1])
+        if helper and (self._inference.may_be_string(left) or self._inference.may_be_string(right)):
+            self.texts[left.last + 1] = ","
+            self.wrap(node, f"${helper}(", f",{self._description(left)},{self._description(right)})")
+
+    def _description(self, operand: Node) -> str:
+        """A Lua literal that names an operand in an error, as C Lua would."""
+        if operand.kind == "name":
+            kind = "local" if operand in self._inference.declarations else "global"
+        elif operand.kind == "field":
+            kind = "field"
+        else:
+            return "nil"
+        return f"\"{kind} '{self.tree.tokens.texts[operand.last]}'\""
+
     def _unary(self, node: Node) -> None:
+        """`-a` becomes `$negate(a,"local 'a'")`, unless `a` can't be a string."""
+        operator = self._source[node.first]
+        if operator == "#":
+            self._length(node)
+        elif operator == "-" and self._inference.may_be_string(node.operand):
+            self.texts[node.first] = ""
+            self.wrap(node, "$negate(", f",{self._description(node.operand)})")
+
+    def _length(self, node: Node) -> None:
         """`#f()` becomes `$length(f())`. For a name, the call is left out unless the table is sparse."""
-        if self._source[node.first] != "#":
-            return
         if node.operand.kind == "name":
             name = self._source[node.operand.first]
             self.texts[node.first] = with_own_names(f"($sparse_tables[{name}] and $length({name}) or #")
         else:
             self.texts[node.first] = with_own_names(" $length(")
         self.texts[node.last] += ")"
+
+    def _call(self, node: Node) -> None:
+        """`math.max(#a, #b)` becomes `$native_math[math.max](#a, #b)`, since no argument can be a string."""
+        callee = node.callee
+        is_math = self._source[node.first] == "math" and callee.last == node.first + 2
+        if is_math and not any(map(self._inference.may_be_string, node.arguments)):
+            self.wrap(callee, "$native_math[", "]")
 
     def _function(self, node: Node) -> None:
         """A function with `...` gets Lua 5.0's `arg`, which is nil if it uses `...` too."""
@@ -295,6 +331,8 @@ _RULES: dict[str, Callable[[Translation, Node], None]] = {
     "number": Translation._number,
     "string": Translation._string,
     "concat": Translation._concat,
+    "binary": Translation._binary,
+    "call": Translation._call,
     "unary": Translation._unary,
     "function": Translation._function,
     "table": Translation._table,

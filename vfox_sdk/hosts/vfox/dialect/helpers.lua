@@ -10,6 +10,7 @@ local helpers = {
     length = tables.length,
     sparse_tables = tables.sparse_tables,
     insert = rt.globals.table.insert,
+    native_math = rt.use("hosts/vfox/dialect/math").native,
     -- The counts of coverage probes.
     counters = rt.counters,
 }
@@ -51,4 +52,9 @@ function helpers.depth()
     end
 end
 
-return helpers
+-- The other helpers are the operators in `arithmetic.lua`, which many runs never need.
+return setmetatable(helpers, {
+    __index = function(_, name)
+        return rt.use("hosts/vfox/dialect/arithmetic")[name]
+    end,
+})

@@ -1,4 +1,4 @@
--- The tables `coroutine`, `debug`, `io`, `math` and `os`. Most runs use few of their functions, so the part that has a
+-- The tables `coroutine`, `debug`, `io` and `os`. Most runs use few of their functions, so the part that has a
 -- function is loaded when it is first called.
 local rt = ...
 local globals, lazily = rt.globals, rt.lazily
@@ -24,18 +24,6 @@ local file_meta = lazily({}, "hosts/vfox/dialect/file_methods", "__tostring", "c
 lazily(file_meta, "hosts/vfox/dialect/file_methods", "lines", "read", "seek", "write")
 rt.file_meta, file_meta.__index, rt.opaque[file_meta] = file_meta, file_meta, true
 for number, name in ipairs({ "stdin", "stdout", "stderr" }) do
-	globals.io[name] = setmetatable({ number }, file_meta)
+    globals.io[name] = setmetatable({ number }, file_meta)
 end
 rt.stdin, rt.stdout = globals.io.stdin, globals.io.stdout
-
-globals.math = lazily({}, "hosts/vfox/dialect/system", "random", "randomseed")
-for name, value in next, math do
-	globals.math[name] = globals.math[name] or value
-end
-globals.math.huge = 1.7976931348623157e308
-function globals.math.log(x)
-	return math.log(x)
-end
-function globals.math.mod(a, b)
-	return (a + 0) % (b + 0)
-end
