@@ -26,6 +26,7 @@ from ...lua.syntax.tokens import with_standard_escapes
 from ...lua.syntax.tree import MULTI_VALUED, Node, Tree
 from .dialect.numbers import parse_number
 from .inference import Inference
+from .library_names import SELF_CONTAINED
 
 _ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "modulo", "^": "power"}
 _HELPERS = frozenset(
@@ -55,6 +56,9 @@ class Translation(TokenEdits):
         self._source = _without_env(tree) if "_ENV" in tree.tokens.texts else tree.tokens.texts
         self.texts = list(self._source)
         self._inference = Inference(tree)
+        # The names of the functions so far that can't be part of a recursion, and where the last other call starts.
+        self._harmless_names = set(SELF_CONTAINED)
+        self._last_risky_call = -1
         for node in tree.nodes:
             if rule := _RULES.get(node.kind):
                 rule(self, node)
@@ -126,18 +130,50 @@ class Translation(TokenEdits):
 
     def _call(self, node: Node) -> None:
         """`math.max(#a, #b)` becomes `$native_math[math.max](#a, #b)`, since no argument can be a string."""
+        self._note_call(node)
         callee = node.callee
         is_math = self._source[node.first] == "math" and callee.last == node.first + 2
         if is_math and not any(map(self._inference.may_be_string, node.arguments)):
             self.wrap(callee, "$native_math[", "]")
 
+    def _note_call(self, call: Node) -> None:
+        name = self.tree.called_name(call)
+        replaces_by_text = name == "gsub" and bool(call.arguments) and call.arguments[-1].kind == "string"
+        if name not in self._harmless_names and not replaces_by_text:
+            self._last_risky_call = call.first
+
     def _function(self, node: Node) -> None:
+        self._declare_arg(node)
+        self._check_depth(node)
+
+    def _declare_arg(self, function: Node) -> None:
         """A function with `...` gets Lua 5.0's `arg`, which is nil if it uses `...` too."""
-        body = node.body
+        body = function.body
         closing_parenthesis = body.first - 1
-        if self._source[closing_parenthesis - 1] == "..." and "arg" in self._source[body.first : node.last]:
-            uses_dots = node.first in self.tree.vararg_readers
+        if self._source[closing_parenthesis - 1] == "..." and "arg" in self._source[body.first : function.last]:
+            uses_dots = function.first in self.tree.vararg_readers
             self.after(closing_parenthesis, " local arg;" if uses_dots else " local arg=$varargs(...);")
+
+    def _check_depth(self, function: Node) -> None:
+        """gopher-lua's call stack is short, so a function that may be part of a recursion starts with `$depth();`.
+
+        Most functions that run in loops call only the library and functions like themselves, and go without.
+        """
+        name = self._function_name(function)
+        # A call by a harmless name counts as harmless, and a metamethod needs no call.
+        is_called_unseen = name in self._harmless_names or name.startswith("__")
+        if is_called_unseen or self._last_risky_call >= function.first:
+            self.after(function.body.first - 1, " $depth();")
+        elif name:
+            self._harmless_names.add(name)
+
+    def _function_name(self, function: Node) -> str:
+        """The `f` of `function t.f()` or `f = function()`, or nothing."""
+        before = function.first - 1
+        if self._source[function.first] == "(":
+            return self._source[before]
+        is_assigned = self._source[before] == "=" and self.tree.tokens.kinds[before - 1] == "<name>"
+        return self._source[before - 1] if is_assigned else ""
 
     # Table constructors
 
@@ -223,8 +259,6 @@ class Translation(TokenEdits):
     def _assign(self, node: Node) -> None:
         """`t.k = v` becomes `$assign(t,"k",v)`, and `t[#t + 1] = v` appends in place."""
         targets = node.targets
-        if node.values[0].kind == "function" and targets[0].kind != "index":
-            self._count_depth(targets[0], node.values[0])
         if all(target.kind == "name" for target in targets):
             return
         equals = targets[-1].last + 1
@@ -271,9 +305,6 @@ class Translation(TokenEdits):
             return self.tree.text(value.callee) in ("tonumber", "tostring")
         return value.kind not in MULTI_VALUED
 
-    def _local_function(self, node: Node) -> None:
-        self._count_depth(node.target, node.function)
-
     def _named_function(self, node: Node) -> None:
         """`function t:f(a) end` becomes `$assign(t,"f",function(self,a) end)`."""
         target, opening_parenthesis = node.target, node.function.first
@@ -284,13 +315,6 @@ class Translation(TokenEdits):
             self.texts[node.first] = ""
             self.after(target.last, ",function")
             self.wrap(node, "$assign(", ");")
-        self._count_depth(target, node.function)
-
-    def _count_depth(self, name: Node, function: Node) -> None:
-        """gopher-lua's call stack is short, so a function that may call itself checks it."""
-        body = function.body
-        if self._source[name.last] in self._source[body.first : body.last + 1]:
-            self.after(body.first - 1, " $depth();")
 
     def _for_number(self, node: Node) -> None:
         """`for i = 1, n` becomes `for i = 1, $bound(n)`: gopher-lua takes no string there."""
@@ -301,7 +325,10 @@ class Translation(TokenEdits):
                 self.wrap(bound, "$bound(")
 
     def _return(self, node: Node) -> None:
-        """A tail call to a library function would lose the line of its error. The file's own functions keep theirs."""
+        """`return s:rep(n)` becomes `return $pass(s:rep(n))`, unless the file defines a function of that name.
+
+        A tail call would take its line out of errors and tracebacks.
+        """
         if len(node.values) != 1 or (call := node.values[0]).kind not in ("call", "method"):
             return
         if (name := self.tree.called_name(call)) and name not in self._own_functions:
@@ -309,13 +336,7 @@ class Translation(TokenEdits):
 
     @cached_property
     def _own_functions(self) -> set[str]:
-        names = set()
-        for node in self.tree.nodes:
-            if node.kind in ("localfunction", "namedfunction"):
-                names.add(self._source[node.target.last])
-            elif node.kind in ("local", "assign") and node.values and node.values[0].kind == "function":
-                names.add(self._source[node.targets[0].last])
-        return names
+        return {self._function_name(node) for node in self.tree.nodes if node.kind == "function"}
 
 
 def _without_env(tree: Tree) -> tuple[str, ...]:
@@ -333,13 +354,13 @@ _RULES: dict[str, Callable[[Translation, Node], None]] = {
     "concat": Translation._concat,
     "binary": Translation._binary,
     "call": Translation._call,
+    "method": Translation._note_call,
     "unary": Translation._unary,
     "function": Translation._function,
     "table": Translation._table,
     "local": Translation._local,
     "assign": Translation._assign,
     "statement": Translation._statement,
-    "localfunction": Translation._local_function,
     "namedfunction": Translation._named_function,
     "fornumber": Translation._for_number,
     "return": Translation._return,

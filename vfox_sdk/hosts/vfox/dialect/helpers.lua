@@ -45,10 +45,16 @@ function helpers.pass(...)
     return ...
 end
 
+local MOST_CALLS = 256
+-- The depth of our stack at which its calls are next worth counting, or nil for never.
+local next_count = MOST_CALLS
+
 --- Fails where gopher-lua's stack of 256 calls would be full.
 function helpers.depth()
-    if getinfo(256, "") then
-        rt.use("hosts/vfox/dialect/wording").check_depth()
+    if not getinfo(MOST_CALLS, "") then
+        next_count = MOST_CALLS
+    elseif next_count and getinfo(next_count, "") then
+        next_count = rt.use("hosts/vfox/dialect/call_depth").check(MOST_CALLS, helpers.pass)
     end
 end
 

@@ -1,4 +1,4 @@
--- gopher-lua's words for faults, since tests look for them in a message, and its limit on the depth of calls.
+-- gopher-lua's words for faults, since tests look for them in a message.
 local rt = ...
 local match = string.match
 local part = {}
@@ -20,23 +20,6 @@ function part.reword(problem, is_authors)
     end
     local variable = is_authors and not match(rest, "'_vfox_") and match(rest, "%a+ '[%w_]+'")
     return place .. string.format(WORDING[verb], kind) .. (variable and " (" .. variable .. ")" or "")
-end
-
---- Fails where gopher-lua's stack of 256 calls would be full.
-function part.check_depth()
-    local depth = 0
-    for level = 2, math.huge do
-        local info = debug.getinfo(level, "S")
-        if not info then
-            return
-        elseif info.source ~= rt.OURS then
-            depth = depth + 1
-            -- One of them is the protected call that Python came in by.
-            if depth > 257 then
-                rt.fail("stack overflow")
-            end
-        end
-    end
 end
 
 return part
