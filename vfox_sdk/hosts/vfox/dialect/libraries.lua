@@ -3,8 +3,8 @@
 local rt = ...
 local globals, lazily = rt.globals, rt.lazily
 
-globals.coroutine = { yield = coroutine.yield, status = coroutine.status }
-lazily(globals.coroutine, "hosts/vfox/dialect/coroutines", "create", "resume", "running", "wrap")
+globals.coroutine = { status = coroutine.status }
+lazily(globals.coroutine, "hosts/vfox/dialect/coroutines", "create", "resume", "running", "wrap", "yield")
 
 globals.debug = {}
 lazily(globals.debug, "hosts/vfox/dialect/debug", "getinfo", "traceback", "getmetatable", "setmetatable")

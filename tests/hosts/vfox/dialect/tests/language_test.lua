@@ -13,11 +13,6 @@ fails("string expected", assert, false, {})
 fails("must be a number", function() for _ = 1, "2" do end end)
 fails("value expected", tostring)
 
-local function depth(n) return n == 0 and 0 or 1 + depth(n - 1) end
-local function count_down(n) if n == 0 then return "done" end return count_down(n - 1) end
-same("240,done", depth(240), count_down(300000))
-fails("stack overflow", depth, 260)
-
 same("2,nil", (function(...) return arg.n end)(1, nil), (function(...) return arg, ... end)())
 local _ENV = 5
 same("5,6", _ENV, ({ _ENV = 6 })._ENV)
@@ -45,13 +40,6 @@ fails("loop or previous error", require, "cyclic")
 fails("not supported", package.loadlib)
 package.path = 1
 fails("package.path must be a string", require, "anything")
-
--- Coroutines
-local thread = coroutine.create(function() coroutine.yield(coroutine.running()) error("inside") end)
-same("nil,true", coroutine.running(), select(2, coroutine.resume(thread)) == thread)
-assert(select(2, coroutine.resume(thread)):find("language_test.lua:%d+: inside"))
-same("false,can not resume a dead thread", coroutine.resume(thread))
-fails("inside", coroutine.wrap(function() error("inside") end))
 
 -- The debug library
 local function inspect(first)

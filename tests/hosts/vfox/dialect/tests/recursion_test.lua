@@ -63,3 +63,11 @@ local function continue(n, afterwards)
     end)
 end
 same("5000", continue(5000, tostring))
+local function count_down(n)
+    if n == 0 then
+        return "done"
+    end
+    return count_down(n - 1)
+end
+same("done", count_down(300000))
+has_short_stack(ping)
