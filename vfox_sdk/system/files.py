@@ -28,6 +28,10 @@ class Files:
         """The plugin's own folder for temporary files, if it has one."""
         return self._temp_dir
 
+    def unique_path(self, folder: str, prefix: str = "") -> str:
+        """A path in `folder` that nobody else will think of. Nothing is made."""
+        return os.path.join(folder, prefix + str(int.from_bytes(os.urandom(6))))
+
     def stdin(self) -> IO[bytes]:
         """What the plugin reads as its standard input."""
         return getattr(sys.stdin, "buffer", None) or io.BytesIO()

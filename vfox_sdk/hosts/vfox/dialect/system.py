@@ -1,6 +1,5 @@
 """The Python side of the `os` library."""
 
-import os
 import re
 import time
 from datetime import UTC, datetime, timedelta
@@ -93,7 +92,7 @@ class Services(PartServices):
         return True
 
     def tmpname(self) -> str:
-        return os.path.join(self.system.temp_dir(), str(int.from_bytes(os.urandom(6))))
+        return self.system.files.unique_path(self.system.temp_dir())
 
     def date(self, template: str, seconds: int) -> str | dict[str, Any]:
         try:
