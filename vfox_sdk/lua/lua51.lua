@@ -1,6 +1,6 @@
 -- The first part of a Lua 5.1 VM. Authors keep the real globals, as they do on a host that runs C Lua, so our parts
 -- get a copy that no author can change. It has the few ways of Lua 5.2 that `runtime.lua` relies on.
-local part_bytecode = select(3, ...)
+local part_code = ...
 
 local own = { AUTHORS_GLOBALS = _G }
 for name, value in next, _G do
@@ -34,4 +34,11 @@ function own.xpcall(f, handler, ...)
     end, handler)
 end
 
-return load(part_bytecode("lua/runtime"))(...)
+local function part_chunk(name)
+    return assert(load(part_code(name), "=[vfox]"))
+end
+
+-- Authors may change anything in this state, so it serves one VM alone.
+return function(serve, tick, language_part)
+    return part_chunk("lua/runtime")(serve, tick, language_part, part_chunk, {})
+end

@@ -1,4 +1,4 @@
--- The first part of every VM: the door to Python, errors, the deadline, and the loader of the other parts.
+-- The core of every VM: the door to Python, errors, the deadline, and the loader of the other parts.
 --
 -- A part is one of our Lua files. Its chunk gets `rt` and `python`, and returns the table of its functions.
 -- `python(method, ...)` calls the `Services` class of the Python file with the part's name; `vm.py` says what may cross.
@@ -17,6 +17,7 @@
 --   locate, must_stop, settle     the pieces of a protected call for authors
 --   watch(thread)                 makes a coroutine keep the deadline
 --   counters(key, size)           the counts of a file's probes
+--   lasting                       a table that later VMs may inherit, for constants that authors never see
 --   OURS                          the source name of our own code
 -- The host's language part adds:
 --   globals, loaded               the authors' `_G` and `package.loaded`
@@ -24,13 +25,16 @@
 --   provide(name, part)           makes `require(name)` give what the part's `open` returns
 --   raise(message, kind)          how a failed service is raised, if not with `fail`
 --   reword(message, is_authors)   the host's wording of C Lua's own errors, if it has one
+--   type_of(value)                the type that authors see
 --   hook_thread                   the coroutine of the running hook, if hooks get one
-local serve, tick, part_bytecode, language_part = ...
+-- An observer may add:
+--   on_result(result)             called by the host's loader with each hook's result, as the hook gave it
+local serve, tick, language_part, part_chunk, lasting = ...
 local error, type, xpcall, getinfo, sub = error, type, xpcall, debug.getinfo, string.sub
 local OURS = "=[vfox]"
 local PYTHON_OBJECT = debug.getregistry().POBJECT
 
-local rt = { OURS = OURS }
+local rt = { OURS = OURS, lasting = lasting }
 
 -- Most VMs end before their garbage matters, so the first collection waits for 200 times this empty VM's size.
 collectgarbage("setpause", 20000)
@@ -99,7 +103,7 @@ local parts = {}
 local function use(name)
     local part = parts[name]
     if not part then
-        part = assert(load(part_bytecode(name), OURS, "b"))(rt, function(...)
+        part = part_chunk(name)(rt, function(...)
             return served(serve(name, ...))
         end) or {}
         parts[name] = part

@@ -25,7 +25,7 @@ from ..model.errors import LimitError, LuaError, LuaErrorKind, VfoxSdkError
 from ..model.text import to_bytes, to_text
 from ..system.system import System
 from .chunks import Compiler
-from .engines import Engine
+from .engines import Engine, State
 
 # lupa can't survive a failed allocation while it passes a value to Lua, so we stop short of the limit.
 _MEMORY_RESERVE = 32 * limits.MIB
@@ -107,17 +107,19 @@ class Vm:
         self.is_abandoned = False
         # Where the latest new pattern was used: the likeliest place for a call that never returns.
         self.pattern_place = ""
-        self._runtime = engine.new_state()
-        self._enter = self._runtime.execute(
-            engine.part_bytecode(engine.first_part), self._serve, self._tick, engine.part_bytecode, language
-        )
+        self._state: State | None = engine.take_state()
+        self._runtime = self._state.runtime
+        self._enter = self._state.start(self._serve, self._tick, language)
 
     def close(self) -> None:
         """Free the state, and all that its parts hold."""
         services, self._services = self._services, {}
         for each in services.values():
             each.close()
-        self._enter = self._runtime = None
+        state = self._state
+        self._enter = self._runtime = self._state = None
+        if state and self not in BUSY and not self.is_abandoned:
+            state.release()
 
     def interrupt(self, error: BaseException | None) -> None:
         """From another thread: make calls raise `error` as soon as they can. None lets them run again."""

@@ -1,0 +1,34 @@
+"""A VM may get the Lua state of a closed one, and must find no trace of it."""
+
+from support import PLAIN_PLUGIN, write_tree
+
+from vfox_sdk import load_plugin
+
+LEAVE_TRACES = """function PLUGIN:PreUse()
+    local meta = { __index = function() return "trace" end }
+    for _, value in ipairs({ true, 1, print, coroutine.create(print) }) do debug.setmetatable(value, meta) end
+    debug.setmetatable(nil, meta)
+    for _, library in ipairs({ _G, string, table, math, io, os, package.loaded, getmetatable(io.stdout), require("json") }) do
+        library.trace = "trace"
+    end
+    getmetatable(require("html").parse("")).trace = "trace"
+    return { version = (nil).anything }
+end"""
+FIND_TRACES = """function PLUGIN:PreUse()
+    assert(getmetatable(nil) == nil, "nil")
+    for _, value in ipairs({ true, 1, print, coroutine.create(print) }) do assert(getmetatable(value) == nil, type(value)) end
+    for i, library in ipairs({ _G, string, table, math, io, os, package.loaded, getmetatable(io.stdout), require("json") }) do
+        assert(library.trace == nil, "library " .. i)
+    end
+    assert(getmetatable(require("html").parse("")).trace == nil, "html")
+    return { version = "clean" }
+end"""
+
+
+def test_a_plugin_sees_nothing_of_the_one_before_it(tmp_path):
+    with load_plugin(write_tree(tmp_path / "first", {"main.lua": PLAIN_PLUGIN + LEAVE_TRACES})) as first:
+        assert first.pre_use("1") == "trace"
+        state = first._vm._state
+    with load_plugin(write_tree(tmp_path / "second", {"main.lua": PLAIN_PLUGIN + FIND_TRACES})) as second:
+        assert second._vm._state is state
+        assert second.pre_use("1") == "clean"
