@@ -1,56 +1,85 @@
--- The `io` library. A file holds the number of a Python file, which closes when the file is collected.
+-- The `io` library. `file_methods.lua` has the methods of a file.
 local rt, python = ...
 local text, fail, file_meta = rt.text, rt.fail, rt.file_meta
-local part = { python = python }
+local getmetatable = debug.getmetatable
 
-local input, output = rt.stdin, rt.stdout
-local forgotten = {}
-local GUARD = {
-    __gc = function(guard)
-        forgotten[#forgotten + 1] = guard[1]
+-- A file is a table that passes for userdata. Its slots are numbered, since an author could read a field by name.
+local NUMBER = 1 -- which file of `files.py` it is
+local STATE = 2 -- see `new_state`; the three standard files have none
+
+local part = { python = python, NUMBER = NUMBER, STATE = STATE }
+local default_input, default_output = rt.stdin, rt.stdout
+
+-- The numbers of files that were collected. A finalizer may run at any moment, so it must not call Python.
+local collected = {}
+local STATE_META = {
+    __gc = function(state)
+        collected[#collected + 1] = state.number
     end,
 }
 
-local function opened(number, ...)
+--- `ahead` is text that was read before it was asked for, and `position` is its first byte that was not taken yet.
+local function new_state(number)
+    return setmetatable({ number = number, ahead = "", position = 1, has_cr = false }, STATE_META)
+end
+
+-- Lua's collector knows nothing of file descriptors, so it needs a nudge when a plugin never closes its files.
+local OPENS_BETWEEN_COUNTS, MANY_FILES = 128, 100
+local opened_count = 0
+
+local function close_collected_files()
+    opened_count = opened_count + 1
+    if opened_count % OPENS_BETWEEN_COUNTS == 0 and python("count_open") > MANY_FILES then
+        collectgarbage()
+    end
+    while #collected > 0 do
+        python("forget", table.remove(collected))
+    end
+end
+
+local function as_file(number, ...)
     if not number then
         return nil, ...
     end
-    return setmetatable({ number, setmetatable({ number }, GUARD) }, file_meta)
+    return setmetatable({ [NUMBER] = number, [STATE] = new_state(number) }, file_meta)
 end
 
--- Lua's collector knows nothing of file descriptors, so a plugin that never closes its files gets a nudge.
-local opened_count = 0
+--- Calls a service that opens a file. Gives the file, or nil and the reason.
 local function open(service, ...)
-    opened_count = opened_count + 1
-    if opened_count % 128 == 0 and python("count") > 100 then
-        collectgarbage()
-    end
-    while forgotten[1] do
-        python("forget", table.remove(forgotten))
-    end
-    return opened(python(service, ...))
+    close_collected_files()
+    return as_file(python(service, ...))
 end
 
 local function is_file(value)
-    return type(value) == "table" and debug.getmetatable(value) == file_meta
+    return getmetatable(value) == file_meta and type(value) == "table"
 end
 
-function part.number_of(file, name)
+--- The number of a file, for a call of Python. What was read ahead and not taken goes back first.
+function part.number_of(file, function_name)
     if not is_file(file) then
-        rt.bad_type(1, name, "file", file)
-    elseif file.lines_ahead then
-        python("give_back", file[1], file.lines_taken)
-        file.lines_ahead = nil
+        rt.bad_type(1, function_name, "file", file)
     end
-    return file[1]
+    local state = file[STATE]
+    if state and state.ahead ~= "" then
+        local untaken = #state.ahead - state.position + 1
+        state.ahead, state.position = "", 1
+        python("give_back", state.number, untaken)
+    end
+    return file[NUMBER]
 end
 
-local function methods()
-    return rt.use("hosts/vfox/dialect/file_methods")
-end
+local methods = setmetatable({}, {
+    -- That part needs this one, so it can't be loaded before this one is.
+    __index = function(known, name)
+        known[name] = rt.use("hosts/vfox/dialect/file_methods")[name]
+        return known[name]
+    end,
+})
 
 function part.open(path, ...)
-    return open("open", text(path, 1, "open"), select("#", ...) > 0 and text((...), 2, "open") or "r")
+    path = text(path, 1, "open")
+    local has_mode = select("#", ...) > 0
+    return open("open", path, has_mode and text((...), 2, "open") or "r")
 end
 
 function part.popen(command, mode)
@@ -62,59 +91,64 @@ function part.tmpfile()
 end
 
 function part.type(value)
-    return is_file(value) and (python("is_closed", value[1]) and "closed file" or "file") or nil
+    if not is_file(value) then
+        return nil
+    end
+    return python("is_closed", value[NUMBER]) and "closed file" or "file"
 end
 
-local function redirected(target, mode, name)
+--- The file for `io.input` or `io.output`, which take a file or a path.
+local function file_or_path(target, mode, function_name)
     if type(target) ~= "string" then
-        return part.number_of(target, name) and target
+        part.number_of(target, function_name)
+        return target
     end
-    local file, problem = open("open", target, mode, true)
+    local file, problem = open("open_in_place", target, mode)
     return file or fail(problem)
 end
 
 function part.input(target)
-    input = target ~= nil and redirected(target, "r", "input") or input
-    return input
+    if target ~= nil then
+        default_input = file_or_path(target, "r", "input")
+    end
+    return default_input
 end
 
 function part.output(target)
-    output = target ~= nil and redirected(target, "w", "output") or output
-    return output
+    if target ~= nil then
+        default_output = file_or_path(target, "w", "output")
+    end
+    return default_output
 end
 
 function part.lines(path)
     if path == nil then
-        return methods().lines(input)
+        return methods.lines(default_input)
     end
-    -- gopher-lua returns nothing for a file that it can't open.
     local file = open("open", text(path, 1, "lines"), "r")
+    -- gopher-lua returns nothing for a file that it can't open.
     if file then
-        local next_line = methods().lines(file)
-        return function()
-            local line = next_line()
-            if not line then
-                methods().close(file)
-            end
-            return line
-        end
+        return methods.line_iterator(file, methods.close)
     end
 end
 
 function part.read(...)
-    return methods().read(input, ...)
+    return methods.read(default_input, ...)
 end
 
 function part.write(...)
-    return methods().write(output, ...)
+    return methods.write(default_output, ...)
 end
 
 function part.flush()
-    return methods().flush(output)
+    return methods.flush(default_output)
 end
 
 function part.close(...)
-    return methods().close(select("#", ...) == 0 and output or (...))
+    if select("#", ...) == 0 then
+        return methods.close(default_output)
+    end
+    return methods.close((...))
 end
 
 return part
