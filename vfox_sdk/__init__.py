@@ -32,12 +32,10 @@ if TYPE_CHECKING:
         Sdk as Sdk,
     )
     from .plugin.plugin import Plugin as Plugin, load_plugin as load_plugin
-    from .scaffold.generate import (
-        Scaffold as Scaffold,
-        create_plugin as create_plugin,
-        init_plugin as init_plugin,
-        update_plugin as update_plugin,
-    )
+    from .scaffold.adopt import init_plugin as init_plugin
+    from .scaffold.create import create_plugin as create_plugin
+    from .scaffold.rendering import Scaffold as Scaffold
+    from .scaffold.update import update_plugin as update_plugin
     from .system.archive_builder import Archive as Archive, build_archive as build_archive
     from .system.commands import Command as Command, CommandResult as CommandResult, shell as shell
     from .system.http import Request as Request, Response as Response
@@ -62,7 +60,10 @@ else:
         "PluginError ResultError RunError StepError TransportError UnmatchedError VfoxSdkError",
         ".model.results": "EnvVar Metadata Package Release Sdk",
         ".plugin.plugin": "Plugin load_plugin",
-        ".scaffold.generate": "Scaffold create_plugin init_plugin update_plugin",
+        ".scaffold.adopt": "init_plugin",
+        ".scaffold.create": "create_plugin",
+        ".scaffold.rendering": "Scaffold",
+        ".scaffold.update": "update_plugin",
         ".testing.mutation": "MutationReport run_mutations",
         ".testing.results": "TestReport",
         ".testing.runner": "run_tests",
