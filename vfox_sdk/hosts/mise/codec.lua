@@ -114,9 +114,6 @@ function readers.record(value, shape, for_lua)
             return nil, "it is missing", "." .. field.key
         end
     end
-    if part.on_record then
-        part.on_record(value, shape)
-    end
     if for_lua then
         fill_blanks(copy, shape)
     end
@@ -134,76 +131,7 @@ function part.convert(value, shape, for_lua, subject)
     return copy
 end
 
--- The results that have more than one form. Each function gives the form that the shape describes.
-local canonical = {}
-
-function canonical.MiseEnv(result)
-    if result == nil then
-        return { env = {} }
-    elseif type(result) ~= "table" then
-        return result
-    elseif result.env == nil and result.cacheable == nil and result.watch_files == nil and result.redact == nil then
-        return { env = result }
-    end
-    return setmetatable({ env = result.env == nil and {} or result.env }, { __index = result })
-end
-
-function canonical.MiseInstallSatisfied(result)
-    if result == nil or type(result) == "boolean" then
-        return { satisfied = result ~= false }
-    end
-    return result
-end
-
-function canonical.ParseLegacyFile(result)
-    return result == nil and {} or result
-end
-
--- What mise demands of a result beyond its shape. Each function gives what is wrong and where, if anything is.
-local demands = {}
-
-local ATTESTATION_NEEDS = {
-    { "github_owner", "github_repo" },
-    { "github_repo", "github_owner" },
-    { "github_signer_workflow", "github_owner" },
-    { "cosign_public_key_path", "cosign_sig_or_bundle_path" },
-    { "slsa_min_level", "slsa_provenance_path" },
-}
-
-function demands.PreInstall(result)
-    local attestation = result.attestation or {}
-    for _, pair in ipairs(ATTESTATION_NEEDS) do
-        local key, needed = unpack(pair)
-        if attestation[key] ~= nil and attestation[needed] == nil then
-            return key .. " needs " .. needed, "attestation"
-        end
-    end
-    local level = attestation.slsa_min_level or 0
-    if not (tonumber(level) and tonumber(level) >= 0 and tonumber(level) < 256) then
-        return "expected a number from 0 to 255", "attestation.slsa_min_level"
-    end
-end
-
-function demands.MiseInstallSatisfied(result)
-    if type(result.satisfied) ~= "boolean" then
-        return "expected a boolean, got " .. values.type_name(result.satisfied), "satisfied"
-    end
-end
-
---- What mise makes of a hook's result, or nil and a failure.
-function part.read_result(name, result, for_lua)
-    if canonical[name] then
-        result = canonical[name](result)
-    end
-    local copy, failure = part.convert(result, part.shapes[name].result, for_lua, "result")
-    if copy and demands[name] then
-        local problem, path = demands[name](result)
-        if problem then
-            return nil, { kind = "result", path = path, message = "result at " .. path .. ": " .. problem }
-        end
-    end
-    return copy, failure
-end
+part.OPTIONS = { kind = "map", items = { kind = "data" } }
 
 --- The shapes of each hook by its name, and of the metadata as PLUGIN.
 part.shapes = setmetatable({}, {

@@ -48,7 +48,7 @@ local function read_options(name, options)
     local timeout = options.timeout
     if timeout ~= nil then
         timeout = (type(timeout) == "string" or type(timeout) == "number") and tonumber(timeout)
-        if not (timeout and timeout > 0 and timeout < math.huge) then
+        if not (timeout and timeout > 0 and timeout < 2 ^ 64) then
             values.fail("the timeout of " .. name .. " must be a positive number of seconds", "crash")
         end
     end

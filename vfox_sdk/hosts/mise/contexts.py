@@ -11,13 +11,18 @@ from attrs import field, frozen
 from ...model.results import Sdk
 
 
+def _numbers_as_text(options: Mapping[str, Any]) -> dict[str, Any]:
+    """A tool's hooks get these as text. They become it before they cross into Lua, which would turn 2.0 into 2."""
+    return {key: repr(value) if type(value) in (int, float) else value for key, value in options.items()}
+
+
 @frozen(slots=False, eq=False, repr=False)
 class AvailableContext:
     """Userdata on mise, where an unknown field raises. Its `version` is nil, and its `options` are empty."""
 
     args: tuple[str, ...] = ()
     version: str | None = None
-    options: Mapping[str, Any] = field(factory=dict)
+    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -26,7 +31,7 @@ class PreInstallContext:
 
     args: tuple[str, ...] = ()
     version: str = ""
-    options: Mapping[str, Any] = field(factory=dict)
+    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -36,7 +41,7 @@ class PostInstallContext:
     root_path: str = ""
     runtime_version: str = ""
     sdk_info: Mapping[str, Sdk] = field(factory=dict)
-    options: Mapping[str, Any] = field(factory=dict)
+    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -47,7 +52,7 @@ class EnvKeysContext:
     path: str = ""
     sdk_info: Mapping[str, Sdk] = field(factory=dict)
     main: Sdk | None = None
-    options: Mapping[str, Any] = field(factory=dict)
+    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -56,15 +61,16 @@ class InstallSatisfiedContext:
 
     path: str = ""
     version: str = ""
-    options: Mapping[str, Any] = field(factory=dict)
+    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
 class PreUninstallContext:
-    """An installed version that is about to be removed."""
+    """An installed version that is about to be removed. The hook gets its options as variables alone."""
 
     main: Sdk | None = None
     sdk_info: Mapping[str, Sdk] = field(factory=dict)
+    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -82,7 +88,7 @@ class BackendListVersionsContext:
     """`tool` is the part of `plugin:tool` after the colon."""
 
     tool: str = ""
-    options: Mapping[str, Any] = field(factory=dict)
+    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -93,7 +99,7 @@ class BackendInstallContext:
     version: str = ""
     install_path: str = field(default="", metadata={"key": "install_path"})
     download_path: str = field(default="", metadata={"key": "download_path"})
-    options: Mapping[str, Any] = field(factory=dict)
+    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -103,7 +109,7 @@ class BackendExecEnvContext:
     tool: str = ""
     version: str = ""
     install_path: str = field(default="", metadata={"key": "install_path"})
-    options: Mapping[str, Any] = field(factory=dict)
+    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)

@@ -5,8 +5,10 @@ from ...model.results import EnvVar, Package, Release, VersionChoice
 from . import contexts
 from .results import EnvResult, ExecEnv, Installed, InstallStatus, ToolList, VersionList
 
-# The fields of the model that only vfox has.
-_NOT_READ = ("Sdk.note", "Release.addition", "Package.name", "Package.headers", "Package.addition")
+_NOT_IN_LUA = (
+    *("Sdk.note", "Release.addition", "Package.name", "Package.headers", "Package.addition"),
+    "PreUninstallContext.options",
+)
 
 _TOOL_HOOKS = (
     Hook("Available", "available", contexts.AvailableContext, tuple[Release, ...], required=True),
@@ -33,7 +35,7 @@ _ENV_HOOKS = (
 )
 
 HOOKS = {
-    **{hook.name: hook._replace(without=_NOT_READ) for hook in _TOOL_HOOKS},
+    **{hook.name: hook._replace(without=_NOT_IN_LUA) for hook in _TOOL_HOOKS},
     **{hook.name: hook._replace(kind="backend") for hook in _BACKEND_HOOKS},
     **{hook.name: hook._replace(kind="env") for hook in _ENV_HOOKS},
 }

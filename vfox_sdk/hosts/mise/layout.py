@@ -23,6 +23,7 @@ _HOOK_FILES = (
     "package_installed",
     "package_install",
     "package_upgrade",
+    "package_uninstall",
     "mise_env",
     "mise_path",
     "mise_install_satisfied",

@@ -18,7 +18,8 @@ local function strict_record(name, fields, nil_fields)
             if fields[key] == nil and not nil_fields[key] then
                 rt.fail("attempt to get an unknown field '" .. rt.plain_text(key) .. "' of " .. name)
             end
-            return fields[key]
+            -- Each read makes a new table.
+            return type(fields[key]) == "table" and codec.convert(fields[key], codec.OPTIONS.items) or fields[key]
         end,
         __newindex = function(_, key, value)
             if not (rt.test_code and rt.test_code.is_running()) then
@@ -35,6 +36,12 @@ local function as_plugin(f, ...)
     local result, failure = f(...)
     rt.is_in_plugin = was_in_plugin
     return result, failure
+end
+
+--- Makes the hook's environment, and gives its `ctx.options`, or nil and a failure.
+local function begin_hook(name, given)
+    local options, failure = codec.convert(given.options or {}, codec.OPTIONS, false, "hook input options")
+    return options and python("begin_hook", name, options), failure
 end
 
 -- Loading
@@ -89,9 +96,8 @@ function part.load(plugin_directory, os_type, arch_type, hook, context)
     directory, platform, hook_files = plugin_directory, { os_type, arch_type }, {}
     rt.plugin_folder = string.match(directory, "[^/\\]*$")
     rawset(package, "path", search_path)
-    local checked = hook and codec.convert(context, codec.shapes[hook].context, true, "hook input")
-    if checked then
-        python("begin_hook", hook, checked.options or {})
+    if hook then
+        begin_hook(hook, context)
     end
     return as_plugin(load_plugin, files)
 end
@@ -138,7 +144,10 @@ local function make_context(name, given)
     if not context then
         return nil, failure
     end
-    local options = python("begin_hook", name, context.options or {})
+    local options, bad_options = begin_hook(name, given)
+    if not options then
+        return nil, bad_options
+    end
     context.options = context.options and options
     if name == "Available" then
         return strict_record("the context", { args = {}, options = options }, { version = true })
@@ -174,8 +183,11 @@ local function run_hook(name, context, for_lua)
         return refusal("[" .. name .. "] function not found in hooks/" .. codec.shapes[name].file .. ".lua")
     end
     local result = hook(plugin, context)
+    if rt.on_result then
+        rt.on_result(result)
+    end
     if codec.shapes[name].result then
-        return codec.read_result(name, result, for_lua)
+        return rt.use("hosts/mise/results").read(name, result, for_lua)
     end
 end
 

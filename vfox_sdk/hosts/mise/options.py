@@ -7,29 +7,34 @@ from typing import Any
 
 from ...system.environment import variable_name
 from .hooks import HOOKS
-from .values import number_text
 
 _KEPT_BY_MISE = ("version", "os", "depends", "install_env")
 # These hooks run in mise's own environment, and not in a copy.
 HOOKS_WITHOUT_COPY = ("ParseLegacyFile", "BackendListTools", "BackendSearchTools")
 _INSTALL_HOOKS = ("PreInstall", "PostInstall", "BackendInstall")
-_VERSION_HOOKS = (*_INSTALL_HOOKS, "EnvKeys", "MiseInstallSatisfied", "BackendExecEnv", "BackendUninstall")
+_VERSION_HOOKS = (
+    *_INSTALL_HOOKS,
+    "EnvKeys",
+    "MiseInstallSatisfied",
+    "PreUninstall",
+    "BackendExecEnv",
+    "BackendUninstall",
+)
 
 
 def _toml(value: Any) -> str:
-    if isinstance(value, Mapping):
+    # Lua can't tell an empty table from an empty list, which is the commoner option.
+    if isinstance(value, Mapping) and value:
         pairs = (
             f"{key if re.fullmatch(r'[A-Za-z0-9_-]+', key) else _toml(key)} = {_toml(value[key])}" for key in value
         )
-        return f"{{ {', '.join(pairs)} }}" if value else "{}"
-    if isinstance(value, list):
+        return f"{{ {', '.join(pairs)} }}"
+    if isinstance(value, list | Mapping):
         return f"[{', '.join(map(_toml, value))}]"
     return json.dumps(value, ensure_ascii=False)
 
 
 def _as_text(value: Any) -> str:
-    if isinstance(value, float):
-        return number_text(value)
     return value if isinstance(value, str) else _toml(value)
 
 
