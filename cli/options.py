@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -46,6 +47,67 @@ def host_option(*, multiple: bool = False) -> Callable[[F], F]:
         type=click.Choice(["vfox", "mise"], case_sensitive=False),
         help=f"{text}  [default: as vfox-sdk.toml says]",
     )
+
+
+def directory_argument(command: F) -> F:
+    """The plugin's folder, which defaults to the current one."""
+    return click.argument("directory", default=".", type=click.Path())(command)
+
+
+def platform_options(command: F) -> F:
+    """`--os` and `--arch`."""
+    command = click.option("--arch", help="The architecture to pose as: amd64, arm64, 386 or arm.")(command)
+    return click.option("--os", help="The system to pose as: linux, darwin or windows.")(command)
+
+
+def _toml_options(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
+    options = {}
+    for pair in pairs:
+        key, equals, text = pair.partition("=")
+        if not (key and equals):
+            raise click.BadParameter(f"{pair!r} is not KEY=VALUE")
+        options[key] = _toml_value(text)
+    return options
+
+
+def _toml_value(text: str) -> Any:
+    """What mise.toml would make of it, if it is a boolean, a whole number, a list, a table or quoted. Else the text."""
+    import tomllib
+
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return text
+    # `1.20` is a version far more often than a number.
+    return value if isinstance(value, str | int | list | dict) else text
+
+
+def tool_options(command: F) -> F:
+    """`--tool`, and `--option` passed on as `options`."""
+    command = click.option(
+        "--option",
+        "options",
+        multiple=True,
+        callback=_toml_options,
+        metavar="KEY=VALUE",
+        help="An option, as a user sets it in mise.toml.",
+    )(command)
+    text = "The tool to ask a backend plugin for.  [default: as vfox-sdk.toml says]"
+    return click.option("--tool", metavar="NAME", help=text)(command)
+
+
+def _print_trace(line: str) -> None:
+    print(f"trace: {line}", file=sys.stderr, flush=True)
+
+
+def trace_option(command: F) -> F:
+    """`--trace`, passed on as the function that prints a line, or None."""
+    return click.option(
+        "--trace",
+        is_flag=True,
+        callback=lambda _, __, is_given: _print_trace if is_given else None,
+        help="Print each request and command as it happens, to stderr.",
+    )(command)
 
 
 def recording_options(command: F) -> F:

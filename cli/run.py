@@ -34,12 +34,9 @@ def run(
     from vfox_sdk import load_plugin, shell
     from vfox_sdk.plugin.hook_json import format_result, parse_context, read_context_file
 
-    from .watchdog import start_watchdog
-
     if text is not None and input_file is not None:
         raise click.UsageError("--input and --input-file can't be used together")
     context = parse_context(text or "") if input_file is None else read_context_file(input_file)
-    start_watchdog()
     with (
         transport(record, replay, offline) as http,
         load_plugin(directory, http=http, commands=shell, **options) as plugin,

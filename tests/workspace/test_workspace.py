@@ -54,7 +54,7 @@ def test_a_whole_life_with_an_addition_and_a_command(make_plugin, server):
         "/extra": "#!/bin/sh\necho extra\n",
     }
     fields = f"""url = "{server.url}/get", sha512 = "{TOOL.digest("sha512")}", headers = {{ ["X-Key"] = "k" }},
-        addition = {{ {{ name = "extra", version = "2", url = "{server.url}/extra#/extra.sh" }}, {{ name = "bare" }} }}"""
+        addition = {{ {{ name = "extra", version = "1.0.0", url = "{server.url}/extra#/extra.sh" }}, {{ name = "bare" }}, {{ name = "other", version = "2" }} }}"""
     hooks = """
     function PLUGIN:PostInstall(ctx) assert(os.execute("chmod +x '" .. ctx.sdkInfo.extra.path .. "/extra.sh' && touch ~/home $TMPDIR/temp") == 0) end
     function PLUGIN:Fingerprint(ctx) io.open(ctx.path .. "/printed", "w"):close() end
@@ -62,13 +62,18 @@ def test_a_whole_life_with_an_addition_and_a_command(make_plugin, server):
     function PLUGIN:PreUninstall(ctx) assert(os.remove(os.getenv("HOME") .. "/home")) end
     function PLUGIN:EnvKeys(ctx)
         local bin = { key = "PATH", value = ctx.main.path .. "/bin" }
-        return { bin, { key = "A", value = 1 }, { key = "PATH", value = ctx.sdkInfo.extra.path }, bin, { key = "A", value = 2 } }
+        return { bin, { key = "A", value = 1 }, { key = "PATH", value = ctx.sdkInfo["add-extra"].path }, bin, { key = "A", value = 2 } }
     end"""
     env = {"PATH": "/bin:/usr/bin", "VFOX_HOME": "/mine", "MY_TOKEN": "s3cret-value"}
     with create_workspace(make_plugin(installing(fields, hooks)), commands=shell, env=env) as workspace:
         root, sdk = workspace.root, workspace.install("latest")
         assert (sdk.version, sdk.path) == ("1.0.0", str(root / "sdks/probe/v-1.0.0/probe-1.0.0"))
-        assert sorted(os.listdir(Path(sdk.path).parent)) == ["add-bare", "add-extra-2", "probe-1.0.0"]
+        assert sorted(os.listdir(Path(sdk.path).parent)) == [
+            "add-bare",
+            "add-extra-1.0.0",
+            "add-other-2",
+            "probe-1.0.0",
+        ]
         assert set(read_tree(Path(sdk.path))) == {"bin/tool", "printed"}
         assert (root / "tmp" / "temp").exists()
         assert server.seen[1][2]["X-Key"] == "k"

@@ -1,7 +1,7 @@
 """All that the layers below need to know about a host. None of them asks for a host's name to decide anything."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from ..lua.chunks import Compiler
@@ -9,12 +9,13 @@ from ..lua.edits import TokenEdits
 from ..lua.engines import Engine
 from ..lua.vm import PartServices, Vm
 from ..model.hooks import Hook
-from ..model.results import Sdk
+from ..model.results import Package, Sdk
 
 if TYPE_CHECKING:
     from ..system.http import Response
     from ..system.system import System
     from ..system.urls import Url
+    from .installing import Installer, Site
 
 
 class Layout(NamedTuple):
@@ -87,5 +88,17 @@ class Host(NamedTuple):
     # The folder that PostInstall gets as `rootPath`.
     root_of: Callable[[Sdk], str]
     fetch: HttpClient
+    # What `RUNTIME.osType` and `RUNTIME.archType` can be.
+    os_names: tuple[str, ...]
+    arch_names: tuple[str, ...]
+    # Takes what a user typed and the listed versions, newest first. Gives what the install hook is asked for.
+    resolve_version: Callable[[str, Sequence[str]], str]
+    # Takes the folder of all installs, the plugin's name and a package. Gives the main SDK, and then each addition.
+    place_package: Callable[[str, str, Package], tuple[Sdk, ...]]
+    # Takes the main SDK and its additions. Gives the additions as the hooks see them once the install is over.
+    additions_in_use: Callable[[Sdk, Iterable[Sdk]], tuple[Sdk, ...]]
+    # Each algorithm and digest that a download is compared with.
+    checksums: Callable[[Package], list[tuple[str, str]]]
+    installer: "Callable[[Site], Installer]"
     # Takes the message of a failure on another host, and the plugin's folder. Names the feature of ours that it lacked.
     missed_feature: Callable[[str, str], str | None]

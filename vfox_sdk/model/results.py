@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from attrs import field, frozen
@@ -26,6 +26,11 @@ class Sdk:
     version: str = ""
     path: str = field(default="", converter=_path_text)
     note: str = ""
+
+    def context_fields(self, additions: Iterable[Sdk] = ()) -> dict[str, Any]:
+        """The fields by which the contexts of hooks describe this version."""
+        sdk_info = {sdk.name: sdk for sdk in (self, *additions)}
+        return {"main": self, "path": self.path, "version": self.version, "sdk_info": sdk_info}
 
 
 @frozen

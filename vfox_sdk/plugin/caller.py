@@ -7,6 +7,7 @@ from typing import Any, Self
 import attrs
 
 from ..hosts import Host
+from ..lua.supervisor import supervised_call
 from ..lua.vm import Vm
 from ..model.errors import PluginError, ResultError, VfoxSdkError
 from ..model.hooks import Hook
@@ -22,6 +23,12 @@ from .converters import as_printed, lua_converter, read_context
 from .folders import plugin_directory
 from .host_hints import find_hook, is_hook_of_any_host, with_host_hint
 from .vms import start_vm
+
+
+def make_context(hook: Hook, **offered: Any) -> Any:
+    """A hook's context, from those of the offered fields that it has."""
+    names = (field.name for field in attrs.fields(hook.context))
+    return hook.context(**{name: offered[name] for name in names if name in offered})
 
 
 class HookCaller:
@@ -47,7 +54,7 @@ class HookCaller:
         self._lock = RLock()
         self._vm: Vm | None = None
         self._is_closed = False
-        # The hook that ran last in the VM, "" if it has only loaded the plugin, and None if that failed.
+        # The hook that ran last in the VM, "" if it has only loaded the plugin, and None if it can't serve.
         self._previous_hook: str | None = None
         try:
             self._timeout = check_timeout(timeout)
@@ -110,12 +117,11 @@ class HookCaller:
         result = self._call_raw(found, read_context({} if context is None else context, found.context))
         return None if result is None else as_printed(result, shape_of(found.result, found.without))
 
-    def _call(self, name: str, **offered: Any) -> Any:
+    def call_with(self, hook: str, **offered: Any) -> Any:
         """Call a hook with those of the offered fields that its context has on this host, and type its result."""
-        hook = find_hook(self._host, name)
-        fields = {field.name: offered[field.name] for field in attrs.fields(hook.context) if field.name in offered}
-        result = self._call_raw(hook, hook.context(**fields))
-        return None if result is None else lua_converter().structure(result, hook.result)
+        found = find_hook(self._host, hook)
+        result = self._call_raw(found, make_context(found, **offered))
+        return None if result is None else lua_converter().structure(result, found.result)
 
     def _call_raw(self, hook: Hook, context: object) -> Any:
         plain = lua_converter().unstructure(context)
@@ -153,7 +159,7 @@ class HookCaller:
         self._system.begin_call()
         self._system.deadline = deadline = Deadline(self._timeout)
         try:
-            result, failure, *_ = *self._vm.call(self._host.loader, function, *arguments), None, None
+            result, failure, *_ = *supervised_call(self._vm, self._host.loader, function, *arguments), None, None
             deadline.check()
             if failure:
                 message = with_host_hint(prefix + failure["message"], self._host, self.path)
@@ -161,6 +167,9 @@ class HookCaller:
         except VfoxSdkError as error:
             error.activity = tuple(self._system.recent_activity())
             raise
+        finally:
+            if self._vm.is_abandoned:
+                self._previous_hook = None
         return result
 
     def _error(self, vm: Vm, failure: dict[str, Any]) -> VfoxSdkError:

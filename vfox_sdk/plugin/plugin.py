@@ -6,6 +6,7 @@ import os as _os
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
+from ..lua.supervisor import OnCallersThread
 from ..model.platform import choose_platform
 from ..model.results import EnvVar, Package, Release, Sdk
 from ..model.text import StrPath
@@ -43,8 +44,23 @@ def load_plugin(
     for each call. `trace` gets a masked line for each request and command.
     """
     chosen = choose_hosts(plugin_directory(path), host)[0]
-    system = System(http=http, commands=commands, env=env, trace=trace)
+    system = users_system(http, commands, env, trace)
     return Plugin(path, chosen, system, choose_platform(os, arch), timeout, forgiving=True)
+
+
+def users_system(
+    http: Transport | None,
+    commands: Commands | None,
+    env: Mapping[str, str] | None,
+    trace: Callable[[str], object] | None,
+) -> System:
+    """A system whose stand-ins run on the user's own thread, and not on the one that Lua runs on."""
+    return System(
+        http=None if http is None else OnCallersThread(http),
+        commands=None if commands is None else OnCallersThread(commands),
+        env=env,
+        trace=trace,
+    )
 
 
 class Plugin(HookCaller):
@@ -54,24 +70,28 @@ class Plugin(HookCaller):
 
     def available(self, args: Iterable[str] = ()) -> tuple[Release, ...]:
         """The versions that can be installed, newest first."""
-        return self._call("Available", args=_texts(args)) or ()
+        return self.call_with("Available", args=_texts(args)) or ()
 
     def pre_install(self, version: str, *, options: Options = None) -> Package | None:
         """What to download for a version."""
-        package: Package | None = self._call("PreInstall", version=version, options=options or {})
+        package: Package | None = self.call_with("PreInstall", version=version, options=options or {})
         return package
 
     def env_keys(self, sdk: Sdk, *, additions: Iterable[Sdk] = (), options: Options = None) -> tuple[EnvVar, ...]:
         """The variables that using an installed version sets."""
-        return self._call("EnvKeys", options=options or {}, **_about(sdk, additions)) or ()
+        return self.call_with("EnvKeys", options=options or {}, **sdk.context_fields(additions)) or ()
 
     def post_install(
         self, sdk: Sdk, *, additions: Iterable[Sdk] = (), root_path: StrPath | None = None, options: Options = None
     ) -> None:
         """Finish an install. `root_path` defaults to the host's: on vfox, the folder that holds `sdk.path`."""
         root = self._host.root_of(sdk) if root_path is None else _os.fspath(root_path)
-        self._call(
-            "PostInstall", root_path=root, runtime_version=sdk.version, options=options or {}, **_about(sdk, additions)
+        self.call_with(
+            "PostInstall",
+            root_path=root,
+            runtime_version=sdk.version,
+            options=options or {},
+            **sdk.context_fields(additions),
         )
 
     def pre_use(
@@ -84,7 +104,7 @@ class Plugin(HookCaller):
         cwd: StrPath | None = None,
     ) -> str | None:
         """The version that the plugin picks for what a user typed, if it picks one."""
-        choice = self._call(
+        choice = self.call_with(
             "PreUse",
             cwd=_folder(cwd),
             scope=scope,
@@ -103,7 +123,7 @@ class Plugin(HookCaller):
     ) -> str | None:
         """The version that a file such as `.nvmrc` asks for, if it asks for one."""
         file = _os.path.abspath(path)
-        choice = self._call(
+        choice = self.call_with(
             "ParseLegacyFile",
             filepath=file,
             filename=_os.path.basename(file),
@@ -112,66 +132,66 @@ class Plugin(HookCaller):
         )
         return _version(choice)
 
-    def pre_uninstall(self, sdk: Sdk, *, additions: Iterable[Sdk] = ()) -> None:
+    def pre_uninstall(self, sdk: Sdk, *, additions: Iterable[Sdk] = (), options: Options = None) -> None:
         """Prepare the removal of a version."""
-        self._call("PreUninstall", **_about(sdk, additions))
+        self.call_with("PreUninstall", options=options or {}, **sdk.context_fields(additions))
 
     def detect(self) -> tuple[Sdk, ...]:
         """The versions that were installed by other means."""
-        return tuple(Sdk(self.metadata.name, sdk.version, sdk.path, sdk.note) for sdk in self._call("Detect") or ())
+        return tuple(Sdk(self.metadata.name, sdk.version, sdk.path, sdk.note) for sdk in self.call_with("Detect") or ())
 
     def fingerprint(self, sdk: Sdk, *, additions: Iterable[Sdk] = ()) -> Mapping[str, str]:
         """Facts about an installed version."""
-        result = self._call("Fingerprint", **_about(sdk, additions))
+        result = self.call_with("Fingerprint", **sdk.context_fields(additions))
         return result.facts if result else {}
 
     def mise_install_satisfied(self, sdk: Sdk, *, options: Options = None) -> InstallStatus:
         """Whether an installed version needs no more work."""
-        status: InstallStatus = self._call("MiseInstallSatisfied", options=options or {}, **_about(sdk, ()))
+        status: InstallStatus = self.call_with("MiseInstallSatisfied", options=options or {}, **sdk.context_fields())
         return status
 
     # Backend plugins
 
     def backend_list_versions(self, tool: str, *, options: Options = None) -> tuple[str, ...]:
         """The versions of a tool, oldest first."""
-        return tuple(self._call("BackendListVersions", tool=tool, options=options or {}).versions)
+        return tuple(self.call_with("BackendListVersions", tool=tool, options=options or {}).versions)
 
     def backend_install(
         self, tool: str, version: str, install_path: StrPath, download_path: StrPath, *, options: Options = None
     ) -> None:
         """Install a version of a tool. mise makes both folders first; here that is up to you, or to a workspace."""
-        self._call("BackendInstall", **_about_tool(tool, version, install_path, download_path, options))
+        self.call_with("BackendInstall", **_about_tool(tool, version, install_path, download_path, options))
 
     def backend_exec_env(
         self, tool: str, version: str, install_path: StrPath, *, options: Options = None
     ) -> tuple[EnvVar, ...]:
         """The variables that using an installed version of a tool sets."""
-        return tuple(self._call("BackendExecEnv", **_about_tool(tool, version, install_path, "", options)).env_vars)
+        return tuple(self.call_with("BackendExecEnv", **_about_tool(tool, version, install_path, "", options)).env_vars)
 
     def backend_uninstall(
         self, tool: str, version: str, install_path: StrPath, download_path: StrPath = "", *, options: Options = None
     ) -> None:
         """Prepare the removal of a version of a tool."""
-        self._call("BackendUninstall", **_about_tool(tool, version, install_path, download_path, options))
+        self.call_with("BackendUninstall", **_about_tool(tool, version, install_path, download_path, options))
 
     def backend_list_tools(self) -> tuple[Tool, ...]:
         """The tools that `mise search` offers."""
-        return tuple(self._call("BackendListTools").tools)
+        return tuple(self.call_with("BackendListTools").tools)
 
     def backend_search_tools(self, query: str) -> tuple[Tool, ...]:
         """The tools that `mise search` finds for a query."""
-        return tuple(self._call("BackendSearchTools", query=query).tools)
+        return tuple(self.call_with("BackendSearchTools", query=query).tools)
 
     # Env plugins
 
     def mise_env(self, *, options: Options = None, config_root: StrPath | None = None) -> EnvResult:
         """The variables that the plugin sets. `config_root`, the project's folder, defaults to the current one."""
-        result: EnvResult = self._call("MiseEnv", options=options or {}, config_root=_folder(config_root))
+        result: EnvResult = self.call_with("MiseEnv", options=options or {}, config_root=_folder(config_root))
         return result
 
     def mise_path(self, *, options: Options = None, config_root: StrPath | None = None) -> tuple[str, ...]:
         """The folders that the plugin puts before `PATH`."""
-        return tuple(self._call("MisePath", options=options or {}, config_root=_folder(config_root)))
+        return tuple(self.call_with("MisePath", options=options or {}, config_root=_folder(config_root)))
 
 
 def _folder(path: StrPath | None) -> str:
@@ -193,12 +213,6 @@ def _about_tool(
 
 def _texts(values: Iterable[str]) -> tuple[str, ...]:
     return (values,) if isinstance(values, str) else tuple(values)
-
-
-def _about(sdk: Sdk, additions: Iterable[Sdk]) -> dict[str, Any]:
-    """The fields that contexts have for an installed version."""
-    sdk_info = {each.name: each for each in (sdk, *additions)}
-    return {"main": sdk, "path": sdk.path, "version": sdk.version, "sdk_info": sdk_info}
 
 
 def _version(choice: Any) -> str | None:

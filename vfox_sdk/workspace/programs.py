@@ -1,7 +1,6 @@
 """Run a program in the environment of an installed version."""
 
 import os
-import shlex
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -10,6 +9,7 @@ from attrs import frozen
 
 from ..model.errors import InputError, RunError, os_cause
 from ..model.secrets import Secrets, redact_headers
+from ..system.commands import quote_command
 from ..system.processes import run_process
 
 _SHOWN_OUTPUT = 4000
@@ -41,7 +41,7 @@ def run_program(args: Sequence[str | os.PathLike[str]], env: Mapping[str, str], 
             if text
         )
         return RunError(
-            secrets.mask(f"`{shlex.join(command)}` {problem}{''.join(printed)}"), command, status, stdout, stderr
+            secrets.mask(f"`{quote_command(command)}` {problem}{''.join(printed)}"), command, status, stdout, stderr
         )
 
     try:

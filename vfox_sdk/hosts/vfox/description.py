@@ -1,14 +1,19 @@
 """vfox, as a host."""
 
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...lua.engines import LUA_52
 from ..description import Host
 from .compiler import compile_chunk, translate
 from .features import missed_feature
 from .hooks import HOOKS
+from .install_folders import additions_in_use, place_package
 from .layout import find_layout
+from .versions import resolve_version
+
+if TYPE_CHECKING:
+    from ..installing import Installer, Site
 
 _MODULE_PARTS = {
     "http": "http",
@@ -27,6 +32,12 @@ def _fetch(*arguments: Any, **options: Any) -> Any:
     return fetch(*arguments, **options)
 
 
+def _installer(site: "Site") -> "Installer":
+    from .installer import VfoxInstaller
+
+    return VfoxInstaller(site)
+
+
 HOST = Host(
     name="vfox",
     version="1.1.0",
@@ -42,5 +53,12 @@ HOST = Host(
     shares_vm=lambda previous_hook, hook, context: True,
     root_of=lambda sdk: os.path.dirname(sdk.path),
     fetch=_fetch,
+    os_names=("linux", "darwin", "windows", "freebsd", "openbsd", "netbsd"),
+    arch_names=("amd64", "arm64", "386", "arm", "loong64", "riscv64", "ppc64le", "s390x"),
+    resolve_version=resolve_version,
+    place_package=place_package,
+    additions_in_use=additions_in_use,
+    checksums=lambda package: [package.checksum] if package.checksum else [],
+    installer=_installer,
     missed_feature=missed_feature,
 )

@@ -1,29 +1,27 @@
-"""Where vfox installs a version and its additions."""
+"""Where vfox installs a version and its additions, and which of them it finds again."""
 
 import os
+from collections.abc import Iterable
 
-from ...model.errors import PluginError
+from ...model.folder_names import folder_name
 from ...model.results import Package, Sdk
 
-_FORBIDDEN = "/\\\0" + ':*?"<>|' * (os.name == "nt")
 
-
-def _folder_name(name: str) -> str:
-    if any(char in name for char in _FORBIDDEN):
-        raise PluginError(f"{name!r} can't be the name of a folder")
-    return name
-
-
-def version_folder(sdk_folder: str, version: str) -> str:
-    return os.path.join(sdk_folder, _folder_name(f"v-{version}"))
-
-
-def place_package(sdk_folder: str, plugin_name: str, package: Package) -> tuple[Sdk, ...]:
+def place_package(sdks_folder: str, plugin_name: str, package: Package) -> tuple[Sdk, ...]:
     """The main SDK, which takes the plugin's name, and then each addition."""
-    root = version_folder(sdk_folder, package.version)
-    main = Sdk(plugin_name, package.version, os.path.join(root, f"{plugin_name}-{package.version}"), package.note)
-    folders = (_folder_name(f"add-{each.name}{each.version and '-' + each.version}") for each in package.addition)
-    return main, *(
-        Sdk(each.name, each.version, os.path.join(root, folder), each.note)
-        for each, folder in zip(package.addition, folders, strict=True)
-    )
+    root = os.path.join(sdks_folder, plugin_name, folder_name(f"v-{package.version}"))
+    placed = [Sdk(plugin_name, package.version, os.path.join(root, f"{plugin_name}-{package.version}"), package.note)]
+    for addition in package.addition:
+        name = f"add-{addition.name}-{addition.version}" if addition.version else f"add-{addition.name}"
+        placed.append(Sdk(addition.name, addition.version, os.path.join(root, folder_name(name)), addition.note))
+    return tuple(placed)
+
+
+def additions_in_use(main: Sdk, additions: Iterable[Sdk]) -> tuple[Sdk, ...]:
+    """After the install, vfox knows only the folders that end with the main version, by the rest of their names."""
+    found = []
+    for addition in additions:
+        name = os.path.basename(addition.path)
+        if name.endswith(main.version):
+            found.append(Sdk(name.removesuffix(f"-{main.version}"), main.version, addition.path))
+    return tuple(found)

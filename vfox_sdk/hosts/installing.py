@@ -1,0 +1,124 @@
+"""What the install steps of all hosts share. A workspace is the site where they run."""
+
+import hashlib
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, closing
+from typing import Any, NamedTuple, Protocol
+
+from ..model.errors import InputError, PluginError, TransportError
+from ..model.results import EnvVar, Metadata, Sdk
+from ..system.client import save
+from ..system.system import System
+from ..system.urls import Url
+from .description import Host
+
+
+class Hooks(Protocol):
+    """What an install needs of a loaded plugin."""
+
+    path: str
+    metadata: Metadata
+
+    def has_hook(self, name: str) -> bool:
+        """Whether the plugin defines the hook."""
+
+    def call(self, hook: str, context: Mapping[str, Any] | None = None) -> Any:
+        """Call a hook, with plain data both ways."""
+
+    def call_with(self, hook: str, **offered: Any) -> Any:
+        """Call a hook with the fields of its context, and give its typed result."""
+
+
+class Site(NamedTuple):
+    """Where a host installs."""
+
+    host: Host
+    root: str
+    system: System
+    plugin: Hooks
+    # Takes a step's name and its subject. It announces the step, gives it its time, and names it in a failure.
+    step: Callable[[str, str], AbstractContextManager[None]]
+
+
+class Wanted(NamedTuple):
+    """What a user asked for: a version as typed, a backend's tool, the options, and the project that holds them."""
+
+    version: str
+    tool: str | None
+    options: Mapping[str, Any]
+    project: str
+
+
+class InUse(NamedTuple):
+    """What using a version sets. `sdk` is None for an env plugin, which installs nothing."""
+
+    sdk: Sdk | None
+    variables: tuple[EnvVar, ...]
+
+
+class Installer(ABC):
+    """The steps of one host, and the versions that they have installed at one site."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.plugin, self.system, self.step = site.plugin, site.system, site.step
+
+    @abstractmethod
+    def lists_versions_for(self, version: str) -> bool:
+        """Whether an install of what a user typed asks the plugin for its versions."""
+
+    @abstractmethod
+    def install(self, wanted: Wanted) -> Sdk:
+        """Install a version. If a step up to the plugin's last install hook fails, nothing of the version stays."""
+
+    @abstractmethod
+    def use(self, wanted: Wanted) -> InUse:
+        """Select an installed version. No key but `PATH` is repeated in its variables."""
+
+    @abstractmethod
+    def uninstall(self, wanted: Wanted) -> None:
+        """Remove an installed version."""
+
+    def download(
+        self,
+        url: str,
+        headers: Mapping[str, str],
+        checksums: Sequence[tuple[str, str]],
+        folder: str,
+        *,
+        is_success: Callable[[int], bool],
+        name_file: Callable[[Url], str],
+    ) -> str:
+        """Download into `folder`, verify each algorithm's digest, and give the file. `name_file` gets the final URL."""
+        digests = {algorithm: hashlib.new(algorithm) for algorithm, _ in checksums}
+
+        def observe(chunk: bytes) -> None:
+            for digest in digests.values():
+                digest.update(chunk)
+
+        with self.step("download", url):
+            final_url, response = self.site.host.fetch(self.system, "GET", url, headers, download=True)
+            with closing(response):
+                if not is_success(response.status_code):
+                    raise TransportError(f"the server answered HTTP {response.status_code}")
+                name = name_file(final_url)
+                os.makedirs(folder, exist_ok=True)
+                save(self.system, response, file := os.path.join(folder, name), observe)
+        for algorithm, expected in checksums:
+            with self.step("verify", f"the {algorithm} of {name}"):
+                if (actual := digests[algorithm].hexdigest()) != expected:
+                    raise PluginError(f"checksum error: the plugin gave {expected!r}, and the file has {actual!r}")
+        if not checksums:
+            self.warn("the plugin gave no checksum, so the download is not verified")
+        return file
+
+    def warn(self, message: str) -> None:
+        """Show what the host would let pass."""
+        self.system.output(f"warning: {message}\n".encode(errors="replace"))
+
+
+def not_installed(version: str, installed: Iterable[str]) -> InputError:
+    """The error for a version that can't be used or removed."""
+    return InputError(f"version {version} is not installed (installed: {', '.join(installed) or 'none'})")

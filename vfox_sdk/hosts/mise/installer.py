@@ -1,0 +1,249 @@
+"""How mise installs, uses and uninstalls a version, and what an env plugin sets."""
+
+import os
+import re
+import shutil
+from typing import Any
+
+from attrs import define
+
+from ...model.errors import InputError, PluginError, StepError
+from ...model.results import EnvVar, Sdk
+from ...system.files import is_inside, link_folder
+from ...system.folders import remove_tree
+from ..installing import Installer, InUse, Site, Wanted, not_installed
+from .archives import unpack_if_archive
+from .install_folders import checksums, tool_folder_name, version_folder_name
+from .layout import find_kind
+from .urls import tidy_url
+from .versions import by_number, find_version, is_prerelease, resolve_version
+
+
+@define
+class _Install:
+    sdk: Sdk
+    # The version here is the one that was installed, and not the one that was typed.
+    wanted: Wanted
+    # mise keeps what the hook for variables gave, or how it failed, for as long as the options stay.
+    variables: tuple[EnvVar, ...] | StepError | None = None
+
+
+class MiseInstaller(Installer):
+    """Versions go under `installs/`, with links such as `1.2` and `latest` beside them."""
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        self._name, self._kind = self.plugin.metadata.name, find_kind(self.plugin.path)
+        # By tool, which is None for a tool plugin, and then by version.
+        self._installs: dict[str | None, dict[str, _Install]] = {}
+
+    def _installed(self, wanted: Wanted) -> dict[str, _Install]:
+        if self._kind == "env":
+            raise InputError("an env plugin has no versions; using it gives its variables")
+        if self._kind == "backend" and not wanted.tool:
+            raise InputError("a backend plugin needs a tool's name: pass --tool, or list `tools` in vfox-sdk.toml")
+        if self._kind == "tool" and wanted.tool is not None:
+            raise InputError(f"only a backend plugin can be asked for the tool {wanted.tool!r}")
+        return self._installs.setdefault(wanted.tool, {})
+
+    def _folder(self, area: str, wanted: Wanted) -> str:
+        tool = tool_folder_name(self._name, wanted.tool)
+        return os.path.join(self.site.root, area, tool, version_folder_name(wanted.version))
+
+    def _call(self, hook: str, install: _Install) -> Any:
+        sdk, wanted = install.sdk, install.wanted
+        with self.step(hook, sdk.version):
+            return self.plugin.call_with(
+                hook,
+                **sdk.context_fields(),
+                root_path=sdk.path,
+                runtime_version=sdk.version,
+                tool=wanted.tool,
+                install_path=sdk.path,
+                download_path=self._folder("downloads", wanted),
+                options=wanted.options,
+            )
+
+    # Installing
+
+    def lists_versions_for(self, version: str) -> bool:
+        return True
+
+    def install(self, wanted: Wanted) -> Sdk:
+        installed = self._installed(wanted)
+        wanted = self._resolve(wanted)
+        if install := installed.get(wanted.version):
+            install.wanted = wanted
+            self._repair(install)
+            return install.sdk
+        install = _Install(Sdk(self._name, wanted.version, self._folder("installs", wanted)), wanted)
+        downloads = self._folder("downloads", wanted)
+        try:
+            # A link such as `1.2` may be in the way of a version of that name.
+            remove_tree(install.sdk.path)
+            os.makedirs(install.sdk.path)
+            os.makedirs(downloads, exist_ok=True)
+            if self._kind == "backend":
+                self._call("BackendInstall", install)
+            else:
+                self._install_tool(install, downloads)
+            installed[wanted.version] = install
+        except BaseException:
+            remove_tree(install.sdk.path)
+            raise
+        finally:
+            remove_tree(downloads)
+            self._link_prefixes(wanted)
+        if isinstance(failure := self._variables(install), StepError):
+            self.warn(str(failure))
+        return install.sdk
+
+    def _resolve(self, wanted: Wanted) -> Wanted:
+        hook = "BackendListVersions" if self._kind == "backend" else "Available"
+        with self.step(hook, wanted.tool or self._name):
+            listed = self.plugin.call_with(hook, tool=wanted.tool, options=wanted.options)
+            newest_first = listed.versions[::-1] if self._kind == "backend" else [each.version for each in listed]
+            version = resolve_version(wanted.version, newest_first)
+            version_folder_name(version)
+        return wanted._replace(version=version)
+
+    def _install_tool(self, install: _Install, downloads: str) -> None:
+        sdk = install.sdk
+        with self.step("PreInstall", sdk.version):
+            # As plain data, since mise tells an empty field from one that is nil.
+            package = self.plugin.call("PreInstall", {"version": sdk.version, "options": install.wanted.options})
+            url = package["url"]
+            if url is not None and not re.match(r"(?i)\s*https?:", url):
+                raise PluginError(f"mise needs an http(s) url or none, and the plugin gave {url!r}")
+        if url is not None:
+            file = self.download(
+                url,
+                {},
+                checksums(package),
+                downloads,
+                is_success=lambda status: status < 400,
+                name_file=lambda _: self._file_name(url),
+            )
+            if package["attestation"]:
+                self.warn("mise verifies the attestation, which is not done here")
+            with self.step("unpack", os.path.basename(file)):
+                if not unpack_if_archive(file, sdk.path, self.system.deadline):
+                    os.chmod(shutil.move(file, sdk.path), 0o755)
+        if self.plugin.has_hook("PostInstall"):
+            self._call("PostInstall", install)
+        if package.get("sha256") and os.path.isdir(sdk.path):
+            # The archive may have put a link there.
+            remove_tree(note := os.path.join(sdk.path, ".mise.checksum"))
+            with open(note, "w", encoding="utf-8") as file_of_note:
+                file_of_note.write(package["sha256"])
+
+    def _file_name(self, url: str) -> str:
+        """The last segment of the path as it is sent. The query, the fragment and redirects don't count."""
+        tidied = tidy_url(url)
+        name = tidied.path.rpartition("/")[2] if tidied else ""
+        if name in ("", ".", "..") or "\\" in name or os.path.splitdrive(name)[0]:
+            raise PluginError("the URL's path names no file")
+        return name
+
+    def _repair(self, install: _Install) -> None:
+        """Run PostInstall again for an installed version that says that it needs it."""
+        if self._is_satisfied(install):
+            return
+        if self.plugin.has_hook("PostInstall"):
+            self._call("PostInstall", install)
+        install.variables = None
+        if not self._is_satisfied(install):
+            message = f"MiseInstallSatisfied is still false for {install.sdk.version} after PostInstall"
+            raise StepError(message, "MiseInstallSatisfied")
+
+    def _is_satisfied(self, install: _Install) -> bool:
+        if self._kind == "backend" or not self.plugin.has_hook("MiseInstallSatisfied"):
+            return True
+        try:
+            return bool(self._call("MiseInstallSatisfied", install))
+        except StepError as failure:
+            if not isinstance(failure.__cause__, PluginError):
+                raise
+            self.warn(str(failure))
+            return True
+
+    def _link_prefixes(self, wanted: Wanted) -> None:
+        """Beside `1.2.3`, let `1`, `1.2` and `latest` lead to the newest installed version that they stand for."""
+        installed, tool_folder = self._installed(wanted), os.path.dirname(self._folder("installs", wanted))
+        links: dict[str, str] = {}
+        for version in sorted(installed, key=by_number):
+            if not is_prerelease(version):
+                parts = version_folder_name(version).split(".")
+                prefixes = [".".join(parts[:count]) for count in range(1, len(parts))]
+                links |= dict.fromkeys([*filter(None, prefixes), "latest"], installed[version].sdk.path)
+        real_folders = {os.path.basename(install.sdk.path) for install in installed.values()}
+        for name in set(os.listdir(tool_folder)) - real_folders if os.path.isdir(tool_folder) else ():
+            remove_tree(os.path.join(tool_folder, name))
+        for name in links.keys() - real_folders - {".", ".."}:
+            link_folder(links[name], os.path.join(tool_folder, name))
+
+    # Using
+
+    def use(self, wanted: Wanted) -> InUse:
+        if self._kind == "env":
+            return InUse(None, self._env_plugin_variables(wanted))
+        installed = self._installed(wanted)
+        version = find_version(wanted.version, sorted(installed, key=by_number, reverse=True))
+        if version is None:
+            raise not_installed(wanted.version, installed)
+        install = installed[version]
+        if wanted.options and wanted.options != install.wanted.options:
+            install.wanted, install.variables = wanted._replace(version=version), None
+        variables = self._variables(install)
+        if isinstance(variables, StepError):
+            raise variables
+        return InUse(install.sdk, self._joined(variables, install.sdk, self._folder("installs", wanted)))
+
+    def _variables(self, install: _Install) -> tuple[EnvVar, ...] | StepError:
+        if install.variables is None:
+            try:
+                is_backend = self._kind == "backend"
+                result = self._call("BackendExecEnv" if is_backend else "EnvKeys", install)
+                install.variables = result.env_vars if is_backend else result
+            except StepError as failure:
+                install.variables = failure
+        return install.variables
+
+    def _joined(self, variables: tuple[EnvVar, ...], sdk: Sdk, folder_as_typed: str) -> tuple[EnvVar, ...]:
+        """Any repeated key is joined. `PATH` defaults to `bin`, and goes through the link that the user named."""
+        values: dict[str, list[str]] = {}
+        for variable in variables:
+            values.setdefault("PATH" if variable.key.upper() == "PATH" else variable.key, []).append(variable.value)
+        entries = values.pop("PATH", [os.path.join(sdk.path, "bin")])
+        if os.path.isdir(folder_as_typed):
+            entries = [
+                folder_as_typed + entry.removeprefix(sdk.path) if is_inside(entry, sdk.path) else entry
+                for entry in entries
+            ]
+        joined = (EnvVar(key, os.pathsep.join(parts)) for key, parts in values.items())
+        return *(EnvVar("PATH", entry) for entry in entries), *joined
+
+    def _env_plugin_variables(self, wanted: Wanted) -> tuple[EnvVar, ...]:
+        variables: list[EnvVar] = []
+        context = {"options": wanted.options, "config_root": wanted.project}
+        if self.plugin.has_hook("MiseEnv"):
+            with self.step("MiseEnv", self._name):
+                variables += self.plugin.call_with("MiseEnv", **context)
+        if self.plugin.has_hook("MisePath"):
+            with self.step("MisePath", self._name):
+                variables += (EnvVar("PATH", folder) for folder in self.plugin.call_with("MisePath", **context))
+        return tuple(variables)
+
+    # Removing
+
+    def uninstall(self, wanted: Wanted) -> None:
+        installed = self._installed(wanted)
+        if wanted.version not in installed:
+            raise not_installed(wanted.version, installed)
+        install, hook = installed[wanted.version], "BackendUninstall" if self._kind == "backend" else "PreUninstall"
+        if self.plugin.has_hook(hook):
+            self._call(hook, install)
+        with self.step("delete", wanted.version):
+            remove_tree(install.sdk.path)
+            del installed[wanted.version]
+            self._link_prefixes(wanted)

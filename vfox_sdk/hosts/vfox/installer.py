@@ -1,0 +1,188 @@
+"""How vfox installs, uses and uninstalls a version."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import unquote
+
+from attrs import evolve
+
+from ...model.errors import InputError, PluginError
+from ...model.results import EnvVar, Package, Sdk
+from ...system.files import link_folder
+from ...system.folders import remove_tree
+from ...system.http import canonical_headers
+from ...system.urls import Url
+from ..installing import Installer, InUse, Site, Wanted, not_installed
+from .archives import unpack_if_archive
+from .install_folders import additions_in_use, place_package
+from .urls import parse_url
+from .versions import dotted_version, resolve_version
+
+# vfox sets none for an install's download, so Go sends its own.
+_GO_USER_AGENT = "Go-http-client/1.1"
+
+
+class VfoxInstaller(Installer):
+    """Versions go under `sdks/`, and `current/` holds a link to each folder of the one in use."""
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        self._name = self.plugin.metadata.name
+        self._links = os.path.join(site.root, "current")
+        # The main SDK and then its additions, by version.
+        self._installed: dict[str, tuple[Sdk, ...]] = {}
+        self._current = ""
+
+    def lists_versions_for(self, version: str) -> bool:
+        return version == "latest"
+
+    def install(self, wanted: Wanted) -> Sdk:
+        _refuse_tool(wanted)
+        if wanted.version in self._installed:
+            return self._installed[wanted.version][0]
+        package, (main, *additions) = self._resolve(wanted.version)
+        if main.version in self._installed:
+            return self._installed[main.version][0]
+        try:
+            for each, sdk in zip((package, *package.addition), (main, *additions), strict=True):
+                self._bring_in(each, sdk.path)
+            self._call_optional("PostInstall", main, additions)
+        except BaseException:
+            remove_tree(os.path.dirname(main.path))
+            raise
+        self._installed[main.version] = (main, *additions)
+        self._call_optional("Fingerprint", main, additions)
+        return main
+
+    def _resolve(self, version: str) -> tuple[Package, tuple[Sdk, ...]]:
+        if self.lists_versions_for(version):
+            with self.step("Available", self._name):
+                releases = self.plugin.call_with("Available") or ()
+                version = resolve_version(version, [release.version for release in releases])
+        with self.step("PreInstall", version):
+            package = self.plugin.call_with("PreInstall", version=version)
+            if package is None or not package.version:
+                raise PluginError("the plugin gave no version to install")
+            return package, place_package(os.path.join(self.site.root, "sdks"), self._name, package)
+
+    def _bring_in(self, package: Package, folder: str) -> None:
+        """Download, verify and unpack one package, or copy it."""
+        if not package.url.startswith(("http://", "https://")):
+            with self.step("copy", package.url or "nothing, since the package has no URL"):
+                os.makedirs(folder, exist_ok=True)
+                if os.path.isdir(package.url):
+                    shutil.copytree(package.url, folder, symlinks=True, dirs_exist_ok=True)
+                elif package.url:
+                    shutil.copy(package.url, folder)
+            return
+        downloads = folder + ".download"
+        try:
+            file = self.download(
+                package.url,
+                {"User-Agent": _GO_USER_AGENT, **canonical_headers(package.headers)},
+                self.site.host.checksums(package),
+                downloads,
+                is_success=lambda status: status == 200,
+                name_file=lambda final_url: _file_name(parse_url(package.url), final_url),
+            )
+            with self.step("unpack", os.path.basename(file)):
+                os.makedirs(folder, exist_ok=True)
+                if not unpack_if_archive(file, folder, self.system.deadline):
+                    # It is not made executable: that is for PostInstall.
+                    shutil.move(file, folder)
+        finally:
+            remove_tree(downloads)
+
+    def _call_optional(self, hook: str, main: Sdk, additions: Iterable[Sdk]) -> None:
+        if self.plugin.has_hook(hook):
+            with self.step(hook, main.version):
+                self._call(hook, main, additions)
+
+    def _call(self, hook: str, main: Sdk, additions: Iterable[Sdk]) -> Any:
+        return self.plugin.call_with(hook, root_path=os.path.dirname(main.path), **main.context_fields(additions))
+
+    def _sdks_of(self, version: str) -> tuple[Sdk, ...]:
+        """An installed version, as vfox finds it on the disk."""
+        if version not in self._installed:
+            raise not_installed(version, self._installed)
+        main, *additions = self._installed[version]
+        return evolve(main, note=""), *additions_in_use(main, additions)
+
+    def use(self, wanted: Wanted) -> InUse:
+        _refuse_tool(wanted)
+        sdks = self._sdks_of(self._choose(wanted))
+        with self.step("EnvKeys", sdks[0].version):
+            self._deselect()
+            os.mkdir(self._links)
+            main, *additions = map(self._link, sdks)
+            variables: tuple[EnvVar, ...] = self._call("EnvKeys", main, additions) or ()
+            if not variables:
+                raise PluginError("the plugin gave no environment variable")
+        self._current = main.version
+        # `PATH` entries add up. For any other key, the last value wins.
+        last = {variable.key: variable for variable in variables}
+        return InUse(main, tuple(each for each in variables if each.key == "PATH" or last[each.key] is each))
+
+    def _choose(self, wanted: Wanted) -> str:
+        """PreUse's version, else the exact one, else the newest that starts with what was typed."""
+        typed = wanted.version
+        if self.plugin.has_hook("PreUse"):
+            with self.step("PreUse", typed):
+                choice = self.plugin.call_with(
+                    "PreUse",
+                    cwd=wanted.project,
+                    scope="project",
+                    version=typed,
+                    previous_version=self._current,
+                    installed_sdks={
+                        main.version: Sdk(main.name, main.version, os.path.dirname(main.path))
+                        for main, *_ in self._installed.values()
+                    },
+                )
+            if choice and choice.version:
+                return str(choice.version)
+        if typed in self._installed:
+            return typed
+        matches = (version for version in self._installed if typed == "latest" or version.startswith(typed + "."))
+        return max(matches, key=dotted_version, default=typed)
+
+    def _link(self, sdk: Sdk) -> Sdk:
+        link = os.path.join(self._links, sdk.name)
+        link_folder(sdk.path, link)
+        return evolve(sdk, path=link)
+
+    def _deselect(self) -> None:
+        self._current = ""
+        remove_tree(self._links)
+
+    def uninstall(self, wanted: Wanted) -> None:
+        _refuse_tool(wanted)
+        main, *additions = self._sdks_of(wanted.version)
+        self._call_optional("PreUninstall", main, additions)
+        with self.step("delete", main.version):
+            if self._current == main.version:
+                self._deselect()
+            remove_tree(os.path.dirname(main.path))
+            del self._installed[main.version]
+
+
+def _refuse_tool(wanted: Wanted) -> None:
+    if wanted.tool is not None:
+        raise InputError(f"a plugin on vfox is for one tool, so it can't be asked for {wanted.tool!r}")
+
+
+def _file_name(url: Url, final_url: Url) -> str:
+    """A `#/name.ext` fragment, else the last segment of the path, else that of the path after redirects."""
+
+    def last_segment(path: str) -> str:
+        return unquote(path).replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+    if url.fragment.startswith("/") and "." in url.fragment:
+        name = last_segment(url.fragment)
+    else:
+        name = last_segment(url.path if "." in last_segment(url.path) else final_url.path)
+    if name in ("", ".", "..") or os.path.splitdrive(name)[0]:
+        raise PluginError("the URL names no file; end it with #/name.ext")
+    return name

@@ -1,0 +1,87 @@
+"""Tell from a file's name, mode and first bytes whether it is a program for a platform."""
+
+import os
+import struct
+
+from ..model.platform import Platform
+
+_WINDOWS_SCRIPTS = (".bat", ".cmd", ".ps1")
+_WINDOWS_BINARIES = (".exe", ".com")
+_HEAD_SIZE = 4096
+# A program of Cosmopolitan's starts as one for Windows does, and is a shell script too.
+_SCRIPT_STARTS = (b"#!", b"MZqFpD")
+
+# Each format's numbers for Go's architectures.
+_ELF_MACHINES = {
+    3: "386",
+    40: "arm",
+    62: "amd64",
+    183: "arm64",
+    21: "ppc64",
+    22: "s390x",
+    243: "riscv64",
+    258: "loong64",
+}
+_PE_MACHINES = {0x14C: "386", 0x1C4: "arm", 0x8664: "amd64", 0xAA64: "arm64"}
+_MACH_O_MACHINES = {7: "386", 0x1000007: "amd64", 0x100000C: "arm64"}
+_MACH_O_MAGIC = (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe")
+_UNIVERSAL_MAGIC = (b"\xca\xfe\xba\xbe", b"\xca\xfe\xba\xbf")
+_PACKED_MAGIC = (
+    b"\x1f\x8b",
+    b"PK\x03\x04",
+    b"\xfd7zXZ",
+    b"BZh",
+    b"\x28\xb5\x2f\xfd",
+    b"7z\xbc\xaf",
+    b"!<arch>",
+    b"xar!",
+)
+
+# The other architectures that a platform runs, by itself or under emulation.
+_ALSO_RUNS = {
+    "linux/amd64": ("386",),
+    "linux/arm64": ("arm",),
+    "linux/ppc64le": ("ppc64",),
+    "darwin/arm64": ("amd64",),
+    "windows/amd64": ("386",),
+    "windows/arm64": ("amd64", "386"),
+}
+
+
+def why_no_program(path: str, platform: Platform, *, assume_executable: bool = False) -> str | None:
+    """Why `platform` could not run this file from the `PATH`, in words that follow its name. None if it could."""
+    with open(path, "rb") as file:
+        head = file.read(_HEAD_SIZE)
+    if head.startswith(_PACKED_MAGIC) or head[257:262] == b"ustar":
+        return "is still packed"
+    if built_for := _binary_platform(head):
+        system, arch = built_for
+        is_other_system = system != platform.os and (system != "linux" or platform.os in ("darwin", "windows"))
+        if is_other_system or arch not in (None, platform.arch, *_ALSO_RUNS.get(str(platform), ())):
+            return f"is built for {system}/{arch}" if arch else f"is built for {system}"
+    if platform.os == "windows":
+        has_suffix = path.lower().endswith(_WINDOWS_BINARIES + _WINDOWS_SCRIPTS)
+        return None if has_suffix else "does not end with .exe, .cmd or .bat"
+    is_script = head.startswith(_SCRIPT_STARTS) or (b"\0" not in head and not head.lstrip().startswith((b"<", b"{")))
+    if not (built_for or is_script):
+        return "is no program"
+    # Windows keeps no modes, so there they can't be judged.
+    has_permission = assume_executable or os.name == "nt" or os.stat(path).st_mode & 0o111
+    return None if has_permission else "has no execute permission"
+
+
+def _binary_platform(head: bytes) -> tuple[str, str | None] | None:
+    """The system and architecture of an ELF, Mach-O or PE file. ELF counts as Linux's."""
+    if len(head) < 64:
+        return None
+    if head.startswith(b"\x7fELF"):
+        is_big_endian = head[5] == 2
+        return "linux", _ELF_MACHINES.get(int.from_bytes(head[18:20], "big" if is_big_endian else "little"))
+    if head.startswith(_MACH_O_MAGIC):
+        return "darwin", _MACH_O_MACHINES.get(int.from_bytes(head[4:8], "little"))
+    if head.startswith(_UNIVERSAL_MAGIC):
+        return "darwin", None
+    if head.startswith(b"MZ") and not head.startswith(_SCRIPT_STARTS):
+        (header,) = struct.unpack_from("<I", head, 0x3C)
+        return "windows", _PE_MACHINES.get(int.from_bytes(head[header + 4 : header + 6], "little"))
+    return None

@@ -1,0 +1,94 @@
+"""Check that the `PATH` entries of a version exist and hold a program, and say what is there if they don't."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from ..model.errors import PluginError
+from ..model.platform import Platform
+from ..model.results import Sdk
+from ..model.text import printable
+from .executables import why_no_program
+from .posing import with_native_separators
+from .workspace import Workspace
+
+_SHOWN_ENTRIES = 40
+_SHOWN_FILES = 8
+_SHOWN_COMMANDS = 5
+
+
+def check_layout(workspace: Workspace, sdk: Sdk) -> None:
+    """Raise a `StepError` unless each `PATH` entry of the version in use is a folder, and one holds a program."""
+    entries = list(_path_entries(workspace))
+    # What a skipped chmod would have done is known well enough.
+    has_chmod = any("chmod" in command.line for command in workspace.skipped_commands)
+    for entry in entries:
+        with workspace.step("check PATH", entry):
+            if not os.path.isdir(entry):
+                raise _failure("no such folder", workspace, sdk)
+            if entry is entries[-1] and (reasons := _why_none_runs(entries, workspace.platform, has_chmod)) is not None:
+                problem = [f"no PATH entry holds a program for {workspace.platform}", *reasons[:_SHOWN_FILES]]
+                raise _failure("\n  ".join(problem), workspace, sdk)
+
+
+def _path_entries(workspace: Workspace) -> Iterator[str]:
+    is_windows = workspace.platform.os == "windows"
+    # The colon of a drive is no separator.
+    separator = ";" if is_windows else r"(?<!^[A-Za-z])(?<!:[A-Za-z]):"
+    for variable in workspace.variables:
+        if variable.key == "PATH":
+            for entry in filter(None, re.split(separator, variable.value)):
+                yield with_native_separators(entry) if is_windows else entry
+
+
+def _why_none_runs(entries: list[str], platform: Platform, assume_executable: bool) -> list[str] | None:
+    """What is wrong with each file in these folders, or None if one is a program."""
+    reasons = []
+    for path in (os.path.join(entry, name) for entry in entries for name in sorted(os.listdir(entry))):
+        if os.path.isfile(path) and not os.path.basename(path).startswith("."):
+            reason = why_no_program(path, platform, assume_executable=assume_executable)
+            if reason is None:
+                return None
+            reasons.append(f"{os.path.basename(path)} {reason}")
+    return reasons
+
+
+def _failure(problem: str, workspace: Workspace, sdk: Sdk) -> PluginError:
+    lines = [problem, *_describe_tree(sdk.path), *_describe_programs(sdk.path, workspace.platform)]
+    if skipped := workspace.skipped_commands:
+        lines.append(f"This stays open, since these commands were skipped. Run smoke on {workspace.platform} to know:")
+        lines += (f"  {command.line}" for command in skipped[:_SHOWN_COMMANDS])
+    return PluginError(printable("\n".join(lines)))
+
+
+def _walk(root: str) -> Iterator[tuple[list[str], str, list[str]]]:
+    """Each folder's names from the root, its path, and its files, in order."""
+    for folder, subfolders, names in os.walk(root):
+        subfolders.sort()
+        yield [] if folder == root else os.path.relpath(folder, root).split(os.sep), folder, sorted(names)
+
+
+def _describe_tree(root: str) -> list[str]:
+    """The first two levels of an install."""
+    tree = []
+    for place, _, names in _walk(root):
+        if 0 < len(place) <= 2:
+            tree.append(f"{'  ' * len(place)}{place[-1]}/")
+        if len(place) <= 1:
+            tree += (f"{'  ' * (len(place) + 1)}{name}" for name in names[:_SHOWN_FILES])
+    if len(tree) > _SHOWN_ENTRIES:
+        tree[_SHOWN_ENTRIES:] = ["  ..."]
+    return ["The version unpacked as:", *(tree or ["  (nothing)"])]
+
+
+def _describe_programs(root: str, platform: Platform) -> list[str]:
+    def folders_with_programs() -> Iterator[str]:
+        for place, folder, names in _walk(root):
+            paths = (path for name in names if os.path.isfile(path := os.path.join(folder, name)))
+            programs = [os.path.basename(path) for path in paths if why_no_program(path, platform) is None]
+            if programs:
+                yield f"  {'/'.join(['<path>', *place])}: {', '.join(programs[:6])}"
+
+    found = list(islice(folders_with_programs(), 10))
+    return ["Executables are in:", *found] if found else ["It has no executable file."]

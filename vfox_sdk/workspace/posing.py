@@ -1,0 +1,32 @@
+"""What changes when a workspace poses as another platform."""
+
+import os
+
+from ..system.commands import Command, CommandResult
+from ..system.files import Files
+
+
+def skip_command(command: Command) -> CommandResult:
+    """Another platform's commands can't run here. Each is taken to succeed, and to print nothing."""
+    return CommandResult()
+
+
+def with_native_separators(path: str) -> str:
+    """A path that a plugin wrote for Windows, as this system spells it."""
+    return path.replace("\\", os.sep)
+
+
+class WindowsFiles(Files):
+    """The real file system, for a plugin that believes it is on Windows and may write backslashes."""
+
+    def for_reading(self, path: str) -> str:
+        return super().for_reading(with_native_separators(path))
+
+    def for_writing(self, path: str, *, follow: bool = True) -> str:
+        return super().for_writing(with_native_separators(path), follow=follow)
+
+    def link_status(self, path: str) -> os.stat_result:
+        return super().link_status(with_native_separators(path))
+
+    def list_folder(self, path: str) -> list[str]:
+        return super().list_folder(with_native_separators(path))
