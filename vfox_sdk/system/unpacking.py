@@ -1,7 +1,6 @@
 """Unpack an archive by a host's rules, but never outside its folder. A damaged archive leaves nothing."""
 
 import os
-import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,8 +10,8 @@ from ..model import limits
 from ..model.errors import ArchiveError, LimitError, VfoxSdkError, os_cause
 from .archive_readers import Entry, Reader
 from .deadline import Deadline
-from .files import is_inside
-from .folders import remove_tree
+from .files import is_inside, make_link
+from .folders import is_folder, is_link, remove_tree
 
 # Linux gives up on a path after this many links.
 _MOST_LINKS = 40
@@ -38,15 +37,6 @@ class Rules:
 def children(folder: str) -> list[str]:
     """The paths of all that is directly in a folder."""
     return [os.path.join(folder, name) for name in os.listdir(folder)]
-
-
-def is_real_folder(path: str) -> bool:
-    """Whether this is a folder itself, and no symlink or Windows junction to one."""
-    try:
-        status = os.lstat(path)
-    except OSError:
-        return False
-    return stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0)
 
 
 def unpack(archive: str, folder: str, read: Reader, rules: Rules, deadline: Deadline) -> None:
@@ -123,9 +113,21 @@ class _StagedTree:
             self._write_file(path, entry)
 
     def make_symlinks(self) -> None:
-        for path, target in self._symlinks.items():
-            self._deadline.check()
-            os.symlink(target, path)
+        """Where Windows allows no links, a target is copied, so it must come first. A link to nothing is left out."""
+        waiting = list(self._symlinks)
+        while waiting:
+            without_target = [path for path in waiting if not self._try_symlink(path)]
+            if len(without_target) == len(waiting):
+                return
+            waiting = without_target
+
+    def _try_symlink(self, path: str) -> bool:
+        self._deadline.check()
+        try:
+            make_link(self._symlinks[path], path, movable=True)
+        except FileNotFoundError:
+            return False
+        return True
 
     def _check_limits(self, entry: Entry) -> None:
         self._deadline.check()
@@ -201,9 +203,10 @@ def _move_into(paths: list[str], folder: str) -> None:
     """Folders are merged. A link that is in the way is replaced, and never followed."""
     for path in paths:
         place = os.path.join(folder, os.path.basename(path))
-        if is_real_folder(path) and is_real_folder(place):
-            _move_into(children(path), place)
-            continue
-        if os.path.lexists(place) and os.path.realpath(place) != place:
-            os.remove(place)
+        if os.path.lexists(place):
+            if is_link(os.lstat(place)):
+                os.remove(place)
+            elif is_folder(path) and is_folder(place):
+                _move_into(children(path), place)
+                continue
         os.replace(path, place)

@@ -8,7 +8,8 @@ from ...model.errors import ArchiveError
 from ...system import archive_readers as readers
 from ...system.archive_readers import Entry, ReadContent, Reader
 from ...system.deadline import Deadline
-from ...system.unpacking import Rules, children, is_real_folder, unpack
+from ...system.folders import is_folder
+from ...system.unpacking import Rules, children, unpack
 
 if TYPE_CHECKING:
     from zipfile import ZipInfo
@@ -70,7 +71,7 @@ def _unpack(
 
 def _without_lone_folder(tree: str) -> list[str]:
     top = children(tree)
-    return children(top[0]) if len(top) == 1 and is_real_folder(top[0]) else top
+    return children(top[0]) if len(top) == 1 and is_folder(top[0]) else top
 
 
 def unpack_if_archive(file: str, folder: str, deadline: Deadline) -> bool:
@@ -87,7 +88,7 @@ def decompress(file: str, folder: str, deadline: Deadline, *, strip: bool, is_ta
     def without_top_folders(tree: str) -> list[str]:
         paths: dict[str, str] = {}
         for top in children(tree):
-            for path in children(top) if is_real_folder(top) else [top]:
+            for path in children(top) if is_folder(top) else [top]:
                 name = os.path.basename(path)
                 if name in paths or is_taken(name):
                     raise ArchiveError(f"archive strip destination already exists: {name}")

@@ -8,7 +8,8 @@ from ...model.text import to_text
 from ...system import archive_readers as readers
 from ...system.archive_readers import Entry, ReadContent, Reader
 from ...system.deadline import Deadline
-from ...system.unpacking import Rules, children, is_outside, is_real_folder, outside_error, unpack
+from ...system.folders import is_folder
+from ...system.unpacking import Rules, children, is_outside, outside_error, unpack
 
 if TYPE_CHECKING:
     from zipfile import ZipInfo
@@ -46,7 +47,7 @@ class _StripSharedFolder(Rules):
     def choose(self, tree: str) -> list[str]:
         if len(self._first_parts) == 1:
             shared = os.path.normpath(os.path.join(tree, *self._first_parts))
-            if shared in children(tree) and is_real_folder(shared):
+            if shared in children(tree) and is_folder(shared):
                 return children(shared)
         return children(tree)
 
