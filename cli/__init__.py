@@ -10,12 +10,25 @@ from .smoke import smoke
 from .test import test
 
 
+class _Root(click.Group):
+    """Points someone who leaves out `plugin` to the command that they meant."""
+
+    def resolve_command(
+        self, context: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in plugin.commands and not context.resilient_parsing:
+            context.fail(f"No such command {args[0]!r}. Did you mean `vfox-sdk plugin {args[0]}`?")
+        return super().resolve_command(context, args)
+
+
 @click.group(
-    commands=[new, init, update], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+    cls=_Root,
+    commands=[new, init, update],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="vfox-sdk")
 def root() -> None:
-    """Scaffold, test and check vfox plugins."""
+    """Scaffold, test and check plugins for vfox and mise."""
 
 
 @root.group(commands=[test, run, smoke, check])
@@ -24,4 +37,5 @@ def plugin() -> None:
 
 
 def main() -> None:
+    """Run the command line, and exit."""
     run_to_exit(root)

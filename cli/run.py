@@ -1,45 +1,90 @@
 """`vfox-sdk plugin run`."""
 
-from typing import Any
+import sys
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from .options import host_option, recording_options, timeout_option, transport
+from .failures import explaining_failures
+from .options import (
+    host_option,
+    platform_options,
+    recording_options,
+    timeout_option,
+    tool_options,
+    trace_option,
+    transport,
+)
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 
-@click.command()
-@click.argument("directory")
-@click.argument("hook")
-@click.option("--input", "text", metavar="JSON", help="The hook's context.  [default: {}]")
-@click.option("--input-file", metavar="FILE", help="Read the context from a file.")
-@click.option("--os", help="The system to pose as: linux, darwin or windows.")
-@click.option("--arch", help="The architecture to pose as: amd64, arm64, 386 or arm.")
+def _complete(context: click.Context, _: click.Parameter, typed: str) -> "list[CompletionItem]":
+    """Hook names, of the host if one was given. Where none fits the first argument, it is a folder."""
+    from click.shell_completion import CompletionItem
+
+    from vfox_sdk.hosts import HOST_NAMES, find_host
+
+    hosts = [context.params["host"]] if context.params.get("host") else HOST_NAMES
+    names = dict.fromkeys(name for host in hosts for name in find_host(host).hooks)
+    hooks = [CompletionItem(name) for name in names if name.lower().startswith(typed.lower())]
+    return hooks if hooks or context.params.get("arguments") else [CompletionItem(typed, type="dir")]
+
+
+@click.command(short_help="Call one hook, and print its result.")
+@click.argument("arguments", nargs=-1, required=True, metavar="[DIRECTORY] HOOK", shell_complete=_complete)
+@click.option("--version", metavar="VERSION", help="Make up the whole context for this version.")
+@click.option("--input", "text", metavar="JSON", help="The hook's context, or fields to put over a made-up one.")
+@click.option("--input-file", metavar="FILE", help="Read that JSON from a file.")
+@host_option()
+@tool_options
+@platform_options
 @click.option("--offline", is_flag=True, help="Refuse every request.")
 @click.option("--json", "compact", is_flag=True, help="Print only the result, on one line.")
-@host_option()
 @recording_options
+@trace_option
 @timeout_option("60s", "the hook")
 def run(
-    directory: str,
-    hook: str,
+    arguments: tuple[str, ...],
+    version: str | None,
     text: str | None,
     input_file: str | None,
+    tool: str | None,
+    options: dict[str, Any],
     offline: bool,
     compact: bool,
     record: str | None,
     replay: str | None,
-    **options: Any,
+    **settings: Any,
 ) -> None:
     """Call one HOOK of the plugin in DIRECTORY, with the real network, environment and commands."""
     from vfox_sdk import load_plugin, shell
     from vfox_sdk.plugin.hook_json import format_result, parse_context, read_context_file
+    from vfox_sdk.plugin.made_up_context import made_up_context
+    from vfox_sdk.system.folders import temporary_folder
 
+    if len(arguments) > 2:
+        raise click.UsageError(f"Got an unexpected argument ({arguments[2]}); a version goes after --version")
     if text is not None and input_file is not None:
         raise click.UsageError("--input and --input-file can't be used together")
-    context = parse_context(text or "") if input_file is None else read_context_file(input_file)
-    with (
-        transport(record, replay, offline) as http,
-        load_plugin(directory, http=http, commands=shell, **options) as plugin,
-    ):
-        result = plugin.call(hook, context)
+    directory, hook = arguments if len(arguments) == 2 else (".", arguments[0])
+    given = parse_context(text or "") if input_file is None else read_context_file(input_file)
+    with explaining_failures(directory), ExitStack() as stack:
+        http = stack.enter_context(transport(record, replay, offline))
+        plugin = stack.enter_context(load_plugin(directory, http=http, commands=shell, **settings))
+        scratch = "" if version is None else stack.enter_context(temporary_folder())
+        context = made_up_context(plugin, hook, scratch, version=version, tool=tool, options=options)
+        result = plugin.call(hook, context | given)
+        activity = plugin.activity
     print(format_result(result, indent=False) if compact else f"{hook}:\n{format_result(result, indent=True)}")
+    if activity and result in ([], {"versions": []}):
+        _explain_empty_list(activity)
+
+
+def _explain_empty_list(activity: list[str]) -> None:
+    """An empty list is most often a failure that the plugin has kept to itself."""
+    from vfox_sdk.plugin.explanation import explanation_lines
+
+    print("note: the list is empty", *explanation_lines(activity, None), sep="\n", file=sys.stderr)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from .failures import explaining_failures
 from .options import (
     directory_argument,
     host_option,
@@ -61,7 +62,7 @@ def smoke(
     """
     from vfox_sdk import create_workspace, shell, smoke_test
 
-    with transport(record, replay) as http:
+    with explaining_failures(directory), transport(record, replay) as http:
         workspace = create_workspace(directory, http=http, commands=shell, **settings)
         workspace.on_step = lambda step, subject: print(f"==> {step}: {subject}", flush=True)
         try:

@@ -96,6 +96,11 @@ class HookCaller:
         """Every command so far, in order, refused ones too."""
         return list(self._system.commands)
 
+    @property
+    def activity(self) -> list[str]:
+        """One masked line for each of the last requests and commands of the latest call, with what came of it."""
+        return self._system.recent_activity()
+
     def has_hook(self, name: str) -> bool:
         """Whether the plugin defines a hook that its host would call."""
         return self.definition(name) is not None

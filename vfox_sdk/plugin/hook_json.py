@@ -10,6 +10,7 @@ from ..system.inputs import read_json
 
 
 def parse_context(text: str | bytes) -> dict[str, Any]:
+    """The context that `--input` gives. No text is an empty one."""
     context = read_json(to_bytes(text), "hook input must be a JSON object, but it") if text.strip() else {}
     if not isinstance(context, dict):
         raise InputError("hook input must be a JSON object")
@@ -17,6 +18,7 @@ def parse_context(text: str | bytes) -> dict[str, Any]:
 
 
 def read_context_file(path: str) -> dict[str, Any]:
+    """The context that `--input-file` gives."""
     with open(path, "rb") as file:
         return parse_context(file.read())
 

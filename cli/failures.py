@@ -1,0 +1,21 @@
+"""How `plugin run` and `plugin smoke` show a failure of the plugin."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+
+@contextmanager
+def explaining_failures(directory: str) -> Iterator[None]:
+    """Show an error with the last requests and commands of the call, and the line that failed."""
+    from vfox_sdk import VfoxSdkError
+
+    try:
+        yield
+    except VfoxSdkError as error:
+        from vfox_sdk.plugin.explanation import explain_error
+
+        print(f"error: {explain_error(error, directory)}", file=sys.stderr, flush=True)
+        raise click.exceptions.Exit(1) from None
