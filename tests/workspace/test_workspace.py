@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import KINDS, cli, is_running, posix_only, read_tree, serve_upstream, write_tree
+from support import KINDS, cli, ends, posix_only, read_tree, serve_upstream, write_tree
 
 from vfox_sdk import (
     CommandStub,
@@ -186,7 +186,7 @@ def test_a_failed_run_says_everything_and_leaves_no_child(tool_workspace):
     with pytest.raises(RunError, match="timed out") as slow:
         tool_workspace.run(["sh", "-c", "sleep 60 & echo $!; wait"], timeout=0.3)
     assert isinstance(slow.value.__cause__, subprocess.TimeoutExpired)
-    assert not is_running(slow.value.stdout)
+    assert ends(slow.value.stdout)
     with pytest.raises(RunError, match="no executable nothing"):
         tool_workspace.run(["nothing"])
     (tool_workspace.root / "current/probe/bin/tool").chmod(0o644)

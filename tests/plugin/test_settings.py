@@ -1,0 +1,106 @@
+"""`vfox-sdk.toml`, the choice of a host, and what a plugin on the wrong host is told."""
+
+import pytest
+from support import write_tree
+
+from vfox_sdk import InputError, PluginError, load_plugin
+
+METADATA = 'PLUGIN = { name = "demo", version = "1" }'
+TOOL = {
+    "metadata.lua": METADATA,
+    "hooks/available.lua": "function PLUGIN:Available() return {} end",
+    "hooks/pre_install.lua": "function PLUGIN:PreInstall(ctx) return { version = ctx.version } end",
+    "hooks/env_keys.lua": "function PLUGIN:EnvKeys() return {} end",
+}
+BACKEND = {"metadata.lua": METADATA, "hooks/backend_install.lua": ""}
+ENV = {"metadata.lua": METADATA, "hooks/mise_env.lua": ""}
+
+
+@pytest.mark.parametrize(
+    ("files", "option", "host"),
+    [
+        pytest.param(TOOL, None, "vfox", id="tool"),
+        pytest.param(TOOL | ENV, None, "vfox", id="tool that sets variables too"),
+        pytest.param(BACKEND, None, "mise", id="backend"),
+        pytest.param(ENV, None, "mise", id="env"),
+        pytest.param(TOOL | {"vfox-sdk.toml": 'hosts = ["mise", "vfox"]'}, None, "mise", id="first of the file"),
+        pytest.param(TOOL | {"vfox-sdk.toml": 'hosts = ["mise"]'}, "vfox", "vfox", id="option over file"),
+        pytest.param(TOOL | {"vfox-sdk.toml": '\ufeffhosts = ["MISE"]\r\n'}, None, "mise", id="as Notepad saves it"),
+    ],
+)
+def test_which_host_runs_a_plugin(tmp_path, files, option, host):
+    with load_plugin(write_tree(tmp_path, files), host=option) as plugin:
+        assert plugin.host == host
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('host = ["mise"]', "unknown key 'host'"),
+        ('hosts = ["asdf"]', "unknown host 'asdf'"),
+        ('hosts = "mise"', "hosts must be a list"),
+        ("hosts = []", "hosts is empty"),
+        ('platforms = ["linux"]', "'linux' is not a platform"),
+        ('platforms = ["macos/arm64"]', "unknown system 'macos'"),
+        ('platforms = ["linux/x86_64"]', "unknown architecture 'x86_64'"),
+        ("tools = [1]", "tools must be a list of names"),
+        ("hosts = [", "not valid TOML"),
+        ("hosts = " + "[" * 5000, "nested too deeply|not valid TOML"),
+        ('hosts = ["mise"]'.encode("utf-16"), "UTF-16"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_bad_setting_is_named(tmp_path, text, words):
+    with pytest.raises(InputError, match=f"vfox-sdk.toml: .*({words})"):
+        load_plugin(write_tree(tmp_path, TOOL | {"vfox-sdk.toml": text}))
+
+
+def test_an_unknown_host_is_named(tmp_path):
+    with pytest.raises(InputError, match="unknown host 'asdf'"):
+        load_plugin(write_tree(tmp_path, TOOL), host="asdf")
+
+
+def with_pre_install(lua):
+    return TOOL | {"hooks/pre_install.lua": lua, "lib/util.lua": ""}
+
+
+def in_hook(body):
+    return with_pre_install(f"function PLUGIN:PreInstall(ctx) {body} end")
+
+
+@pytest.mark.parametrize(
+    ("files", "feature"),
+    [
+        (with_pre_install('require("cmd")'), "the module `cmd`"),
+        (with_pre_install('require("lib.util")'), "finds `lib.util`"),
+        (with_pre_install("local system = RUNTIME.osType"), "RUNTIME set while"),
+        (in_hook('require("http").try_get({})'), "http.try_get"),
+        (in_hook("return ctx.options.flavour"), "ctx.options"),
+        (BACKEND, "backend plugins"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_failure_for_want_of_mise_says_so(tmp_path, files, feature):
+    with pytest.raises(PluginError) as caught, load_plugin(write_tree(tmp_path, files), host="vfox") as plugin:
+        plugin.pre_install("1")
+    for words in (feature, "--host mise", "vfox-sdk.toml"):
+        assert words in str(caught.value)
+
+
+def test_a_failure_for_want_of_vfox_says_so(tmp_path):
+    with pytest.raises(PluginError, match="only vfox has the module `fs`"):
+        load_plugin(write_tree(tmp_path, with_pre_install('require("fs")')), host="mise")
+
+
+@pytest.mark.parametrize("lua", ['require("no_such_module")', "local a = nil; a.b = 1"])
+def test_any_other_failure_names_no_host(tmp_path, lua):
+    with pytest.raises(PluginError) as caught:
+        load_plugin(write_tree(tmp_path, with_pre_install(lua)))
+    assert "mise" not in str(caught.value).replace(str(tmp_path), "")
+
+
+def test_a_hook_of_the_other_host(tmp_path):
+    with load_plugin(write_tree(tmp_path, TOOL)) as plugin:
+        assert not plugin.has_hook("MiseEnv")
+        with pytest.raises(InputError, match=r"vfox never calls MiseEnv.*--host mise"):
+            plugin.mise_env()
