@@ -88,9 +88,8 @@ class Host(NamedTuple):
     # The folder that PostInstall gets as `rootPath`.
     root_of: Callable[[Sdk], str]
     fetch: HttpClient
-    # What `RUNTIME.osType` and `RUNTIME.archType` can be.
-    os_names: tuple[str, ...]
-    arch_names: tuple[str, ...]
+    # The part whose `reverse_order` turns round what the host leaves to chance, or "" if it leaves nothing to chance.
+    reverse_order: str
     # Takes what a user typed and the listed versions, newest first. Gives what the install hook is asked for.
     resolve_version: Callable[[str, Sequence[str]], str]
     # Takes the folder of all installs, the plugin's name and a package. Gives the main SDK, and then each addition.

@@ -3,9 +3,9 @@
 import errno
 import os
 import sys
-import tempfile
 
 from ...lua.vm import PartServices, Raise
+from ...system.files import unique_path
 
 # nil, the reason and its number, as C Lua's file functions fail.
 _Failure = tuple[None, str, int]
@@ -48,9 +48,9 @@ class Services(PartServices):
 
     def tmpname(self) -> str:
         """`os.tmpname`, which makes the file."""
+        path = unique_path(self.system.temp_dir(), "lua_")
         try:
-            descriptor, path = tempfile.mkstemp(prefix="lua_", dir=self.system.temp_dir())
+            open(self.system.files.for_writing(path), "xb").close()
         except OSError:
             raise Raise("unable to generate a unique filename", "module") from None
-        os.close(descriptor)
         return path
