@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..lua.syntax.tree import Node, Tree
+from .pointless import pointless_changes, pointless_parts
 
 _OPERATORS = {
     "==": "~=",
@@ -14,11 +15,15 @@ _OPERATORS = {
     ">=": ">",
     "and": "or",
     "or": "and",
-    "+": "-",
+    # The space keeps a new minus from starting a comment.
+    "+": "- ",
     "-": "+",
     "*": "/",
     "/": "*",
 }
+_LITERALS = ("true", "false", "number", "string")
+# A double holds a whole number of this many digits exactly.
+_MOST_EXACT_DIGITS = 14
 
 
 class Change(NamedTuple):
@@ -27,7 +32,9 @@ class Change(NamedTuple):
     first: int
     last: int
     text: str
-    statement_line: int
+    statement_line: int = 0
+    # Whether one constant takes the place of another.
+    is_literal: bool = False
 
     def apply(self, tree: Tree) -> bytes:
         """The changed source, with each line where it was."""
@@ -38,51 +45,42 @@ class Change(NamedTuple):
 
 
 def find_changes(tree: Tree) -> list[Change]:
+    """Every change that is worth trying, in the order of the source."""
+    skipped_parts, unchanged = pointless_parts(tree), pointless_changes(tree)
     changes = []
     pending = [(tree.root, 0)]
     while pending:
         node, line = pending.pop()
-        changes += [Change(*edit, line) for edit in _edits(tree, node)]
-        pending += (
-            (child, tree.line(child) if node.kind == "block" else line) for child in _worth_changing(tree, node)
-        )
+        if node in skipped_parts:
+            continue
+        if node not in unchanged:
+            changes += [change._replace(statement_line=line) for change in _changes_of(tree, node)]
+        pending += ((child, tree.line(child) if node.kind == "block" else line) for child in node.children)
     return sorted(changes)
 
 
-def _worth_changing(tree: Tree, node: Node) -> list[Node]:
-    """Any test notices a wrong module name, and none should notice the level of an error."""
-    if node.kind == "call" and (callee := tree.text(node.children[0])) in ("require", "error"):
-        return list(node.children[1:2]) if callee == "error" else []
-    return list(node.children)
-
-
-def _edits(tree: Tree, node: Node) -> Iterator[tuple[int, int, str]]:
-    first, last, texts = node.first, node.last, tree.tokens.texts
-    if node.kind == "binary" and (operator := tree.operator(node)) in _OPERATORS:
-        # The space keeps a new minus from starting a comment.
-        yield node.children[0].last + 1, node.children[0].last + 1, _OPERATORS[operator] + " " * (operator == "+")
-    elif node.kind == "unary" and texts[first] == "not":
-        yield first, first, ""
-    elif node.kind in ("true", "false"):
-        yield first, last, "true" if node.kind == "false" else "false"
-    elif node.kind == "number":
-        yield (
-            first,
-            last,
-            str(int(texts[first]) + 1)
-            if texts[first].isdigit() and len(texts[first]) < 15
-            else f"({texts[first]} + 1)",
-        )
-    elif node.kind == "string":
-        yield first, last, '""' if tree.string(node) else '"x"'
-    elif node.kind in ("statement", "break") or (node.kind == "return" and not _ends_file(tree, node)):
-        yield first, last, ""
+def _changes_of(tree: Tree, node: Node) -> Iterator[Change]:
+    texts = tree.tokens.texts
+    if node.kind == "binary" and tree.operator(node) in _OPERATORS:
+        operator = node.left.last + 1
+        yield Change(operator, operator, _OPERATORS[texts[operator]])
+    elif node.kind == "unary" and tree.operator(node) == "not":
+        yield Change(node.first, node.first, "")
+    elif node.kind in _LITERALS:
+        yield Change(node.first, node.last, _other_literal(tree, node), is_literal=True)
+    elif node.kind in ("statement", "break", "return"):
+        yield Change(node.first, node.last, "")
     elif node.kind in ("if", "while"):
-        # A comparison or a `not` is turned around by a change of its own.
-        for condition in node.children[:-1:2]:
+        for condition in node.conditions if node.kind == "if" else [node.condition]:
+            # A comparison or a `not` is turned around by a change of its own.
             if condition.kind not in ("binary", "unary", "true", "false"):
-                yield condition.first, condition.first, "not " + texts[condition.first]
+                yield Change(condition.first, condition.first, "not " + texts[condition.first])
 
 
-def _ends_file(tree: Tree, node: Node) -> bool:
-    return node is tree.root.children[-1]
+def _other_literal(tree: Tree, node: Node) -> str:
+    text = tree.text(node)
+    if node.kind == "string":
+        return '""' if tree.string(node) else '"x"'
+    if node.kind == "number":
+        return str(int(text) + 1) if text.isdigit() and len(text) <= _MOST_EXACT_DIGITS else f"({text} + 1)"
+    return "false" if node.kind == "true" else "true"
