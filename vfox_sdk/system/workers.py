@@ -14,7 +14,7 @@ from time import perf_counter, sleep
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..model.errors import InputError
-from .threads import CallThread, end_shared_thread, sharing_a_thread
+from .threads import end_shared_thread, sharing_a_thread
 
 if TYPE_CHECKING:
     from .worker_pool import WorkerPool
@@ -91,6 +91,7 @@ class _Workers:
     def __init__(self, job: Callable[[Any], Any], tasks: Sequence[Any], most: int) -> None:
         self._job, self._tasks = job, tasks
         self._most = min(most, len(tasks))
+        self._seconds_to_start = _SECONDS_TO_FORK
         self.pool: WorkerPool | None = None
         # Whether no more workers will start.
         self.are_complete = self._most < 2
@@ -101,9 +102,13 @@ class _Workers:
             self._grow(count, first_task)
 
     def start_if_worthwhile(self, seconds_left: float, first_task: int) -> None:
-        seconds_to_start = _SECONDS_TO_FORK if _may_fork() else _SECONDS_TO_SPAWN
-        count = min(int(seconds_left / seconds_to_start), len(self._tasks) - first_task)
-        if count >= 2:
+        count = min(int(seconds_left / self._seconds_to_start), len(self._tasks) - first_task)
+        if count < 2:
+            return
+        if self._seconds_to_start == _SECONDS_TO_FORK and not _prepare_to_fork():
+            self._seconds_to_start = _SECONDS_TO_SPAWN
+            self.start_if_worthwhile(seconds_left, first_task)
+        else:
             self.start(count, first_task)
 
     @contextmanager
@@ -124,8 +129,7 @@ class _Workers:
         from .worker_pool import WorkerPool
 
         self.pool = self.pool or WorkerPool(self._job, self._tasks, first_task)
-        end_shared_thread()
-        self.pool.grow(min(count, self._most), by_forking=_may_fork() and _has_one_system_thread())
+        self.pool.grow(min(count, self._most), by_forking=_prepare_to_fork())
 
     def close(self) -> None:
         if self.pool:
@@ -138,14 +142,12 @@ def _usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def _may_fork() -> bool:
-    """A fork is unsafe on macOS, and in a program that has threads of its own."""
-    own_threads = [thread for thread in threading.enumerate() if not isinstance(thread, CallThread)]
-    return sys.platform == "linux" and len(own_threads) == 1
-
-
-def _has_one_system_thread() -> bool:
-    """Libraries start threads that Python does not count. One of ours that has just ended may take a moment to go."""
+def _prepare_to_fork() -> bool:
+    """End our own idle thread, and say whether a fork is safe now: on Linux, in a process with no other thread."""
+    end_shared_thread()
+    if sys.platform != "linux" or threading.active_count() > 1:
+        return False
+    # Libraries start threads that Python does not count. One that has just ended may take a moment to go.
     for _ in range(10):
         if os.path.isdir("/proc/self/task") and len(os.listdir("/proc/self/task")) == 1:
             return True
