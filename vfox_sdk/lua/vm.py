@@ -29,6 +29,7 @@ from .engines import Engine, State
 
 # lupa can't survive a failed allocation while it passes a value to Lua, so we stop short of the limit.
 _MEMORY_RESERVE = 32 * limits.MIB
+_WORK_OF_A_TICK = 100
 _SCALARS = frozenset((int, float, bool, type(None)))
 
 
@@ -105,6 +106,9 @@ class Vm:
         # Whether a call is under way and not waiting for a service.
         self.is_in_lua = False
         self.is_abandoned = False
+        # A measure of time that a busy machine does not blur: one for each service call, and more for each tick.
+        self.work_done = 0
+        self.work_limit: int | None = None
         # Where the latest new pattern was used: the likeliest place for a call that never returns.
         self.pattern_place = ""
         self._state: State | None = engine.take_state()
@@ -215,6 +219,7 @@ class Vm:
     def _serve(self, part: str, method: str, *arguments: Any) -> tuple[Any, ...]:
         """Gives true and the results, false and a message for Lua to raise, or nil to abort."""
         self.is_in_lua = False
+        self.work_done += 1
         try:
             if self._interrupt:
                 raise self._interrupt
@@ -236,6 +241,9 @@ class Vm:
             if self._interrupt:
                 raise self._interrupt
             self.system.deadline.check()
+            self.work_done += _WORK_OF_A_TICK
+            if self.work_limit is not None and self.work_done > self.work_limit:
+                raise LimitError("the call does far more work than expected")
         except BaseException as error:
             self._abort = error
             return False
