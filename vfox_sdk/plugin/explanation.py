@@ -58,7 +58,8 @@ def split_traceback(message: str) -> tuple[str, list[str]]:
 def find_cause(message: str, directory: str, mask: Callable[[str], str] = redact) -> Cause:
     """The cause of an error whose message, traceback included, has absolute paths."""
     words, frames = split_traceback(message)
-    mention = re.compile(rf"{_folder_pattern(directory)}([^:\n]*?\.lua)(?::| line:)(\d+)(?:: )?")
+    folder = _folder_pattern(directory)
+    mention = re.compile(rf"{folder}((?:(?!{folder}).)*?\.lua)(?::| line:)(\d+)(?:: )?")
     # Each caller puts its own place in front, so the last one on the first line is the innermost.
     mentions = list(mention.finditer(words.partition("\n")[0]))[::-1]
     if mentions:
@@ -101,10 +102,15 @@ def explanation_lines(
 
 def explain_error(error: VfoxSdkError, directory: str) -> str:
     """An error of a call into the plugin in `directory`, with all that explains it. It may be a step's error."""
+    message = with_relative_paths(str(error), os.path.abspath(directory))
+    return "\n".join([message, *error_explanation(error, directory)])
+
+
+def error_explanation(error: VfoxSdkError, directory: str) -> list[str]:
+    """The lines that `explain_error` puts after the message."""
     original = error.__cause__ if isinstance(error.__cause__, VfoxSdkError) else error
     directory = os.path.abspath(directory)
     traceback = original.traceback if isinstance(original, LuaError) else ""
     place = find_cause(f"{original}\n{traceback}", directory).place
     _, frames = split_traceback(with_relative_paths(f"\n{traceback}", directory))
-    lines = explanation_lines(error.activity or original.activity, place, frames)
-    return "\n".join([with_relative_paths(str(error), directory), *lines])
+    return explanation_lines(error.activity or original.activity, place, frames)
