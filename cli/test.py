@@ -6,23 +6,27 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .exits import show_error
-from .options import recording_options, timeout_option, transport
+from .options import host_option, recording_options, timeout_option, transport
 
 if TYPE_CHECKING:
     from vfox_sdk.testing.coverage import Share
 
 _PERCENT = click.FloatRange(0, 100)
+_OUTPUT_OPTIONS = ("junit", "lcov", "coverage_html", "record")
+_MUTATION_OPTIONS = ("hosts", "file", "keyword", "timeout", "jobs")
 
 
 @click.command()
-@click.argument("directory")
+@click.argument("directory", default=".", type=click.Path(readable=False))
+@host_option(multiple=True)
 @click.option("--file", metavar="FILE", help="Run this one file, relative to the plugin.")
 @click.option("--online", is_flag=True, help="Let a test without an HTTP handler use the network.")
 @timeout_option("30s", "each file")
 @recording_options
-@click.option("-k", "keyword", metavar="TEXT", help="Run the files whose path holds this text.")
+@click.option("-k", "keyword", metavar="TEXT", help="Run the files whose path, and the cases whose name, holds this.")
 @click.option("--fail-fast", is_flag=True, help="Stop at the first file that fails.")
-@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Run files in N processes. Output keeps its order.")
+@click.option("--trace", is_flag=True, help="Print each request and command as it happens.")
+@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Use N processes.  [default: as many as pay]")
 @click.option("--watch", is_flag=True, help="Run again whenever a file changes.")
 @click.option("--durations", is_flag=True, help="List the slowest files.")
 @click.option("--junit", metavar="FILE", help="Write JUnit XML.")
@@ -33,58 +37,59 @@ _PERCENT = click.FloatRange(0, 100)
 @click.option("--mutate", is_flag=True, help="Break the plugin on purpose, and list the changes that no test notices.")
 @click.option("--mutation-fail-under", type=_PERCENT, metavar="PERCENT", help="Fail if fewer mutants are caught.")
 def test(directory: str, watch: bool, **options: Any) -> None:
-    """Run the Lua tests of the plugin in DIRECTORY."""
-    run = _Run(directory)
+    """Run the Lua tests of the plugin in DIRECTORY, or in the current one."""
     if watch:
-        _watch(run, options)
-    elif not run.once(**options):
+        _watch(directory, options)
+    elif not _run(directory, **options):
         raise click.exceptions.Exit(1)
 
 
-class _Run:
-    def __init__(self, directory: str) -> None:
-        from vfox_sdk.testing.reporters import ConsoleReporter
+def _run(
+    directory: str,
+    record: str | None,
+    replay: str | None,
+    durations: bool,
+    fail_under: float | None,
+    mutate: bool,
+    mutation_fail_under: float | None,
+    **options: Any,
+) -> bool:
+    """Run the tests, and then the mutants if they are asked for. Say whether all passed."""
+    from vfox_sdk import run_tests
+    from vfox_sdk.testing.reporters import ConsoleReporter, slowest_files
 
-        self.directory, self._console = directory, ConsoleReporter()
+    if record is not None:
+        from vfox_sdk.testing.report_files import check_apart_from_reports
 
-    def once(
-        self,
-        record: str | None,
-        replay: str | None,
-        jobs: int | None,
-        durations: bool,
-        fail_under: float | None,
-        mutate: bool,
-        mutation_fail_under: float | None,
-        **options: Any,
-    ) -> bool:
-        import vfox_sdk
-        from vfox_sdk.testing.reporters import slowest_files
+        check_apart_from_reports("the recording", record, options["junit"], options["lcov"], options["coverage_html"])
+    options["coverage"] |= fail_under is not None
+    with transport(record, replay) as http:
+        report = run_tests(directory, http=http, listeners=[ConsoleReporter()], **options)
+    passed = report.passed
+    if durations:
+        print("\n" + slowest_files(report))
+    if report.coverage:
+        from vfox_sdk.testing.coverage_reports import coverage_table
 
-        options["coverage"] |= fail_under is not None
-        with transport(record, replay) as http:
-            report = vfox_sdk.run_tests(self.directory, http=http, jobs=jobs or 1, listeners=[self._console], **options)
-        passed = report.passed
-        if durations:
-            print("\n" + slowest_files(report))
-        if report.coverage:
-            from vfox_sdk.testing.coverage_reports import coverage_table
-
-            print("\n" + coverage_table(report.coverage), flush=True)
-            passed &= _meets("line coverage", report.coverage.lines, fail_under)
-        if not mutate and mutation_fail_under is None:
-            return passed
+        print("\n" + coverage_table(report.coverage), flush=True)
+        passed &= _meets("line coverage", report.coverage.lines, fail_under)
+    if mutate or mutation_fail_under is not None:
         if not report.passed:
             raise click.ClickException("mutation needs tests that pass")
-        selection = {name: options[name] for name in ("file", "keyword", "timeout")}
-        with transport(None, replay or record, offline=True) as http:
-            assert http
-            mutation = vfox_sdk.run_mutations(self.directory, http=http, jobs=jobs, **selection)
-        print(
-            "".join(f"\nSURVIVED {mutant}" for mutant in mutation.survivors) + f"\nMutation score: {mutation.score}",
-            flush=True,
-        )
-        return _meets("the mutation score", mutation.score, mutation_fail_under) and passed
+        score = _mutate(directory, replay or record, {name: options[name] for name in _MUTATION_OPTIONS})
+        passed &= _meets("the mutation score", score, mutation_fail_under)
+    return passed
+
+
+def _mutate(directory: str, recording: str | None, options: dict[str, Any]) -> "Share":
+    from vfox_sdk import run_mutations
+
+    with transport(None, recording, offline=True) as http:
+        assert http
+        report = run_mutations(directory, http=http, **options)
+    survivors = [f"SURVIVED {mutant}" for mutant in report.survivors]
+    print("", *survivors, f"Mutation score: {report.score}", sep="\n", flush=True)
+    return report.score
 
 
 def _meets(subject: str, share: "Share", least: float | None) -> bool:
@@ -94,16 +99,16 @@ def _meets(subject: str, share: "Share", least: float | None) -> bool:
     return True
 
 
-def _watch(run: _Run, options: dict[str, Any]) -> None:
+def _watch(directory: str, options: dict[str, Any]) -> None:
     from vfox_sdk import VfoxSdkError
     from vfox_sdk.plugin.folders import plugin_directory
     from vfox_sdk.testing.watching import changes
 
-    outputs = [path for name in ("junit", "lcov", "coverage_html", "record") if (path := options[name])]
-    for _ in changes(plugin_directory(run.directory), outputs):
+    outputs = [options[name] for name in _OUTPUT_OPTIONS if options[name]]
+    for _ in changes(plugin_directory(directory), outputs):
         click.clear()
         try:
-            run.once(**options)
+            _run(directory, **options)
         except click.ClickException as error:
             error.show()
         except VfoxSdkError as error:

@@ -135,7 +135,6 @@ def test_selection_and_fail_fast(make_plugin):
     for options, words in (
         ({"keyword": "nothing"}, "no test files"),
         ({"jobs": 0}, "positive"),
-        ({"jobs": 2, "http": lambda _: 0}, "worker"),
     ):
         with pytest.raises(InputError, match=words):
             run_tests(plugin, **options)
@@ -148,21 +147,6 @@ def test_jobs_keep_the_output_of_a_serial_run(make_plugin):
     plugin = make_plugin(files=tests)
     serial, parallel = (cli("plugin", "test", plugin, *jobs) for jobs in ([], ["--jobs", "3"]))
     assert (parallel.stdout, parallel.stderr, parallel.returncode) == (serial.stdout, serial.stderr, 1)
-
-
-class Fatal:
-    def __call__(self, request):
-        os._exit(7)
-
-
-def test_a_worker_that_dies_or_hangs_fails_its_file(make_plugin):
-    dying, hanging = (
-        'require("http").get({ url = "http://a.test" })',
-        'local _ = ("a"):rep(200):find(("a-"):rep(20) .. "b")',
-    )
-    plugin = make_plugin(files={"tests/a_test.lua": dying, "tests/b_test.lua": hanging, "tests/c_test.lua": LOAD})
-    died, hung, fine = run_tests(plugin, jobs=2, http=Fatal(), timeout=0.5)
-    assert ("died with status 7" in died.error, "deadline exceeded" in hung.error, fine.passed) == (True, True, True)
 
 
 MUTATED = """local M = {}

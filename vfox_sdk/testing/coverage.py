@@ -1,7 +1,7 @@
 """Line and branch coverage of a plugin's own Lua."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -14,7 +14,9 @@ from ..lua.chunks import Chunk
 from ..lua.probes import Branch, Probes, counter_key
 from ..lua.syntax.parser import read_source
 from ..model.errors import LuaError
-from ..plugin.folders import relative_name, source_files
+from ..model.text import for_system
+from ..plugin.folders import source_files
+from .discovery import report_name
 
 # For each file, by its name in reports, how often each probe was passed.
 Hits = Mapping[str, Sequence[int]]
@@ -22,6 +24,8 @@ Hits = Mapping[str, Sequence[int]]
 
 @frozen
 class FileCoverage:
+    """What ran of one file. `path` is relative to the plugin."""
+
     path: str
     source: bytes = field(repr=False)
     # How often each line that counts was run.
@@ -38,11 +42,14 @@ class FileCoverage:
 
 
 class Share(NamedTuple):
+    """So many out of so many."""
+
     part: int
     whole: int
 
     @property
     def percent(self) -> float:
+        """100 if there is nothing to count."""
         return 100 * self.part / self.whole if self.whole else 100.0
 
     def __str__(self) -> str:
@@ -52,14 +59,18 @@ class Share(NamedTuple):
 
 @frozen
 class Coverage:
+    """What ran of each of the plugin's own files."""
+
     files: tuple[FileCoverage, ...]
 
     @property
     def lines(self) -> Share:
+        """The lines that ran."""
         return _share(hits for file in self.files for hits in file.lines.values())
 
     @property
     def branches(self) -> Share:
+        """The branches that were taken."""
         return _share(branch.hits for file in self.files for branch in file.branches)
 
 
@@ -85,34 +96,47 @@ class OwnFiles:
     """The plugin's own Lua, whatever path a test or a `require` reaches it by."""
 
     def __init__(self, directory: str) -> None:
-        self.paths = {relative_name(path, directory): path for path in source_files(directory)}
+        # Each file by its name in reports.
+        self.paths = {report_name(path, directory): path for path in source_files(directory)}
         self._names = {os.path.realpath(path): name for name, path in self.paths.items()}
-        self._seen: dict[str, str | None] = {path: name for name, path in self.paths.items()}
+        self._seen: dict[str, str | None] = {}
 
     def name_of(self, path: str) -> str | None:
+        """The name of the file that Lua loads by this path, if it is one of the plugin's own."""
         if path not in self._seen:
-            self._seen[path] = None if path.endswith("_test.lua") else self._names.get(os.path.realpath(path))
+            is_test = path.endswith("_test.lua")
+            self._seen[path] = None if is_test else self._names.get(os.path.realpath(for_system(path)))
         return self._seen[path]
 
     def compile_with_probes(self, host: Host, path: str, source: bytes) -> bytes:
+        """Stands in for the host's compiler."""
         name = self.name_of(path)
         return host.compile(path, source) if name is None else _probed(host.name, path, name, source).chunk.code()
 
-    def coverage(self, host: Host, runs: Iterable[Hits]) -> Coverage:
-        by_key: dict[str, Counter[tuple[int, ...]]] = {}
+    def coverage(self, host_names: Sequence[str], runs: Iterable[Hits]) -> Coverage:
+        """What these runs covered together. Every host numbers a file's probes alike."""
+        # Many runs count exactly the same, so each different list is added only once.
+        counts_by_key: dict[str, Counter[tuple[int, ...]]] = defaultdict(Counter)
         for hits in runs:
             for key, counts in hits.items():
-                by_key.setdefault(key, Counter())[tuple(counts)] += 1
-        files = []
-        for name, path in self.paths.items():
-            source, seen = read_source(path), by_key.get(counter_key(name), Counter())
-            total = [
-                sum(column)
-                for column in zip(*([hits * times for hits in run] for run, times in seen.items()), strict=False)
-            ]
+                counts_by_key[key][tuple(counts)] += 1
+        return Coverage(
+            tuple(self._file(host_names, name, _added(counts_by_key[counter_key(name)])) for name in self.paths)
+        )
+
+    def _file(self, host_names: Sequence[str], name: str, counts: list[int]) -> FileCoverage:
+        source, broken_line = read_source(self.paths[name]), 1
+        for host_name in host_names:
             try:
-                files.append(FileCoverage(name, source, *_probed(host.name, path, name, source).probes.read(total)))
+                probes = _probed(host_name, self.paths[name], name, source).probes
             except LuaError as error:
-                # Nothing in a file that does not compile can have run.
-                files.append(FileCoverage(name, source, {error.line or 1: 0}, ()))
-        return Coverage(tuple(files))
+                broken_line = error.line or 1
+            else:
+                return FileCoverage(name, source, *probes.read(counts))
+        # Nothing in a file that does not compile can have run.
+        return FileCoverage(name, source, {broken_line: 0}, ())
+
+
+def _added(times_seen: Counter[tuple[int, ...]]) -> list[int]:
+    weighted = ([hits * times for hits in counts] for counts, times in times_seen.items())
+    return [sum(column) for column in zip(*weighted, strict=False)]

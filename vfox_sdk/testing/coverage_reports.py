@@ -8,8 +8,14 @@ from ..model.text import printable, to_text
 from .coverage import Coverage, FileCoverage
 from .results import TestReport
 
-_STYLE = """
-:root { color-scheme: light dark; font: 15px system-ui, sans-serif }
+# A file that starts like this is ours to replace.
+PAGE_OPENING = """<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<title>Coverage</title>
+<style>
+:root { color-scheme: light dark;"""
+_REST_OF_HEAD = """ font: 15px system-ui, sans-serif }
 body { margin: 2em auto; max-width: 72em; padding: 0 1em }
 table { border-collapse: collapse }
 th, td { padding: .2em 1em .2em 0; text-align: left }
@@ -17,7 +23,7 @@ th, td { padding: .2em 1em .2em 0; text-align: left }
 .source td { padding: 0 .6em; white-space: pre-wrap; vertical-align: top }
 .source td:not(:last-child) { color: gray; text-align: right; width: 1%; white-space: nowrap; user-select: none }
 .hit { background: #2da44e22 } .partial { background: #d4a72c44 } .missed { background: #cf222e33 }
-"""
+</style>"""
 
 
 def _measured(report: TestReport) -> Coverage:
@@ -35,12 +41,14 @@ def _rows(coverage: Coverage) -> list[tuple[str, str, str, str]]:
 
 
 def coverage_table(coverage: Coverage) -> str:
+    """A row for each file, and the total."""
     rows = _rows(coverage)
     name, lines, branches = (max(len(row[column]) for row in rows) for column in range(3))
     return "\n".join(f"{row[0]:{name}}  {row[1]:>{lines}}  {row[2]:>{branches}}  {row[3]}".rstrip() for row in rows)
 
 
 def lcov_text(report: TestReport) -> str:
+    """The run's coverage in LCOV's format, with absolute paths."""
     records = []
     for file in _measured(report).files:
         own = Coverage((file,))
@@ -59,13 +67,18 @@ def _listing(file: FileCoverage) -> str:
     rows = []
     for number, text in enumerate(re.split(r"\r\n?|\n\r?", to_text(file.source).rstrip()), 1):
         hits = file.lines.get(number)
-        state = "" if hits is None else "missed" if not hits else "partial" if number in untaken else "hit"
-        note = "" if hits is None else f"{untaken[number]}, {hits}" if state == "partial" else hits
+        if hits is None:
+            state, note = "", ""
+        elif hits and number in untaken:
+            state, note = "partial", f"{untaken[number]}, {hits}"
+        else:
+            state, note = "hit" if hits else "missed", str(hits)
         rows.append(f'<tr class="{state}"><td>{number}</td><td>{note}</td><td>{escape(printable(text))}</td></tr>')
     return "\n".join(rows)
 
 
 def coverage_page(report: TestReport) -> str:
+    """One page with the table, and each file's source."""
     coverage = _measured(report)
 
     def row(cells: list[str], tag: str) -> str:
@@ -77,12 +90,9 @@ def coverage_page(report: TestReport) -> str:
         f'<h2 id="file{i}">{files[i][0]}</h2>\n<table class="source">\n{_listing(file)}\n</table>'
         for i, file in enumerate(coverage.files)
     )
-    opening = (
-        f'<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">\n<title>Coverage</title>\n<style>{_STYLE}</style>'
-    )
     return "\n".join(
         [
-            opening,
+            PAGE_OPENING + _REST_OF_HEAD,
             "<h1>Coverage</h1>",
             "<table>",
             row(head, "th"),

@@ -3,13 +3,26 @@
 import os
 
 from ..model.errors import InputError, os_cause
+from ..model.text import StrPath, to_text
 from ..plugin.folders import relative_name
 
 
-def find_test_files(directory: str) -> list[str]:
-    """The regular `*_test.lua` files anywhere under `tests/`, sorted bytewise."""
-    found = []
-    pending = [tests] if os.path.isdir(tests := os.path.join(directory, "tests")) else []
+def find_test_files(directory: str, file: StrPath | None = None) -> list[str]:
+    """The one `file`, or else the regular `*_test.lua` files anywhere under `tests/`, sorted bytewise."""
+    if file is not None:
+        path = os.path.normpath(os.path.join(directory, file))
+        if not os.path.isfile(path):
+            raise InputError(f"the test file {path} {'is not a file' if os.path.exists(path) else 'does not exist'}")
+        return [path]
+    tests = os.path.join(directory, "tests")
+    found = _test_files_below(tests) if os.path.isdir(tests) else []
+    if not found:
+        raise InputError(f"no test files found: expected *_test.lua under {tests}")
+    return sorted(found, key=os.fsencode)
+
+
+def _test_files_below(folder: str) -> list[str]:
+    found, pending = [], [folder]
     try:
         while pending:
             for entry in os.scandir(pending.pop()):
@@ -19,24 +32,9 @@ def find_test_files(directory: str) -> list[str]:
                     pending.append(entry.path)
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {os_cause(error)}") from None
-    return sorted(found, key=os.fsencode)
+    return found
 
 
-def select_test_files(
-    directory: str, file: str | os.PathLike[str] | None = None, keyword: str | None = None
-) -> list[str]:
-    if file is None:
-        files = find_test_files(directory)
-        if not files:
-            raise InputError(f"no test files found: expected *_test.lua under {os.path.join(directory, 'tests')}")
-    else:
-        files = [os.path.normpath(os.path.join(directory, file))]
-        if not os.path.isfile(files[0]):
-            raise InputError(
-                f"the test file {files[0]} {'is not a file' if os.path.exists(files[0]) else 'does not exist'}"
-            )
-    if keyword is not None:
-        files = [path for path in files if keyword.casefold() in relative_name(path, directory).casefold()]
-        if not files:
-            raise InputError(f"no test files have {keyword!r} in their path")
-    return files
+def report_name(path: str, directory: str) -> str:
+    """A file as reports name it: relative to the plugin, and read as UTF-8 whatever the locale."""
+    return to_text(os.fsencode(relative_name(path, directory)))

@@ -1,49 +1,121 @@
-"""Run one test file in a fresh VM."""
+"""Run one test file on one host, in a fresh VM."""
 
 import os
-import re
+from collections.abc import Callable
 from time import perf_counter
+from typing import Self
 
 from ..hosts import Host
+from ..lua.chunks import Compiler
 from ..lua.supervisor import supervised_call
-from ..lua.vm import Vm
 from ..model.errors import LuaError, VfoxSdkError
 from ..model.platform import native_platform
-from ..plugin.folders import relative_name
+from ..plugin.vms import start_vm
 from ..system.deadline import Deadline
-from .results import FileResult
-from .vfox_test import PART
+from ..system.system import System
+from . import cases, vfox_test
+from .discovery import report_name
+from .results import CaseResult, Failure, FileResult
+
+# The first helpers that `new` wrote run every case. This makes them ask, on the line where a case starts.
+_CASE_START = b"define(function(name, body)"
+_ASKING_CASE_START = _CASE_START + b' if not package.loaded["vfox-sdk.runner"].start_case(name) then return end'
 
 
-def run_file(host: Host, vm: Vm, directory: str, path: str, timeout: float) -> FileResult:
-    started, error = perf_counter(), None
-    vm.system.deadline = Deadline(timeout)
-    cases = vm.services(PART).cases
-    try:
-        (is_loaded,) = supervised_call(vm, PART, "run", host.loader, directory, path, *native_platform())
-        vm.system.deadline.check()
-        if not is_loaded:
-            error = "test file did not load a plugin with test.load()"
-    except LuaError as failure:
-        error = f"{failure}\n{failure.traceback}".removesuffix("\nstack traceback:")
-    except VfoxSdkError as failure:
-        error = str(failure)
-    name, seconds = relative_name(path, directory), perf_counter() - started
-    if error is None and not any(case.failure for case in cases):
-        return FileResult(name, None, seconds, tuple(cases))
+class FileRun:
+    """One run of a test file. Leaving its `with` block closes the VM and the system.
 
-    if not vm.is_abandoned:
-        (environment,) = vm.call(PART, "environment")
-        vm.system.variables_read.update(environment)
-    cases = [case._replace(failure=case.failure and vm.system.redact(case.failure)) for case in cases]
-    place = failing_place(next((case.failure for case in cases if case.failure), error or ""), directory)
-    return FileResult(name, error and vm.system.redact(error), seconds, tuple(cases), *place)
+    `selects` takes a case's name, and says whether to run it.
+    """
 
+    def __init__(
+        self,
+        host: Host,
+        system: System,
+        directory: str,
+        compiler: Compiler | None = None,
+        selects: Callable[[str], bool] | None = None,
+    ) -> None:
+        self._host, self._system, self._directory = host, system, directory
+        self._compile = compiler or host.compile
+        self.vm = start_vm(host, system, self._compile_with_selection if selects else self._compile)
+        self.cases: cases.Services = self.vm.services(cases.PART)
+        if selects:
+            self.cases.selects = selects
+        self._path = ""
+        self._seconds = 0.0
+        # Why the file failed, with a traceback and absolute paths.
+        self._error: str | None = None
 
-def failing_place(message: str, directory: str) -> tuple[str, int] | tuple[None, None]:
-    """The innermost place that a message names: a hook's own error comes after the line that called the hook."""
-    pattern = re.compile(rf"({re.escape(directory)}.*?\.lua):(\d+)")
-    for file, line in [*reversed(pattern.findall(message.partition("\n")[0])), *pattern.findall(message)]:
-        if os.path.isfile(file):
-            return relative_name(os.path.normpath(file), directory), int(line)
-    return None, None
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.vm.close()
+        self._system.close()
+
+    def _compile_with_selection(self, path: str, source: bytes) -> bytes:
+        if b"vfox-sdk.reporter" in source and b"vfox-sdk.runner" not in source:
+            source = source.replace(_CASE_START, _ASKING_CASE_START)
+        return self._compile(path, source)
+
+    def execute(self, path: str, timeout: float) -> bool:
+        """Run the file, and say whether it passed."""
+        self._path, started = path, perf_counter()
+        self._system.deadline = Deadline(timeout)
+        paths = (os.fsencode(self._directory), os.fsencode(path))
+        try:
+            (is_loaded,) = supervised_call(
+                self.vm, vfox_test.PART, "run", self._host.loader, *paths, *native_platform()
+            )
+            self._system.deadline.check()
+            if not is_loaded:
+                self._error = "test file did not load a plugin with test.load()"
+        except LuaError as failure:
+            self._error = f"{failure}\n{failure.traceback}".removesuffix("\nstack traceback:").removesuffix("\n")
+        except VfoxSdkError as failure:
+            self._error = str(failure)
+        self._seconds = perf_counter() - started
+        return self._error is None
+
+    def counters(self) -> dict[str, list[int]]:
+        """What the probes have counted. A VM that is stuck can't say."""
+        return {} if self.vm.is_abandoned else self.vm.counters()
+
+    def result(self, *, names_host: bool = False) -> FileResult:
+        """What came of the run, masked, and with paths relative to the plugin."""
+        host = self._host.name if names_host else None
+        reported = list(self.cases.reported)
+        if self._error is not None and self.cases.running is not None:
+            # An error that Lua can't catch, such as the deadline, has ended the case and the file.
+            seconds = self._seconds - sum(case.seconds for case in reported)
+            activity = tuple(self._system.recent_activity())
+            reported.append(cases.ReportedCase(self.cases.running, self._error, seconds, activity))
+
+        results, failures = [], []
+        for case in reported:
+            name, message = self._system.redact(case.name), None
+            if case.failure is not None:
+                failures.append(self._explain(case.failure, case.activity, name, host))
+                message = failures[-1].message
+            results.append(CaseResult(name, message, case.seconds, host))
+
+        path = report_name(self._path, self._directory)
+        if self._error is None:
+            return FileResult(path, None, self._seconds, tuple(results))
+        own = self._explain(self._error, tuple(self._system.recent_activity()), None, host)
+        # The helper's error only repeats those of its cases.
+        if not any(failure.message.partition("\n")[0] in own.message for failure in failures):
+            failures.append(own)
+        return FileResult(path, own.message, self._seconds, tuple(results), tuple(failures))
+
+    def _explain(self, message: str, activity: tuple[str, ...], case: str | None, host: str | None) -> Failure:
+        # A run that passes has no use for these.
+        from ..plugin.explanation import find_cause, with_relative_paths
+        from ..plugin.host_hints import with_host_hint
+
+        mask = self._system.redact
+        message = mask(with_host_hint(message, self._host, self._directory))
+        cause = find_cause(message, self._directory, mask)
+        # A later request may have shown that something in an earlier one is a secret.
+        return Failure(with_relative_paths(message, self._directory), cause, tuple(map(mask, activity)), case, host)

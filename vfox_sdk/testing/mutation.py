@@ -1,34 +1,42 @@
 """Break a plugin in memory, one change at a time, and see whether its tests notice."""
 
 import os
-import tempfile
-from collections.abc import Callable
-from contextlib import closing
-from functools import lru_cache, partial
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from attrs import frozen
 
-from ..hosts import Host, find_host
+from ..hosts import find_host
 from ..lua.chunks import Compiler
-from ..lua.syntax.parser import parse, read_source
+from ..lua.supervisor import OnCallersThread
+from ..lua.syntax.parser import read_source
 from ..lua.syntax.tree import Tree
 from ..model.errors import InputError
-from ..model.text import printable, to_text
-from ..plugin.folders import plugin_directory
-from ..plugin.vms import start_vm
+from ..model.text import StrPath, printable, to_text
 from ..system.confinement import ConfinedFiles
-from ..system.deadline import check_timeout
 from ..system.folders import remove_tree, temporary_folder
-from ..system.http import Transport, offline
+from ..system.http import Transport, from_the_start, is_repeatable, offline
 from ..system.progress import progress
 from ..system.system import System, discard
-from .coverage import Hits, OwnFiles, Share
-from .discovery import select_test_files
-from .execution import run_file
+from ..system.workers import check_jobs, map_in_order
+from .coverage import OwnFiles, Share
+from .execution import FileRun
+from .mutant_code import compile_mutant, compile_switched, parsed
 from .mutants import Change, find_changes
-from .results import FileResult
-from .workers import run_in_workers
+from .selection import select
+from .suite import Suite, TestFile, open_suite
+
+# A mutant that makes a test file work this many times as hard, and then some, is taken to loop.
+_LOOP_FACTOR = 10
+_SPARE_SECONDS = 2.0
+_SPARE_WORK = 1000
+# From this many constants on, a file is worth compiling with switches.
+_MANY_CONSTANTS = 60
+# A survivor on a very long line is shown with this many tokens on each side.
+_TOKENS_AROUND = 60
 
 
 @frozen
@@ -49,115 +57,173 @@ class Mutant:
 
 @frozen
 class MutationReport:
+    """Every mutant that was tried."""
+
     mutants: tuple[Mutant, ...]
 
     @property
     def survivors(self) -> tuple[Mutant, ...]:
+        """The mutants that no test noticed."""
         return tuple(mutant for mutant in self.mutants if not mutant.killed)
 
     @property
     def score(self) -> Share:
+        """The share of mutants that a test noticed."""
         return Share(len(self.mutants) - len(self.survivors), len(self.mutants))
+
+
+class _Trial(NamedTuple):
+    """A test file on a host, with what its run without a mutant showed."""
+
+    work: int
+    seconds: float
+    file: TestFile
+    host_name: str
+    # False for a file that passes though a case of it fails.
+    needs_every_case: bool
 
 
 class _Task(NamedTuple):
     name: str
     change: Change
-    # Each test file that reaches the change, with the seconds it may take.
-    tests: list[tuple[str, float]]
-
-
-@lru_cache(maxsize=4)
-def _tree(path: str, source: bytes) -> Tree:
-    return parse(source, path)
+    # The trials that reach the change, the least work first.
+    trials: tuple[_Trial, ...]
 
 
 class _Bench(NamedTuple):
     """Runs test files where they can't change anything outside `scratch`, run a command or reach the network."""
 
-    directory: str
-    host_name: str
+    suite: Suite
     own: OwnFiles
     scratch: str
     http: Transport
+    # The files whose constants are changed by switches.
+    switched: frozenset[str] = frozenset()
 
-    @property
-    def host(self) -> Host:
-        return find_host(self.host_name)
-
-    def run(self, test_file: str, seconds: float, compiler: Compiler) -> tuple[FileResult, Hits]:
-        root = tempfile.mkdtemp(dir=self.scratch)
+    @contextmanager
+    def _prepare(self, file: TestFile, host_name: str, compiler: Compiler) -> Iterator[FileRun]:
+        root = os.path.join(self.scratch, os.urandom(8).hex())
+        http = from_the_start(self.http)
+        system = System(
+            http=http if is_repeatable(http) else OnCallersThread(http),
+            env={},
+            files=ConfinedFiles(root),
+            output=discard,
+        )
         try:
-            system = System(http=self.http, env={}, files=ConfinedFiles(root), output=discard)
-            with closing(start_vm(self.host, system, compiler)) as vm:
-                return run_file(self.host, vm, self.directory, test_file, seconds), vm.counters()
+            with FileRun(find_host(host_name), system, self.suite.directory, compiler, file.selector) as run:
+                yield run
         finally:
             remove_tree(root)
 
-    def survives(self, task: _Task) -> bool:
-        def compile_mutant(path: str, source: bytes) -> bytes:
-            return self.host.compile(
-                path, task.change.apply(_tree(path, source)) if self.own.name_of(path) == task.name else source
-            )
+    def measure(self, file: TestFile, host_name: str) -> tuple[_Trial, list[tuple[str, int]]]:
+        """Run a test file with no mutant. Give its trial, and each file and line that it reaches."""
+        with self._prepare(file, host_name, partial(self.own.compile_with_probes, find_host(host_name))) as run:
+            run.execute(file.path, self.suite.timeout)
+            result = run.result()
+            if not result.passed:
+                raise InputError(
+                    "mutation needs tests that pass each on its own and with no network, "
+                    f"and {result.path} fails on {host_name}: {result.error}"
+                )
+            needs_every_case = all(case.failure is None for case in result.cases)
+            trial = _Trial(run.vm.work_done, result.seconds, file, host_name, needs_every_case)
+            covered = self.own.coverage([host_name], [run.counters()]).files
+        return trial, [(each.path, line) for each in covered for line, hits in each.lines.items() if hits]
 
-        return all(self.run(test_file, seconds, compile_mutant)[0].passed for test_file, seconds in task.tests)
+    def passes(self, trial: _Trial, name: str, change: Change | None) -> bool:
+        """Whether a trial passes with a change to the file `name`, or with its switches all off."""
+        host = find_host(trial.host_name)
+
+        def compile_file(path: str, source: bytes) -> bytes:
+            if self.own.name_of(path) != name:
+                return host.compile(path, source)
+            if change is None or (change.is_literal and name in self.switched):
+                return compile_switched(host, path, source, change)
+            return compile_mutant(host, path, source, change)
+
+        with self._prepare(trial.file, trial.host_name, compile_file) as run:
+            run.cases.stops_at_failure = trial.needs_every_case
+            run.vm.work_limit = _LOOP_FACTOR * trial.work + _SPARE_WORK
+            return run.execute(trial.file.path, min(_LOOP_FACTOR * trial.seconds + _SPARE_SECONDS, self.suite.timeout))
+
+    def is_killed(self, task: _Task) -> bool:
+        return not all(self.passes(trial, task.name, task.change) for trial in task.trials)
 
 
 def run_mutations(
-    path: str | os.PathLike[str],
+    path: StrPath,
+    hosts: Iterable[str] | None = None,
     *,
-    file: str | os.PathLike[str] | None = None,
+    file: StrPath | None = None,
     keyword: str | None = None,
     http: Transport = offline,
     timeout: float = 30.0,
     jobs: int | None = None,
 ) -> MutationReport:
-    """Try every mutant of a plugin, in `jobs` worker processes. `http` may be a stand-in, such as a replay."""
-    directory = plugin_directory(path)
-    own = OwnFiles(directory)
+    """Try every mutant of a plugin. One is caught if a test fails on any of `hosts`.
+
+    The other options are those of `run_tests`. `http` may be a stand-in, such as a replay.
+    """
+    check_jobs(jobs)
+    suite, files = open_suite(path, hosts, file, timeout)
+    if keyword is not None:
+        files = select(suite, files, keyword, http)
+    own = OwnFiles(suite.directory)
     with temporary_folder() as scratch:
-        bench = _Bench(directory, "vfox", own, scratch, http)
-        reaching = _baseline(bench, select_test_files(directory, file, keyword), check_timeout(timeout))
-        trees = {name: parse(read_source(source), source) for name, source in own.paths.items()}
+        bench = _Bench(suite, own, scratch, http)
+        reaching = _baseline(bench, files)
+        trees = {name: parsed(suite.host_names[0], source, read_source(source)) for name, source in own.paths.items()}
         tasks = [
-            _Task(name, change, reaching(name, change.statement_line))
+            _Task(name, change, reaching.get((name, change.statement_line), ()))
             for name, tree in trees.items()
             for change in find_changes(tree)
         ]
-        verdicts = run_in_workers(
-            bench.survives, tasks, jobs or os.cpu_count() or 1, lambda task: sum(dict(task.tests).values())
-        )
+        bench = bench._replace(switched=_files_to_switch(bench, tasks))
         mutants = []
-        with closing(verdicts), progress("Mutants", len(tasks)) as advance:
-            for task, verdict in zip(tasks, verdicts, strict=True):
-                # A lost worker met a mutant that hangs or crashes, which counts as caught.
-                mutants.append(_describe(trees[task.name], task, killed=verdict is not True))
+        with (
+            closing(map_in_order(bench.is_killed, tasks, jobs)) as verdicts,
+            progress("Mutants", len(tasks)) as advance,
+        ):
+            for task, is_killed in zip(tasks, verdicts, strict=True):
+                mutants.append(_describe(trees[task.name], task, killed=is_killed))
                 advance(1)
     return MutationReport(tuple(mutants))
 
 
-def _baseline(bench: _Bench, test_files: list[str], timeout: float) -> Callable[[str, int], list[tuple[str, float]]]:
-    """Run the tests unchanged, and give a function from a line to the files that reach it, quickest first."""
-    reaching: dict[tuple[str, int], list[tuple[str, float]]] = {}
-    for test_file in test_files:
-        result, hits = bench.run(test_file, timeout, partial(bench.own.compile_with_probes, bench.host))
-        if not result.passed:
-            raise InputError(f"mutation needs tests that pass with no network, and {result.path} fails: {result.error}")
-        for covered in bench.own.coverage(bench.host, [hits]).files:
-            for line in (line for line, count in covered.lines.items() if count):
-                reaching.setdefault((covered.path, line), []).append(
-                    (test_file, min(0.5 + 10 * result.seconds, timeout))
-                )
-    return lambda name, line: sorted(reaching.get((name, line), []), key=lambda test: test[1])
+def _baseline(bench: _Bench, files: list[TestFile]) -> dict[tuple[str, int], tuple[_Trial, ...]]:
+    """Run the tests unchanged, and give the trials that reach each file and line."""
+    reaching: dict[tuple[str, int], list[_Trial]] = defaultdict(list)
+    for file in files:
+        for host_name in bench.suite.host_names:
+            trial, places = bench.measure(file, host_name)
+            for place in places:
+                reaching[place].append(trial)
+    return {place: tuple(sorted(trials, key=lambda trial: trial.work)) for place, trials in reaching.items()}
+
+
+def _files_to_switch(bench: _Bench, tasks: list[_Task]) -> frozenset[str]:
+    """The files with many constants. Switches could break one, by a limit of Lua's say, so they are tried first."""
+    trials: dict[str, list[tuple[_Trial, ...]]] = defaultdict(list)
+    for task in tasks:
+        if task.change.is_literal and task.trials:
+            trials[task.name].append(task.trials)
+    return frozenset(
+        name
+        for name, of_each_constant in trials.items()
+        if len(of_each_constant) >= _MANY_CONSTANTS
+        and all(bench.passes(trial, name, None) for trial in set().union(*of_each_constant))
+    )
 
 
 def _describe(tree: Tree, task: _Task, *, killed: bool) -> Mutant:
     first, last, tokens = task.change.first, task.change.last, tree.tokens
-    on_line = tokens.on_line_of(first)
+    line = tokens.on_line_of(first)
+    shown = range(max(line.start, first - _TOKENS_AROUND), min(line.stop, first + _TOKENS_AROUND))
 
     def line_with(texts: dict[int, str]) -> str:
-        joined = "".join(tokens.gaps[i].rpartition("\n")[2] + texts.get(i, tokens.texts[i]) for i in on_line)
+        joined = "".join(tokens.gaps[i].rpartition("\n")[2] + texts.get(i, tokens.texts[i]) for i in shown)
         return to_text(joined.encode("latin-1")).partition("\n")[0].strip()
 
     changed = dict.fromkeys(range(first, last + 1), "") | {first: task.change.text}
-    return Mutant(task.name, tokens.lines[first], line_with({}), line_with(changed), bool(task.tests), killed)
+    return Mutant(task.name, tokens.lines[first], line_with({}), line_with(changed), bool(task.trials), killed)

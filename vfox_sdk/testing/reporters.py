@@ -1,34 +1,25 @@
-"""Listeners that turn a run's events into output."""
+"""The listener that shows a run on the console."""
 
 import os
 import re
 import sys
-from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from ..model.text import printable, to_bytes
-from ..system.outputs import check_writable, replacing
-from .execution import failing_place
-from .results import Event, FileResult, RunStarted, TestReport
+from ..model.text import for_system, printable
+from .results import Event, Failure, FileResult, RunStarted, TestReport
+
+if TYPE_CHECKING:
+    from .failure_text import FailureTeller
 
 _COLOURS = {"green": 32, "red": 31, "dim": 2}
 
 
-class FileReporter:
-    """Writes a file when the run ends. A path that can't be written is refused before the run."""
-
-    def __init__(self, path: str | os.PathLike[str], render: Callable[[TestReport], str]) -> None:
-        check_writable(path)
-        self._path, self._render = path, render
-
-    def __call__(self, event: Event) -> None:
-        if isinstance(event, TestReport):
-            with replacing(self._path) as file:
-                file.write(to_bytes(self._render(event)))
-
-
 class ConsoleReporter:
-    """vfox's own output. A terminal also gets colour, cases and source, and GitHub Actions gets annotations."""
+    """vfox's own output, with each failure explained. A terminal also gets colour and the cases that passed, and
+    GitHub Actions gets annotations. It serves one run.
+    """
 
     def __init__(self) -> None:
         self._directory = ""
@@ -41,8 +32,14 @@ class ConsoleReporter:
             self._show_file(event)
         elif isinstance(event, RunStarted):
             self._directory = event.directory
-        elif isinstance(event, TestReport) and not event.passed:
-            self._say(f"{len(event.failures)} of {len(event.files)} test files failed")
+        elif isinstance(event, TestReport):
+            self._show_summary(event)
+
+    @cached_property
+    def _teller(self) -> "FailureTeller":
+        from .failure_text import FailureTeller
+
+        return FailureTeller(lambda source: self._paint(source, "red"), printable if self._is_terminal else str)
 
     def _paint(self, text: str, colour: str) -> str:
         return f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m" if self._has_colour else text
@@ -59,43 +56,52 @@ class ConsoleReporter:
         sys.stdout.write(f"{verdict} {self._as_text(result.path)}\n")
         sys.stdout.flush()
         if self._is_terminal:
-            for case in result.cases:
-                mark = self._paint("ok  ", "green") if case.failure is None else self._paint("FAIL", "red")
-                self._say(f"  {mark} {self._paint(printable(case.name), 'dim')}")
-        if result.error is None:
-            return
-        self._say(f"{result.path}: {printable(result.error) if self._is_terminal else result.error}")
-        for title, message in [(case.name, case.failure) for case in result.cases if case.failure] or [
-            (result.path, result.error)
-        ]:
-            file, line = failing_place(message, self._directory)
-            if self._is_terminal and file and line:
-                self._show_source(file, line)
+            # Each of the others is named with its error.
+            for name in (name for name, has_passed in result.verdicts if has_passed):
+                self._say(f"  {self._paint('ok', 'green')} {self._paint(printable(name), 'dim')}")
+        if not result.passed:
+            self._say(f"{result.path}: {self._teller.tell(result)}")
             if self._in_actions:
-                self._annotate(title, message, file or result.path, line)
+                self._annotate(result)
 
-    def _show_source(self, file: str, line: int) -> None:
-        with (
-            suppress(OSError, IndexError),
-            open(os.path.join(self._directory, file), encoding="utf-8", errors="replace") as source,
-        ):
-            self._say(
-                f"  {printable(file)}:{line}: {self._paint(printable(source.readlines()[line - 1].strip()), 'red')}"
-            )
+    def _show_summary(self, report: TestReport) -> None:
+        if report.passed and not self._is_terminal:
+            return
+        verdicts = [has_passed for result in report for _, has_passed in result.verdicts]
+        if verdicts and all(verdicts):
+            self._say(f"{len(verdicts)} of {len(verdicts)} cases passed")
+        elif verdicts:
+            self._say(f"{verdicts.count(False)} of {len(verdicts)} cases failed")
+        if not report.passed:
+            self._say(f"{len(report.failures)} of {len(report.files)} test files failed")
 
-    def _annotate(self, title: str, message: str, file: str, line: int | None) -> None:
-        def escaped(text: str, special: str) -> str:
-            return re.sub(special, lambda found: f"%{ord(found[0]):02X}", printable(text))
+    def _annotate(self, result: FileResult) -> None:
+        from .failure_text import group_by_cause, host_prefix
 
-        path = os.path.join(self._directory, file)
+        for group in group_by_cause(result.failures):
+            first = group[0]
+            title = host_prefix(group) + (first.case or result.path)
+            print(self._annotation(title, first, result.path), file=sys.stderr, flush=True)
+
+    def _annotation(self, title: str, failure: Failure, test_file: str) -> str:
+        place = failure.cause.place
+        file = place.file if place else test_file
+        # GitHub wants the path from the top of the repository.
         with suppress(ValueError):
-            if not (inside := os.path.relpath(path, os.environ.get("GITHUB_WORKSPACE") or None)).startswith(".."):
-                file = inside.replace(os.sep, "/")
-        fields = {"file": file, "line": line, "title": title}
-        properties = ",".join(name + "=" + escaped(str(value), "[%\r\n:,]") for name, value in fields.items() if value)
-        print(f"::error {properties}::" + escaped(message, "[%\r\n]"), file=sys.stderr, flush=True)
+            path = os.path.join(self._directory, for_system(file))
+            inside = os.path.relpath(path, os.environ.get("GITHUB_WORKSPACE") or None)
+            if not inside.startswith(".."):
+                file = os.fsencode(inside).decode(errors="replace").replace(os.sep, "/")
+        fields = {"file": file, "line": place and place.line, "title": title}
+        properties = [name + "=" + _escaped(str(value), "[%\r\n:,]") for name, value in fields.items() if value]
+        return f"::error {','.join(properties)}::" + _escaped(failure.message, "[%\r\n]")
+
+
+def _escaped(text: str, special: str) -> str:
+    return re.sub(special, lambda found: f"%{ord(found[0]):02X}", printable(text))
 
 
 def slowest_files(report: TestReport, count: int = 10) -> str:
+    """A table of the files that took longest."""
     slowest = sorted(report, key=lambda result: -result.seconds)[:count]
     return "\n".join(["Slowest files:", *(f"{result.seconds:8.3f}s {printable(result.path)}" for result in slowest)])

@@ -21,6 +21,7 @@ local function set_option(name, value)
             end
             environment[key] = text or nil
         end
+        rt.use("testing/cases").note_environment(environment)
     elseif name == "http" then
         handler = type(value) == "function" and value or fail("test.load http must be a function")
         python("use_handler")
@@ -112,19 +113,15 @@ function part.handle(method, url, headers)
     return math.floor(status), rt.plain_text(body), texts
 end
 
+--- Runs a test file, and says whether it loaded the plugin.
 function part.run(loader_part, plugin_directory, file, os_type, arch_type)
     loader, directory, platform = rt.use(loader_part), plugin_directory, { os = os_type, arch = arch_type }
     rt.provide("vfox.test", "testing/vfox_test")
     loader.prepare_test(environment, directory)
-    rt.loaded["vfox-sdk.reporter"] = function(name, failure)
-        python("report_case", rt.plain_text(name), failure ~= nil and rt.plain_text(failure))
-    end
+    local runner = rt.lazily({}, "testing/cases", "start_case", "report_case", "note_command", "note_environment")
+    rt.loaded["vfox-sdk.runner"], rt.loaded["vfox-sdk.reporter"] = runner, runner.report_case
     globals.dofile(file)
     return is_loaded or false
-end
-
-function part.environment()
-    return environment
 end
 
 return part

@@ -192,6 +192,9 @@ end
 
 --- Makes these the only environment variables until the end of the case.
 function h.env(variables)
+    if runner then
+        runner.note_environment(variables)
+    end
     h.replace(os, "getenv", function(name)
         return variables[name]
     end)

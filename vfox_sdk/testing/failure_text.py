@@ -1,0 +1,68 @@
+"""Tell the failures of a run, each cause once."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from ..model.text import printable
+from ..plugin.explanation import Cause, Place, explanation_lines, split_traceback
+from .results import Failure, FileResult
+
+_WIDTH = 80
+
+
+def group_by_cause(failures: Iterable[Failure]) -> list[list[Failure]]:
+    """The failures that share an error, in the order in which each error first came."""
+    groups: dict[Cause, list[Failure]] = {}
+    for failure in failures:
+        groups.setdefault(failure.cause, []).append(failure)
+    return list(groups.values())
+
+
+def host_prefix(group: list[Failure]) -> str:
+    """Words such as `on mise: `, or nothing if the run has one host."""
+    hosts = dict.fromkeys(failure.host for failure in group if failure.host)
+    return f"on {' and '.join(hosts)}: " if hosts else ""
+
+
+class FailureTeller:
+    """Remembers what it has explained, so that a later file with the same cause gets only its message."""
+
+    def __init__(self, highlight: Callable[[str], str] = str, clean: Callable[[str], str] = str) -> None:
+        self._highlight, self._clean = highlight, clean
+        self._told: set[Cause] = set()
+        self._shown: set[Place | None] = set()
+
+    def tell(self, result: FileResult) -> str:
+        """A file's error as vfox's runner would print it, less what it repeats, and with each cause explained."""
+        return "\n".join(line for group in group_by_cause(result.failures) for line in self._lines(group))
+
+    def _lines(self, group: list[Failure]) -> Iterator[str]:
+        first = group[0]
+        message, frames = split_traceback(first.message)
+        is_new = first.cause not in self._told
+        if not is_new:
+            message = message.partition("\n")[0]
+        yield host_prefix(group) + self._clean(message if first.case is None else f"{first.case}: {message}")
+        yield from _other_cases(group)
+        if is_new:
+            place = first.cause.place
+            is_new_place = place is None or place not in self._shown
+            # A lone frame is the failing line itself.
+            frames = frames if is_new_place and len(frames) > 1 else []
+            yield from explanation_lines(first.activity, place if is_new_place else None, frames, self._highlight)
+            self._told.add(first.cause)
+            self._shown.add(place)
+
+
+def _other_cases(group: list[Failure]) -> Iterator[str]:
+    """The names of a group's other cases, as many to a line as fit."""
+    names = [printable(name) for name in dict.fromkeys(failure.case for failure in group) if name is not None]
+    names = names if group[0].case is None else names[1:]
+    if not names:
+        return
+    line = f"  the same error in {len(names)} more {'case' if len(names) == 1 else 'cases'}:"
+    for name in [*(f"{name};" for name in names[:-1]), names[-1]]:
+        if len(line) + 1 + len(name) > _WIDTH:
+            yield line
+            line = "   "
+        line += " " + name
+    yield line

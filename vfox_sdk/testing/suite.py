@@ -1,0 +1,45 @@
+"""What a run of tests and a run of mutants have in common: the plugin, its hosts, and the tests to run."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from ..model.text import StrPath
+from ..plugin.folders import plugin_directory
+from ..plugin.settings import choose_hosts
+from ..system.deadline import check_timeout
+from .discovery import find_test_files
+
+
+class TestFile(NamedTuple):
+    """A file to run. With a `keyword`, only the cases whose names hold it run."""
+
+    path: str
+    keyword: str | None = None
+
+    def selects(self, case_name: str) -> bool:
+        """Whether a case of this file should run."""
+        return self.keyword is None or self.keyword.casefold() in case_name.casefold()
+
+    @property
+    def selector(self) -> Callable[[str], bool] | None:
+        """`selects`, unless every case runs."""
+        return None if self.keyword is None else self.selects
+
+
+class Suite(NamedTuple):
+    """It names its hosts, since it must be fit to send to a worker."""
+
+    directory: str
+    host_names: tuple[str, ...]
+    # Seconds for each file on each host.
+    timeout: float
+
+
+def open_suite(
+    path: StrPath, hosts: Iterable[str] | None, file: StrPath | None, timeout: float
+) -> tuple[Suite, list[TestFile]]:
+    """The suite of the plugin in `path`, and its files."""
+    check_timeout(timeout)
+    directory = plugin_directory(path)
+    host_names = tuple(host.name for host in choose_hosts(directory, hosts))
+    return Suite(directory, host_names, timeout), [TestFile(found) for found in find_test_files(directory, file)]
