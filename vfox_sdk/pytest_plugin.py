@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,8 @@ import vfox_sdk
 if TYPE_CHECKING:
     from .model.platform import Platform
 
+_OUR_FOLDER = Path(__file__).parent
+
 
 def _is_plugin(folder: Path) -> bool:
     """Other Lua projects have a main.lua too."""
@@ -21,7 +23,30 @@ def _is_plugin(folder: Path) -> bool:
     return any(path.is_file() and b"PLUGIN" in path.read_bytes() for path in entry_points)
 
 
+def _plugin_above(path: Path) -> Path | None:
+    return next(filter(_is_plugin, path.parents), None)
+
+
+def _host_names(plugin_dir: Path, config: pytest.Config) -> list[str]:
+    """The hosts of `--vfox-host`, or else the plugin's own."""
+    from .plugin.settings import choose_hosts
+
+    return [host.name for host in choose_hosts(str(plugin_dir), config.getoption("vfox_hosts"))]
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini("vfox_timeout", "seconds for each Lua test file", default="30")
+    parser.getgroup("vfox-sdk").addoption(
+        "--vfox-host",
+        dest="vfox_hosts",
+        action="append",
+        metavar="NAME",
+        help="run plugins on this host, vfox or mise; give it twice for both (default: as vfox-sdk.toml says)",
+    )
+
+
 def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", 'vfox_hosts("mise", ...): run once on each host, or on both')
     config.addinivalue_line(
         "markers", 'vfox_platforms("linux/amd64", ...): run once on each platform, or on all six common ones'
     )
@@ -38,33 +63,86 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Fil
 
 
 class LuaFile(pytest.File):
+    """A `*_test.lua` file, which is one test on each host."""
+
     plugin_dir: Path
 
     def collect(self) -> Iterator[pytest.Item]:
-        item = LuaTest.from_parent(self, name=self.path.stem)
-        item.plugin_dir = self.plugin_dir
-        yield item
+        try:
+            hosts = _host_names(self.plugin_dir, self.config)
+        except vfox_sdk.InputError as error:
+            raise self.CollectError(str(error)) from None
+        for host in hosts:
+            item = LuaTest.from_parent(self, name=f"{self.path.stem}[{host}]" if len(hosts) > 1 else self.path.stem)
+            item.plugin_dir, item.host = self.plugin_dir, host
+            yield item
 
 
 class LuaTest(pytest.Item):
+    """One run of a Lua test file."""
+
     plugin_dir: Path
+    host: str
 
     def runtest(self) -> None:
-        for result in vfox_sdk.run_tests(self.plugin_dir, file=self.path).failures:
-            pytest.fail(result.error or "", pytrace=False)
+        timeout = float(self.config.getini("vfox_timeout"))
+        for result in vfox_sdk.run_tests(self.plugin_dir, [self.host], file=self.path, timeout=timeout).failures:
+            from .testing.failure_text import FailureTeller
+
+            pytest.fail(FailureTeller().tell(result), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.path.name
+        return self.path, 0, self.name.replace(self.path.stem, self.path.name, 1)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> None:
+    """Show an error of ours by the plugin's Lua, and not by our own frames."""
+    if not call.excinfo or not call.excinfo.type.__module__.startswith(f"{__package__}."):
+        return
+    error = call.excinfo.value
+    if not isinstance(error, vfox_sdk.VfoxSdkError):
+        return
+    if explanation := _explanation(error):
+        error.add_note("\n".join(explanation))
+    if not item.config.getoption("fulltrace"):
+        call.excinfo.traceback = call.excinfo.traceback.filter(
+            lambda entry: not Path(entry.path).is_relative_to(_OUR_FOLDER)
+        )
+        if isinstance(error.__cause__, vfox_sdk.VfoxSdkError):
+            error.__cause__.with_traceback(None)
+
+
+def _explanation(error: vfox_sdk.VfoxSdkError) -> list[str]:
+    from .plugin.explanation import error_explanation
+
+    lua_errors = (each for each in (error, error.__cause__) if isinstance(each, vfox_sdk.LuaError))
+    file = next((each.file for each in lua_errors), None)
+    plugin_dir = _plugin_above(Path(file)) if file else None
+    return error_explanation(error, str(plugin_dir or Path.cwd()))
+
+
+def _parametrize(metafunc: pytest.Metafunc, fixture: str, values: Iterable[object]) -> None:
+    if fixture not in metafunc.fixturenames:
+        metafunc.fixturenames.append(fixture)
+    metafunc.parametrize(fixture, list(values), ids=str)
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if marker := metafunc.definition.get_closest_marker("vfox_hosts"):
+        from .hosts import HOST_NAMES
+
+        _parametrize(metafunc, "vfox_host", marker.args or HOST_NAMES)
     if marker := metafunc.definition.get_closest_marker("vfox_platforms"):
         from .model.platform import COMMON_PLATFORMS, parse_platform
 
-        if "vfox_platform" not in metafunc.fixturenames:
-            metafunc.fixturenames.append("vfox_platform")
-        platforms = list(map(parse_platform, marker.args)) or COMMON_PLATFORMS
-        metafunc.parametrize("vfox_platform", platforms, ids=str)
+        _parametrize(metafunc, "vfox_platform", list(map(parse_platform, marker.args)) or COMMON_PLATFORMS)
+
+
+@pytest.fixture
+def vfox_host(request: pytest.FixtureRequest, vfox_plugin_dir: Path) -> str:
+    """The host that plugins are loaded on: the plugin's first, or each one of the `vfox_hosts` marker."""
+    return _host_names(vfox_plugin_dir, request.config)[0]
 
 
 @pytest.fixture
@@ -78,7 +156,7 @@ def vfox_platform() -> Platform:
 @pytest.fixture
 def vfox_plugin_dir(request: pytest.FixtureRequest) -> Path:
     """The nearest plugin folder above the test. Override it to name another."""
-    found = next(filter(_is_plugin, request.path.parents), None)
+    found = _plugin_above(request.path)
     if found is None:
         pytest.fail(f"no vfox plugin above {request.path}; override the vfox_plugin_dir fixture", pytrace=False)
     return found
@@ -92,10 +170,10 @@ def vfox_http() -> vfox_sdk.Router:
 
 @pytest.fixture
 def load_vfox_plugin(
-    vfox_plugin_dir: Path, vfox_platform: Platform, vfox_http: vfox_sdk.Router
+    vfox_plugin_dir: Path, vfox_host: str, vfox_platform: Platform, vfox_http: vfox_sdk.Router
 ) -> Iterator[Callable[..., vfox_sdk.Plugin]]:
     """Loads the plugin with an empty environment. It takes the keywords of `load_plugin`."""
-    defaults: dict[str, Any] = {**vfox_platform._asdict(), "env": {}, "http": vfox_http}
+    defaults: dict[str, Any] = {**vfox_platform._asdict(), "host": vfox_host, "env": {}, "http": vfox_http}
     with ExitStack() as stack:
         yield lambda **options: stack.enter_context(
             closing(vfox_sdk.load_plugin(vfox_plugin_dir, **defaults | options))
