@@ -10,21 +10,21 @@ globals.type, globals.rawequal, globals.rawget, globals.select = rt.type_of, raw
 globals.getmetatable = getmetatable
 
 function globals.tostring(...)
-	local value = ...
-	local kind = type(value)
-	if kind == "string" then
-		return value
-	elseif kind == "number" then
-		return number_text(value)
-	elseif value == nil then
-		check_count(1, "tostring", ...)
-	end
-	local meta = raw_metatable(value)
-	local describe = meta and rawget(meta, "__tostring")
-	if type(describe) == "function" then
-		return (describe(value))
-	end
-	return plain_text(value)
+    local value = ...
+    local kind = type(value)
+    if kind == "string" then
+        return value
+    elseif kind == "number" then
+        return number_text(value)
+    elseif value == nil then
+        check_count(1, "tostring", ...)
+    end
+    local meta = raw_metatable(value)
+    local describe = meta and rawget(meta, "__tostring")
+    if type(describe) == "function" then
+        return (describe(value))
+    end
+    return plain_text(value)
 end
 
 -- Comparators of versions convert the same few strings over and over, so the results are kept.
@@ -32,76 +32,76 @@ local MOST_KNOWN_NUMBERS = 4000
 local known_numbers, known_count = {}, 0
 
 local function remember_number(text, number)
-	if known_count == MOST_KNOWN_NUMBERS then
-		for old_text in next, known_numbers do
-			known_numbers[old_text] = nil
-		end
-		known_count = 0
-	end
-	known_numbers[text], known_count = number, known_count + 1
-	return number
+    if known_count == MOST_KNOWN_NUMBERS then
+        for old_text in next, known_numbers do
+            known_numbers[old_text] = nil
+        end
+        known_count = 0
+    end
+    known_numbers[text], known_count = number, known_count + 1
+    return number
 end
 
 local function may_be_number(text)
-	return find(text, "^[ \t\n]*[+-]?[%d_]*%.?[%d_]*[eE]?[+-]?[%d_]*[ \t\n]*$") or find(text, "0[xX]")
+    return find(text, "^[ \t\n]*[+-]?[%d_]*%.?[%d_]*[eE]?[+-]?[%d_]*[ \t\n]*$") or find(text, "0[xX]")
 end
 
 function globals.tonumber(...)
-	local value, base = ...
-	local number = known_numbers[value]
-	if number and base == nil then
-		return number
-	end
-	base = base ~= nil and integer(base, 2, "tonumber") or nil
-	if type(value) ~= "string" then
-		check_count(1, "tonumber", ...)
-		return type(value) == "number" and value or nil
-	elseif base then
-		return python("to_number", value, base)
-	elseif #value < 16 and find(value, "^%-?%d+%.?%d*$") then
-		return remember_number(value, tonumber(value))
-	elseif may_be_number(value) then
-		return python("to_number", value)
-	end
-	return nil
+    local value, base = ...
+    local number = known_numbers[value]
+    if number and base == nil then
+        return number
+    end
+    base = base ~= nil and integer(base, 2, "tonumber") or nil
+    if type(value) ~= "string" then
+        check_count(1, "tonumber", ...)
+        return type(value) == "number" and value or nil
+    elseif base then
+        return python("to_number", value, base)
+    elseif #value < 16 and find(value, "^%-?%d+%.?%d*$") then
+        return remember_number(value, tonumber(value))
+    elseif may_be_number(value) then
+        return python("to_number", value)
+    end
+    return nil
 end
 
 function globals.assert(...)
-	local passed, message = ...
-	if not passed then
-		fail(rt.optional_text(message, 2, "assert", "assertion failed!"), "raised")
-	end
-	return ...
+    local passed, message = ...
+    if not passed then
+        fail(rt.optional_text(message, 2, "assert", "assertion failed!"), "raised")
+    end
+    return ...
 end
 
 function globals.error(...)
-	check_count(1, "error", ...)
-	local problem, level = ...
-	level = integer(level, 2, "error", 1)
-	if type(problem) == "string" and level > 0 then
-		-- gopher-lua counts `error` itself, so that levels 1 and 2 both name its caller.
-		problem = rt.where(level - 1) .. problem
-	end
-	-- Users would see `nil` or a table's address in place of a message.
-	local has_message = type(problem) == "string" or type(problem) == "number"
-	error(rt.mark(problem, has_message and "raised" or "crash"), 0)
+    check_count(1, "error", ...)
+    local problem, level = ...
+    level = integer(level, 2, "error", 1)
+    if type(problem) == "string" and level > 0 then
+        -- gopher-lua counts `error` itself, so that levels 1 and 2 both name its caller.
+        problem = rt.where(level - 1) .. problem
+    end
+    -- Users would see `nil` or a table's address in place of a message.
+    local has_message = type(problem) == "string" or type(problem) == "number"
+    error(rt.mark(problem, has_message and "raised" or "crash"), 0)
 end
 
 function globals.pcall(...)
-	check_count(1, "pcall", ...)
-	return settle(xpcall((...), locate, select(2, ...)))
+    check_count(1, "pcall", ...)
+    return settle(xpcall((...), locate, select(2, ...)))
 end
 
 function rt.print(text)
-	python("print", text)
+    python("print", text)
 end
 
 function globals.print(...)
-	local texts = {}
-	for i = 1, select("#", ...) do
-		texts[i] = plain_text(globals.tostring((select(i, ...))))
-	end
-	rt.print(table.concat(texts, "\t") .. "\n")
+    local texts = {}
+    for i = 1, select("#", ...) do
+        texts[i] = plain_text(globals.tostring((select(i, ...))))
+    end
+    rt.print(table.concat(texts, "\t") .. "\n")
 end
 
 function globals.collectgarbage() end

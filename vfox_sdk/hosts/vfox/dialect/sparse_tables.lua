@@ -3,228 +3,228 @@ local rt = ...
 local type, next, rawget, rawset, rawlen, select = type, next, rawget, rawset, rawlen, select
 local tables, integer, fail = rt.tables, rt.integer, rt.fail
 local sparse_tables, order, is_index, last_index, check =
-	tables.sparse_tables, tables.order, tables.is_index, tables.last_index, tables.check
+    tables.sparse_tables, tables.order, tables.is_index, tables.last_index, tables.check
 local part = {}
 
 -- gopher-lua passes these values on a stack of 5,120 slots, some of which its callers hold.
 local STACK_ROOM = 5110
 
 local function sorts_before(a, b)
-	local kind, other = type(a), type(b)
-	if kind ~= other then
-		return kind < other
-	elseif kind == "string" or kind == "number" then
-		return a < b
-	end
-	return tostring(a) < tostring(b)
+    local kind, other = type(a), type(b)
+    if kind ~= other then
+        return kind < other
+    elseif kind == "string" or kind == "number" then
+        return a < b
+    end
+    return tostring(a) < tostring(b)
 end
 
 --- The record of a table's keys, made now if it has none.
 function part.keys_of(t)
-	local given = order[t]
-	if type(given) == "table" and not tables.unreported[t] then
-		return given
-	end
-	local keys = type(given) == "table" and given or {}
-	local count = #keys
-	if type(given) == "string" then
-		for key in string.gmatch(given, "[^\0]+") do
-			if not keys[key] and rawget(t, key) ~= nil then
-				count = count + 1
-				keys[count], keys[key] = key, count
-			end
-		end
-	end
-	local rest, only_text = {}, true
-	for key in next, t do
-		if type(key) == "string" then
-			rest[#rest + 1] = not keys[key] and key or nil
-		elseif not is_index(key) and not keys[key] then
-			rest[#rest + 1], only_text = key, false
-		end
-	end
-	table.sort(rest, not only_text and sorts_before or nil)
-	for i = 1, #rest do
-		keys[count + i], keys[rest[i]] = rest[i], count + i
-	end
-	order[t] = keys
-	return keys
+    local given = order[t]
+    if type(given) == "table" and not tables.unreported[t] then
+        return given
+    end
+    local keys = type(given) == "table" and given or {}
+    local count = #keys
+    if type(given) == "string" then
+        for key in string.gmatch(given, "[^\0]+") do
+            if not keys[key] and rawget(t, key) ~= nil then
+                count = count + 1
+                keys[count], keys[key] = key, count
+            end
+        end
+    end
+    local rest, only_text = {}, true
+    for key in next, t do
+        if type(key) == "string" then
+            rest[#rest + 1] = not keys[key] and key or nil
+        elseif not is_index(key) and not keys[key] then
+            rest[#rest + 1], only_text = key, false
+        end
+    end
+    table.sort(rest, not only_text and sorts_before or nil)
+    for i = 1, #rest do
+        keys[count + i], keys[rest[i]] = rest[i], count + i
+    end
+    order[t] = keys
+    return keys
 end
 
 --- The length of gopher-lua's array, with any nils at its end.
 local function array_size(t)
-	local size = sparse_tables[t]
-	return size ~= true and size or rawlen(t)
+    local size = sparse_tables[t]
+    return size ~= true and size or rawlen(t)
 end
 part.array_size = array_size
 
 local function store(t, key, value)
-	if key == nil or key ~= key then
-		fail(key == nil and "table index is nil" or "table index is NaN")
-	elseif is_index(key) then
-		local size = array_size(t)
-		if value == nil or key > size + 1 or type(sparse_tables[t]) == "number" then
-			sparse_tables[t] = key > size and key or size
-		end
-	elseif value == nil then
-		-- A key that comes back returns to its old place, so that place has to be on record.
-		if rawget(t, key) ~= nil and type(order[t]) ~= "table" then
-			part.keys_of(t)
-		end
-	elseif rawget(t, key) == nil then
-		tables.note(t, key)
-	end
-	rawset(t, key, value)
+    if key == nil or key ~= key then
+        fail(key == nil and "table index is nil" or "table index is NaN")
+    elseif is_index(key) then
+        local size = array_size(t)
+        if value == nil or key > size + 1 or type(sparse_tables[t]) == "number" then
+            sparse_tables[t] = key > size and key or size
+        end
+    elseif value == nil then
+        -- A key that comes back returns to its old place, so that place has to be on record.
+        if rawget(t, key) ~= nil and type(order[t]) ~= "table" then
+            part.keys_of(t)
+        end
+    elseif rawget(t, key) == nil then
+        tables.note(t, key)
+    end
+    rawset(t, key, value)
 end
 
 function part.assign(t, key, value)
-	if sparse_tables[t] and value ~= nil and key ~= nil and rawget(t, key) ~= nil then
-		t[key] = value
-		return
-	end
-	for _ = 1, 100 do
-		local is_table, meta = type(t) == "table", debug.getmetatable(t)
-		local handler = meta and rawget(meta, "__newindex")
-		if is_table and (handler == nil or (key ~= nil and rawget(t, key) ~= nil)) then
-			return store(t, key, value)
-		elseif handler == nil then
-			fail("attempt to index a non-table object(" .. type(t) .. ")")
-		elseif type(handler) == "function" then
-			handler(t, key, value)
-			return
-		end
-		t = handler
-	end
-	fail("too many recursions in settable")
+    if sparse_tables[t] and value ~= nil and key ~= nil and rawget(t, key) ~= nil then
+        t[key] = value
+        return
+    end
+    for _ = 1, 100 do
+        local is_table, meta = type(t) == "table", debug.getmetatable(t)
+        local handler = meta and rawget(meta, "__newindex")
+        if is_table and (handler == nil or (key ~= nil and rawget(t, key) ~= nil)) then
+            return store(t, key, value)
+        elseif handler == nil then
+            fail("attempt to index a non-table object(" .. type(t) .. ")")
+        elseif type(handler) == "function" then
+            handler(t, key, value)
+            return
+        end
+        t = handler
+    end
+    fail("too many recursions in settable")
 end
 
 function part.rawset(t, ...)
-	check(t, "rawset")
-	rt.check_count(3, "rawset", t, ...)
-	store(t, ...)
+    check(t, "rawset")
+    rt.check_count(3, "rawset", t, ...)
+    store(t, ...)
 end
 
 --- Builds a constructor with computed keys from its keys and values in turn. `marker` keys the positional items.
 function part.build(marker, count, flat, ...)
-	local t, positional, size = {}, {}, 0
-	for i = 1, 2 * count, 2 do
-		if rawequal(flat[i], marker) then
-			size = size + 1
-			positional[size] = flat[i + 1]
-		else
-			store(t, flat[i], flat[i + 1])
-		end
-	end
-	tables.list(size, positional, ...)
-	for i = 1, size + select("#", ...) do
-		store(t, i, positional[i])
-	end
-	return t
+    local t, positional, size = {}, {}, 0
+    for i = 1, 2 * count, 2 do
+        if rawequal(flat[i], marker) then
+            size = size + 1
+            positional[size] = flat[i + 1]
+        else
+            store(t, flat[i], flat[i + 1])
+        end
+    end
+    tables.list(size, positional, ...)
+    for i = 1, size + select("#", ...) do
+        store(t, i, positional[i])
+    end
+    return t
 end
 
 function part.insert(t, ...)
-	check(t, "insert")
-	local count, position, value = select("#", ...), ...
-	if count == 0 then
-		fail("wrong number of arguments to insert")
-	elseif count == 1 then
-		if position ~= nil then
-			store(t, last_index(t) + 1, position)
-		end
-		return
-	end
-	position = integer(position, 2, "insert")
-	local size = array_size(t)
-	if position < 1 or position > size then
-		store(t, position, value)
-	elseif value ~= nil and not sparse_tables[t] then
-		table.insert(t, position, value)
-	else
-		sparse_tables[t] = size + 1
-		for i = size, position, -1 do
-			rawset(t, i + 1, rawget(t, i))
-		end
-		rawset(t, position, value)
-	end
+    check(t, "insert")
+    local count, position, value = select("#", ...), ...
+    if count == 0 then
+        fail("wrong number of arguments to insert")
+    elseif count == 1 then
+        if position ~= nil then
+            store(t, last_index(t) + 1, position)
+        end
+        return
+    end
+    position = integer(position, 2, "insert")
+    local size = array_size(t)
+    if position < 1 or position > size then
+        store(t, position, value)
+    elseif value ~= nil and not sparse_tables[t] then
+        table.insert(t, position, value)
+    else
+        sparse_tables[t] = size + 1
+        for i = size, position, -1 do
+            rawset(t, i + 1, rawget(t, i))
+        end
+        rawset(t, position, value)
+    end
 end
 
 function part.remove(t, ...)
-	check(t, "remove")
-	local size = array_size(t)
-	local position = select("#", ...) > 0 and integer((...), 2, "remove") or size
-	if size == 0 or position > size then
-		return nil
-	elseif position < 1 then
-		position = size
-	end
-	if not sparse_tables[t] then
-		return table.remove(t, position)
-	end
-	local removed = rawget(t, position)
-	for i = position, size do
-		rawset(t, i, rawget(t, i + 1))
-	end
-	sparse_tables[t] = size - 1
-	return removed
+    check(t, "remove")
+    local size = array_size(t)
+    local position = select("#", ...) > 0 and integer((...), 2, "remove") or size
+    if size == 0 or position > size then
+        return nil
+    elseif position < 1 then
+        position = size
+    end
+    if not sparse_tables[t] then
+        return table.remove(t, position)
+    end
+    local removed = rawget(t, position)
+    for i = position, size do
+        rawset(t, i, rawget(t, i + 1))
+    end
+    sparse_tables[t] = size - 1
+    return removed
 end
 
 function part.getn(t)
-	check(t, "getn")
-	return last_index(t)
+    check(t, "getn")
+    return last_index(t)
 end
 part.maxn = part.getn
 
 local function is_all(t, size, kind)
-	for i = 1, size do
-		if type(rawget(t, i)) ~= kind then
-			return false
-		end
-	end
-	return true
+    for i = 1, size do
+        if type(rawget(t, i)) ~= kind then
+            return false
+        end
+    end
+    return true
 end
 part.is_all = is_all
 
 local function check_room(count)
-	if count > STACK_ROOM then
-		fail("registry overflow: gopher-lua's stack holds about 5,100 values")
-	end
+    if count > STACK_ROOM then
+        fail("registry overflow: gopher-lua's stack holds about 5,100 values")
+    end
 end
 
 function part.concat(t, ...)
-	check(t, "concat")
-	local size, separator, first, last = last_index(t), ...
-	if first == nil and last == nil and type(separator) == "string" and size < 2000 and is_all(t, size, "string") then
-		return table.concat(t, separator, 1, size)
-	end
-	separator = rt.optional_text(separator, 2, "concat", "")
-	first, last = integer(first, 3, "concat", 1), math.min(integer(last, 4, "concat", size), size)
-	if select("#", ...) == 2 and (first > size or first < 1) then
-		return ""
-	end
-	first = math.max(math.min(first, size), 1)
-	check_room(2 * (last - first + 1))
-	if first == last and type(rawget(t, first)) == "number" then
-		-- gopher-lua has nothing to join it to, and returns the number itself.
-		return rawget(t, first)
-	end
-	local texts = {}
-	for i = first, last do
-		local value = rawget(t, i)
-		if type(value) == "number" then
-			value = rt.number_text(value)
-		elseif type(value) ~= "string" then
-			fail("invalid value (" .. type(value) .. ") at index " .. i .. " in table for concat")
-		end
-		texts[i - first + 1] = value
-	end
-	return table.concat(texts, separator)
+    check(t, "concat")
+    local size, separator, first, last = last_index(t), ...
+    if first == nil and last == nil and type(separator) == "string" and size < 2000 and is_all(t, size, "string") then
+        return table.concat(t, separator, 1, size)
+    end
+    separator = rt.optional_text(separator, 2, "concat", "")
+    first, last = integer(first, 3, "concat", 1), math.min(integer(last, 4, "concat", size), size)
+    if select("#", ...) == 2 and (first > size or first < 1) then
+        return ""
+    end
+    first = math.max(math.min(first, size), 1)
+    check_room(2 * (last - first + 1))
+    if first == last and type(rawget(t, first)) == "number" then
+        -- gopher-lua has nothing to join it to, and returns the number itself.
+        return rawget(t, first)
+    end
+    local texts = {}
+    for i = first, last do
+        local value = rawget(t, i)
+        if type(value) == "number" then
+            value = rt.number_text(value)
+        elseif type(value) ~= "string" then
+            fail("invalid value (" .. type(value) .. ") at index " .. i .. " in table for concat")
+        end
+        texts[i - first + 1] = value
+    end
+    return table.concat(texts, separator)
 end
 
 function part.unpack(t, first, last)
-	check(t, "unpack")
-	first, last = integer(first, 2, "unpack", 1), integer(last, 3, "unpack", last_index(t))
-	check_room(last - first + 1)
-	return table.unpack(t, first, last)
+    check(t, "unpack")
+    first, last = integer(first, 2, "unpack", 1), integer(last, 3, "unpack", last_index(t))
+    check_room(last - first + 1)
+    return table.unpack(t, first, last)
 end
 
 return part

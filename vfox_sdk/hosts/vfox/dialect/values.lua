@@ -4,52 +4,52 @@ local type, tostring, raw_metatable, format = type, tostring, debug.getmetatable
 local opaque = rt.opaque
 
 function rt.type_of(...)
-	local kind = type(...)
-	return kind == "table" and opaque[raw_metatable((...))] and "userdata" or kind
+    local kind = type(...)
+    return kind == "table" and opaque[raw_metatable((...))] and "userdata" or kind
 end
 
 local function number_text(number)
-	if number % 1 == 0 then
-		-- `%d` is the quicker, but takes only 32 bits on Windows.
-		if number > -2 ^ 31 and number < 2 ^ 31 then
-			return format("%d", number)
-		elseif number >= -2 ^ 63 and number < 2 ^ 63 then
-			return format("%.0f", number)
-		end
-	elseif number > 1e-4 and number < 1e6 then
-		local short = format("%.15g", number)
-		if short + 0 == number then
-			return short
-		end
-	end
-	return python("number_text", number)
+    if number % 1 == 0 then
+        -- `%d` is the quicker, but takes only 32 bits on Windows.
+        if number > -2 ^ 31 and number < 2 ^ 31 then
+            return format("%d", number)
+        elseif number >= -2 ^ 63 and number < 2 ^ 63 then
+            return format("%.0f", number)
+        end
+    elseif number > 1e-4 and number < 1e6 then
+        local short = format("%.15g", number)
+        if short + 0 == number then
+            return short
+        end
+    end
+    return python("number_text", number)
 end
 rt.number_text = number_text
 
 --- C Lua's text for a value, whatever its metatable says.
 local function raw_text(value, meta)
-	if not meta then
-		return tostring(value)
-	end
-	debug.setmetatable(value, nil)
-	local text = tostring(value)
-	debug.setmetatable(value, meta)
-	return text
+    if not meta then
+        return tostring(value)
+    end
+    debug.setmetatable(value, nil)
+    local text = tostring(value)
+    debug.setmetatable(value, meta)
+    return text
 end
 
 function rt.plain_text(value)
-	local kind = type(value)
-	if kind == "string" then
-		return value
-	elseif kind == "number" then
-		return number_text(value)
-	elseif kind == "boolean" then
-		return value and "true" or "false"
-	elseif kind == "nil" then
-		return "nil"
-	end
-	local meta = raw_metatable(value)
-	-- C writes an address as 0x1f2e on POSIX and as 00001F2E on Windows. Go has the first form everywhere.
-	local digits = string.match(raw_text(value, meta), ": 0*[xX]?(%x+)$")
-	return (opaque[meta] and "userdata" or kind) .. ": 0x" .. string.lower(digits)
+    local kind = type(value)
+    if kind == "string" then
+        return value
+    elseif kind == "number" then
+        return number_text(value)
+    elseif kind == "boolean" then
+        return value and "true" or "false"
+    elseif kind == "nil" then
+        return "nil"
+    end
+    local meta = raw_metatable(value)
+    -- C writes an address as 0x1f2e on POSIX and as 00001F2E on Windows. Go has the first form everywhere.
+    local digits = string.match(raw_text(value, meta), ": 0*[xX]?(%x+)$")
+    return (opaque[meta] and "userdata" or kind) .. ": 0x" .. string.lower(digits)
 end
