@@ -30,10 +30,12 @@ from .library_names import SELF_CONTAINED
 
 _ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "modulo", "^": "power"}
 _HELPERS = frozenset(
-    """assign bound build counters depth insert keys length list native_math negate pass sparse_tables text
-    varargs""".split()
+    """assign bound build counters depth insert keys known_numbers length list matches native_math negate pass
+    sparse_tables text tonumber varargs""".split()
 ).union(_ARITHMETIC.values())
 _OWN_NAME = re.compile(with_own_names("$") + r"(\w+)", re.ASCII)
+# After these tokens no statement starts, so a parenthesis can't be taken for a call of what came before.
+_BEFORE_EXPRESSION = frozenset("( [ { , = == ~= < <= > >= + - * / and or if elseif return".split())
 _NEVER_NIL = frozenset(("true", "false", "number", "string", "function", "table", "concat", "unary"))
 
 
@@ -129,12 +131,24 @@ class Translation(TokenEdits):
         self.texts[node.last] += ")"
 
     def _call(self, node: Node) -> None:
-        """`math.max(#a, #b)` becomes `$native_math[math.max](#a, #b)`, since no argument can be a string."""
         self._note_call(node)
-        callee = node.callee
-        is_math = self._source[node.first] == "math" and callee.last == node.first + 2
-        if is_math and not any(map(self._inference.may_be_string, node.arguments)):
-            self.wrap(callee, "$native_math[", "]")
+        first_name = self._source[node.first]
+        if first_name == "math":
+            self._call_math_directly(node)
+        elif first_name == "tonumber":
+            self._look_up_number(node)
+
+    def _call_math_directly(self, call: Node) -> None:
+        """`math.max(#a, #b)` becomes `$native_math[math.max](#a, #b)`, since no argument can be a string."""
+        if call.callee.kind == "field" and not any(map(self._inference.may_be_string, call.arguments)):
+            self.wrap(call.callee, "$native_math[", "]")
+
+    def _look_up_number(self, call: Node) -> None:
+        """`tonumber(s)` becomes `(tonumber==$tonumber and $known_numbers[s] or tonumber(s))`."""
+        is_of_a_name = call.callee.kind == "name" and [argument.kind for argument in call.arguments] == ["name"]
+        if is_of_a_name and self._source[call.first - 1] in _BEFORE_EXPRESSION:
+            name = self._source[call.arguments[0].first]
+            self.wrap(call, f"(tonumber==$tonumber and $known_numbers[{name}] or ")
 
     def _note_call(self, call: Node) -> None:
         name = self.tree.called_name(call)
@@ -324,6 +338,40 @@ class Translation(TokenEdits):
             if not (is_arithmetic or is_math or bound.kind in ("number", "unary")):
                 self.wrap(bound, "$bound(")
 
+    def _for_in(self, node: Node) -> None:
+        """A loop over `gmatch` with one variable reads a list, and so calls no iterator.
+
+        `for part in s:gmatch(p) do ... end` becomes:
+
+            do local $s=s;local $m=$matches(s.gmatch,$s,p)
+            for $i=1,1/0 do local part=$m[$i] if part==nil then break end; ... end end
+        """
+        call, *other_values = node.values
+        if other_values or len(node.targets) > 1 or not self._is_gmatch(call):
+            return
+        name, keyword_in, keyword_do = self._source[node.first + 1], call.first - 1, call.last + 1
+        self.texts[node.first] = "do"
+        self.texts[node.first + 1] = ""
+        opening_parenthesis = call.arguments[0].first - 1
+        self.texts[opening_parenthesis] = ","
+        if call.kind == "call":
+            self.texts[keyword_in] = with_own_names("local $m=$matches(")
+        else:
+            # A name stays as it is, for the sake of errors. Anything else must not run twice.
+            subject = self._source[call.first] if call.owner.kind == "name" else "$s"
+            self.texts[keyword_in] = with_own_names("local $s=")
+            self.texts[call.owner.last + 1] = ""
+            self.texts[call.owner.last + 2] = with_own_names(f";local $m=$matches({subject}.gmatch,$s")
+        self.texts[keyword_do] = with_own_names(f" for $i=1,1/0 do local {name}=$m[$i] if {name}==nil then break end;")
+        self.after(node.last, " end")
+
+    def _is_gmatch(self, call: Node) -> bool:
+        """Whether this is `x.gmatch(s, p)` or `s:gmatch(p)`, with just those arguments, in parentheses."""
+        if call.kind not in ("call", "method") or self.tree.called_name(call) != "gmatch":
+            return False
+        has_its_arguments = len(call.arguments) == (2 if call.kind == "call" else 1)
+        return has_its_arguments and self._source[call.last] == ")" and call.arguments[-1].kind not in MULTI_VALUED
+
     def _return(self, node: Node) -> None:
         """`return s:rep(n)` becomes `return $pass(s:rep(n))`, unless the file defines a function of that name.
 
@@ -363,5 +411,6 @@ _RULES: dict[str, Callable[[Translation, Node], None]] = {
     "statement": Translation._statement,
     "namedfunction": Translation._named_function,
     "fornumber": Translation._for_number,
+    "forin": Translation._for_in,
     "return": Translation._return,
 }

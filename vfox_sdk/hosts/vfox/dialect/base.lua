@@ -27,8 +27,9 @@ function globals.tostring(...)
     return plain_text(value)
 end
 
--- Comparators of versions convert the same few strings over and over, so the results are kept.
-local MOST_KNOWN_NUMBERS = 4000
+-- Comparators of versions convert the same few strings over and over, so the results are kept, with false for none.
+-- Translated code reads this very table.
+local MOST_KNOWN_NUMBERS, LONGEST_KNOWN_NUMBER = 4000, 40
 local known_numbers, known_count = {}, 0
 
 local function remember_number(text, number)
@@ -38,8 +39,7 @@ local function remember_number(text, number)
         end
         known_count = 0
     end
-    known_numbers[text], known_count = number, known_count + 1
-    return number
+    known_numbers[text], known_count = number or false, known_count + 1
 end
 
 local function may_be_number(text)
@@ -49,8 +49,8 @@ end
 function globals.tonumber(...)
     local value, base = ...
     local number = known_numbers[value]
-    if number and base == nil then
-        return number
+    if number ~= nil and base == nil then
+        return number or nil
     end
     base = base ~= nil and integer(base, 2, "tonumber") or nil
     if type(value) ~= "string" then
@@ -59,11 +59,14 @@ function globals.tonumber(...)
     elseif base then
         return python("to_number", value, base)
     elseif #value < 16 and find(value, "^%-?%d+%.?%d*$") then
-        return remember_number(value, tonumber(value))
+        number = tonumber(value)
     elseif may_be_number(value) then
-        return python("to_number", value)
+        number = python("to_number", value)
     end
-    return nil
+    if #value <= LONGEST_KNOWN_NUMBER then
+        remember_number(value, number)
+    end
+    return number
 end
 
 function globals.assert(...)
@@ -109,4 +112,4 @@ function globals.collectgarbage() end
 rt.lazily(globals, "hosts/vfox/dialect/reflection", "setmetatable", "xpcall", "getfenv", "setfenv")
 rt.lazily(globals, "hosts/vfox/dialect/reflection", "module", "newproxy", "printTable")
 
-return { known_numbers = known_numbers, tonumber = globals.tonumber }
+return { known_numbers = known_numbers }

@@ -9,6 +9,10 @@ local helpers = {
     list = tables.list,
     length = tables.length,
     sparse_tables = tables.sparse_tables,
+    -- Shortcuts for what comparators of versions do most.
+    matches = rt.use("hosts/vfox/dialect/strings").matches,
+    tonumber = rt.globals.tonumber,
+    known_numbers = rt.use("hosts/vfox/dialect/base").known_numbers,
     insert = rt.globals.table.insert,
     native_math = rt.use("hosts/vfox/dialect/math").native,
     -- The counts of coverage probes.
