@@ -1,4 +1,4 @@
-"""Reading lines, which Lua cuts from text that was read ahead."""
+"""Reading lines, which are read before they are asked for."""
 
 import io
 import random

@@ -1,38 +1,20 @@
 -- The methods of a file. `files.lua` says what a file is made of.
 --
 -- A call of Python costs as much as reading dozens of lines, so with each line that it reads, Python also hands over
--- the text that follows. Later lines are cut from that text, until any other use of the file gives the rest back.
+-- some that follow. Any other use of the file first gives back those that were not taken.
 local rt = ...
 local files = rt.use("hosts/vfox/dialect/files")
-local python, number_of, STATE = files.python, files.number_of, files.STATE
+local python, number_of, NUMBER, STATE = files.python, files.number_of, files.NUMBER, files.STATE
 local file_meta, text = rt.file_meta, rt.text
-local byte, find, sub, select, getmetatable = string.byte, string.find, string.sub, select, debug.getmetatable
+local select, getmetatable = select, debug.getmetatable
 local part = {}
 
-local CR = byte("\r")
--- gopher-lua's `lines` cuts a longer line into pieces.
-local LINES_BUFFER = 4096
-
---- The next line of what was read ahead, if all of it is there and it is no longer than `lines` allows.
-local function take_line(state)
-    local ahead, first = state.ahead, state.position
-    local line_feed = find(ahead, "\n", first, true)
-    if not line_feed or line_feed - first >= LINES_BUFFER then
-        return nil
-    end
-    state.position = line_feed + 1
-    if state.has_cr and line_feed > first and byte(ahead, line_feed - 1) == CR then
-        return sub(ahead, first, line_feed - 2)
-    end
-    return sub(ahead, first, line_feed - 1)
-end
-
---- Has Python read a line, of `longest` bytes at most if that is given.
-local function fetch_line(file, longest)
+--- The next line, once those that were read ahead have run out. With `in_pieces` a long one is cut up, as in `lines`.
+local function fetch_line(file, in_pieces)
+    local line, following = python("read_lines", file[NUMBER], in_pieces)
     local state = file[STATE]
-    local line, ahead = python("read_line", number_of(file, "read"), longest, state ~= nil)
-    if ahead then
-        state.ahead, state.has_cr = ahead, find(ahead, "\r", 1, true) ~= nil
+    if state then
+        state.lines, state.taken = following or files.NO_LINES, 0
     end
     return line
 end
@@ -55,7 +37,12 @@ part.setvbuf = part.flush
 function part.line_iterator(file, at_end)
     local state = file[STATE]
     return function()
-        local line = state and take_line(state) or fetch_line(file, LINES_BUFFER)
+        local line = state and state.lines[state.taken + 1]
+        if line then
+            state.taken = state.taken + 1
+            return line
+        end
+        line = fetch_line(file, true)
         if not line and at_end then
             at_end(file)
         end
@@ -64,7 +51,8 @@ function part.line_iterator(file, at_end)
 end
 
 function part.lines(file)
-    if python("is_readable", number_of(file, "lines")) then
+    number_of(file, "lines")
+    if rawequal(file, rt.stdin) or (file[STATE] and file[STATE].is_readable) then
         return part.line_iterator(file)
     end
 end
@@ -82,18 +70,18 @@ local function read_formats(file, ...)
 end
 
 function part.read(file, ...)
-    local count = select("#", ...)
-    local wants_one_line = count == 0 or (count == 1 and ... == "*l")
+    local format, next_format = ...
+    local wants_one_line = (format == "*l" and next_format == nil) or select("#", ...) == 0
     local state = wants_one_line and getmetatable(file) == file_meta and file[STATE]
-    if state then
-        local line = take_line(state)
-        if line then
-            return line
-        elseif python("is_readable", state.number) then
-            return fetch_line(file)
-        end
+    if not (state and state.is_readable) then
+        return read_formats(file, ...)
     end
-    return read_formats(file, ...)
+    local line = state.lines[state.taken + 1]
+    if line then
+        state.taken = state.taken + 1
+        return line
+    end
+    return fetch_line(file, false)
 end
 
 function part.seek(file, whence, offset)

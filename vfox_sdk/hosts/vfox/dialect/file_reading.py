@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 from typing import IO
 
 from ....lua.vm import Raise
@@ -13,7 +14,11 @@ from ....model.errors import LimitError
 # A count of bytes, a text such as "*a", or False for an argument that is neither.
 Format = str | float | bool
 
+# gopher-lua's `lines` cuts a longer line into pieces.
+LONGEST_PIECE = 4096
+
 _STEP = 1 << 16
+_FIRST_READ_AHEAD = 512
 _LONGEST_NUMBER = 400
 _NUMBER = rb"[ \t\r]*([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)"
 
@@ -48,6 +53,41 @@ def read_line(stream: IO[bytes], longest: int | None = None) -> bytes | None:
     if line.endswith(b"\n"):
         return line[:-1].removesuffix(b"\r")
     return line or None
+
+
+class ReadAhead:
+    """Reads lines before they are asked for: none at first, and more the longer a program goes on taking them."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self._size = 0
+        # The latest lines, each without its LF, but with any CR.
+        self._lines: list[bytes] = []
+
+    def read(self) -> list[bytes]:
+        """Some whole lines, as `read_line` would give them. None is long enough to be cut into pieces."""
+        size, self._size = self._size, min(4 * self._size or _FIRST_READ_AHEAD, _STEP)
+        if not size or not self._stream.seekable():
+            return []
+        text = self._stream.read(size)
+        *lines, rest = text.split(b"\n")
+        unused = len(rest)
+        if max(map(len, lines), default=0) >= LONGEST_PIECE:
+            lines = list(takewhile(lambda line: len(line) < LONGEST_PIECE, lines))
+            unused = len(text) - _size_of(lines)
+            self._size = 0
+        self._stream.seek(-unused, os.SEEK_CUR)
+        self._lines = lines
+        return [line.removesuffix(b"\r") for line in lines] if b"\r" in text else lines
+
+    def give_back(self, taken: int) -> None:
+        """Move the stream back to the end of the first `taken` of the latest lines."""
+        self._stream.seek(-_size_of(self._lines[taken:]), os.SEEK_CUR)
+        self._lines, self._size = [], 0
+
+
+def _size_of(lines: list[bytes]) -> int:
+    return sum(map(len, lines)) + len(lines)
 
 
 def _read_bytes(stream: IO[bytes], count: float) -> bytes | None:

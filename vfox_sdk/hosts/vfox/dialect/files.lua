@@ -7,7 +7,9 @@ local getmetatable = debug.getmetatable
 local NUMBER = 1 -- which file of `files.py` it is
 local STATE = 2 -- see `new_state`; the three standard files have none
 
-local part = { python = python, NUMBER = NUMBER, STATE = STATE }
+local NO_LINES = {}
+
+local part = { python = python, NUMBER = NUMBER, STATE = STATE, NO_LINES = NO_LINES }
 local default_input, default_output = rt.stdin, rt.stdout
 
 -- The numbers of files that were collected. A finalizer may run at any moment, so it must not call Python.
@@ -18,9 +20,9 @@ local STATE_META = {
     end,
 }
 
---- `ahead` is text that was read before it was asked for, and `position` is its first byte that was not taken yet.
-local function new_state(number)
-    return setmetatable({ number = number, ahead = "", position = 1, has_cr = false }, STATE_META)
+--- `lines` were read before they were asked for, and the first `taken` of them have been given out since.
+local function new_state(number, is_readable)
+    return setmetatable({ number = number, is_readable = is_readable, lines = NO_LINES, taken = 0 }, STATE_META)
 end
 
 -- Lua's collector knows nothing of file descriptors, so it needs a nudge when a plugin never closes its files.
@@ -41,7 +43,7 @@ local function as_file(number, ...)
     if not number then
         return nil, ...
     end
-    return setmetatable({ [NUMBER] = number, [STATE] = new_state(number) }, file_meta)
+    return setmetatable({ [NUMBER] = number, [STATE] = new_state(number, ...) }, file_meta)
 end
 
 --- Calls a service that opens a file. Gives the file, or nil and the reason.
@@ -60,10 +62,9 @@ function part.number_of(file, function_name)
         rt.bad_type(1, function_name, "file", file)
     end
     local state = file[STATE]
-    if state and state.ahead ~= "" then
-        local untaken = #state.ahead - state.position + 1
-        state.ahead, state.position = "", 1
-        python("give_back", state.number, untaken)
+    if state and state.lines ~= NO_LINES then
+        python("give_back", state.number, state.taken)
+        state.lines, state.taken = NO_LINES, 0
     end
     return file[NUMBER]
 end

@@ -6,16 +6,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any
 
-from ....lua.vm import PartServices, Raise, Vm
+from ....lua.vm import Latin1Data, PartServices, Raise, Vm
 from ....model.errors import os_cause
 from ....model.text import to_bytes
-from .file_reading import Format, read_formats, read_line
+from .file_reading import LONGEST_PIECE, Format, ReadAhead, read_formats, read_line
 
 _STDIN, _STDOUT, _STDERR = 1, 2, 3
 _MODES = ("r", "rb", "r+", "rb+", "w", "wb", "w+", "wb+", "a", "ab", "a+", "ab+")
 _WHENCE = {"set": os.SEEK_SET, "cur": os.SEEK_CUR, "end": os.SEEK_END}
-_READ_AHEAD = 1 << 15
 
+# A new file's number, and whether it can be read.
+Opened = tuple[int, bool]
 # nil, the reason, and the 1 that gopher-lua gives in the place of an error number.
 Failure = tuple[None, str, int]
 
@@ -28,6 +29,7 @@ class _File:
         self.kind = "process" if wait else "file"
         self.is_readable = mode.startswith("r") or "+" in mode
         self.is_writable = not mode.startswith("r") or "+" in mode
+        self.ahead = ReadAhead(stream)
 
     def open_stream(self) -> IO[bytes]:
         if self.stream.closed:
@@ -64,11 +66,11 @@ class Services(PartServices):
         for number in list(self._files):
             self.forget(number)
 
-    def _add(self, file: _File) -> int:
+    def _add(self, file: _File) -> Opened:
         self._last_number += 1
         self._files[self._last_number] = file
         self._unclosed.add(self._last_number)
-        return self._last_number
+        return self._last_number, file.is_readable
 
     def _file(self, number: int) -> _File:
         if number == _STDIN:
@@ -87,16 +89,16 @@ class Services(PartServices):
         with suppress(OSError, KeyError):
             self._files.pop(number).stream.close()
 
-    def open(self, path: str, mode: str) -> int | Failure:
+    def open(self, path: str, mode: str) -> Opened | Failure:
         """`io.open`."""
         _check_option("open", mode, _MODES)
         return self._open(path, mode, dropped_flags=0)
 
-    def open_in_place(self, path: str, mode: str) -> int | Failure:
+    def open_in_place(self, path: str, mode: str) -> Opened | Failure:
         """As `open`, but writing starts over the old content, as with gopher-lua's `io.output`."""
         return self._open(path, mode, dropped_flags=os.O_TRUNC)
 
-    def _open(self, path: str, mode: str, dropped_flags: int) -> int | Failure:
+    def _open(self, path: str, mode: str, dropped_flags: int) -> Opened | Failure:
         def create(name: str, flags: int) -> int:
             return os.open(name, flags & ~dropped_flags, 0o600)
 
@@ -110,11 +112,11 @@ class Services(PartServices):
             return None, f"open {path}: {os_cause(error)}", 1
         return self._add(_File(path, stream, mode))
 
-    def tmpfile(self) -> int:
+    def tmpfile(self) -> Opened:
         """`io.tmpfile`. It has no name, so it can live in memory."""
         return self._add(_File("", io.BytesIO(), "w+"))
 
-    def popen(self, line: str, mode: str) -> int | tuple[None, str]:
+    def popen(self, line: str, mode: str) -> Opened | tuple[None, str]:
         """`io.popen`. A command to read from runs at once, and one to write to runs when it is closed."""
         from .system import refusal
 
@@ -137,10 +139,6 @@ class Services(PartServices):
     def is_closed(self, number: int) -> bool:
         """For `io.type`."""
         return self._file(number).stream.closed
-
-    def is_readable(self, number: int) -> bool:
-        """Whether the file's mode allows reading."""
-        return self._file(number).is_readable
 
     def describe(self, number: int) -> str:
         """What `tostring` gives."""
@@ -195,19 +193,19 @@ class Services(PartServices):
             raise file.read_error(error) from None
         return tuple(values)
 
-    def read_line(self, number: int, longest: int | None, read_ahead: bool) -> tuple[bytes | None, bytes | None]:
-        """The next line, and some of the text after it if that is wanted and can be given back."""
+    def read_lines(self, number: int, in_pieces: bool) -> tuple[bytes | None, Latin1Data | None]:
+        """The next line, and maybe some that follow it. Our input is never read ahead, since commands share it."""
         file = self._file(number)
-        stream = file.open_stream()
         try:
-            line = read_line(stream, longest)
-            return line, stream.read(_READ_AHEAD) if read_ahead and stream.seekable() else None
+            line = read_line(file.open_stream(), LONGEST_PIECE if in_pieces else None)
+            following = [] if number == _STDIN else file.ahead.read()
         except OSError as error:
             raise file.read_error(error) from None
+        return line, Latin1Data(following) if following else None
 
-    def give_back(self, number: int, count: int) -> None:
-        """Undo the reading of the last `count` bytes."""
-        self._file(number).stream.seek(-count, os.SEEK_CUR)
+    def give_back(self, number: int, taken: int) -> None:
+        """Undo the reading of the lines that followed, but for the first `taken`."""
+        self._file(number).ahead.give_back(taken)
 
     def seek(self, number: int, whence: str, offset: int) -> int | tuple[None, str]:
         """`file:seek`."""
