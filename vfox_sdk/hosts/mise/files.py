@@ -5,7 +5,6 @@ import os
 import sys
 
 from ...lua.vm import PartServices, Raise
-from ...system.files import unique_path
 
 # nil, the reason and its number, as C Lua's file functions fail.
 _Failure = tuple[None, str, int]
@@ -48,7 +47,7 @@ class Services(PartServices):
 
     def tmpname(self) -> str:
         """`os.tmpname`, which makes the file."""
-        path = unique_path(self.system.temp_dir(), "lua_")
+        path = self.system.files.unique_path(self.system.temp_dir(), "lua_")
         try:
             open(self.system.files.for_writing(path), "xb").close()
         except OSError:
