@@ -164,6 +164,12 @@ class Vm:
             outcome = self._enter(part, function, *map(self._to_lua, arguments))
         except self._engine.lupa.LuaMemoryError:
             outcome = "memory"
+        except self._engine.lupa.LuaError:
+            if self._abort is None:
+                raise
+            # The deadline's hook fired in the few instructions around the runtime's protected call. Any short call
+            # lets the runtime finish what it was stopping.
+            outcome = self._enter("lua/runtime", "counts")
         finally:
             BUSY.remove(self)
             self.is_in_lua = False
