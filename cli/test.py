@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .exits import show_error
-from .options import host_option, recording_options, timeout_option, transport
+from .options import directory_argument, host_option, recording_options, timeout_option, trace_option, transport
 
 if TYPE_CHECKING:
     from vfox_sdk.testing.coverage import Share
@@ -17,7 +17,7 @@ _MUTATION_OPTIONS = ("hosts", "file", "keyword", "timeout", "jobs")
 
 
 @click.command()
-@click.argument("directory", default=".", type=click.Path(readable=False))
+@directory_argument
 @host_option(multiple=True)
 @click.option("--file", metavar="FILE", help="Run this one file, relative to the plugin.")
 @click.option("--online", is_flag=True, help="Let a test without an HTTP handler use the network.")
@@ -25,7 +25,7 @@ _MUTATION_OPTIONS = ("hosts", "file", "keyword", "timeout", "jobs")
 @recording_options
 @click.option("-k", "keyword", metavar="TEXT", help="Run the files whose path, and the cases whose name, holds this.")
 @click.option("--fail-fast", is_flag=True, help="Stop at the first file that fails.")
-@click.option("--trace", is_flag=True, help="Print each request and command as it happens.")
+@trace_option
 @click.option("--jobs", type=click.IntRange(1), metavar="N", help="Use N processes.  [default: as many as pay]")
 @click.option("--watch", is_flag=True, help="Run again whenever a file changes.")
 @click.option("--durations", is_flag=True, help="List the slowest files.")

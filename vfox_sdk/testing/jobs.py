@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..hosts import find_host
 from ..lua.supervisor import OnCallersThread
 from ..model import limits
-from ..model.text import to_bytes
 from ..system.http import Transport, from_the_start, is_repeatable
 from ..system.system import System, write_to_stderr
 from ..system.workers import map_in_order
@@ -40,7 +39,7 @@ class Job(NamedTuple):
     suite: Suite
     http: Transport | None
     measured: "OwnFiles | None"
-    trace: bool
+    trace: Callable[[str], object] | None
 
     def run_in_turn(self, file: TestFile) -> FileOutcome:
         """Run a file after all that come before it, with nothing held back."""
@@ -76,7 +75,7 @@ class Job(NamedTuple):
         return FileOutcome(_merged(results, self.suite.host_names), hits)
 
     def _system(self, output: Callable[[bytes], None], on_effect: EffectListener) -> System:
-        trace = (lambda line: output(to_bytes(line + "\n"))) if self.trace else None
+        trace = OnCallersThread(self.trace) if self.trace else None
         http = self.http and from_the_start(self.http)
         system = System(http=http, env={}, files=WatchedFiles(on_effect), output=output, trace=trace)
         if self.http is None:

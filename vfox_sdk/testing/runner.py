@@ -1,6 +1,6 @@
 """Run the test files of a plugin."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from typing import TYPE_CHECKING
 
@@ -28,7 +28,7 @@ def run_tests(
     timeout: float = 30.0,
     jobs: int | None = None,
     fail_fast: bool = False,
-    trace: bool = False,
+    trace: Callable[[str], object] | None = None,
     coverage: bool = False,
     junit: StrPath | None = None,
     lcov: StrPath | None = None,
@@ -37,8 +37,9 @@ def run_tests(
 ) -> TestReport:
     """Run a plugin's Lua tests, each file in a fresh VM on each of `hosts`. The options are those of `plugin test`.
 
-    `http` serves the tests that have no handler of their own. Each listener is called with every event. Both are
-    called on the caller's thread, in the order of the files, however many cores are at work.
+    `http` serves the tests that have no handler of their own. `trace` is called with a line for each request and
+    command, and each listener with every event. All of them are called on the caller's thread, in the order of the
+    files, however many cores are at work.
     """
     check_jobs(jobs)
     suite, files = open_suite(path, hosts, file, timeout)
