@@ -14,6 +14,7 @@
 --   check_function(value, position, name)            a function
 --   check_count(count, name, ...)                    fails if there are fewer than `count` arguments
 --   bad_type(position, name, wanted, value)          always fails
+--   refuse_length()                                  always fails: the `__len` of a table that stands for userdata
 -- From `dialect/tables.lua`, which lists them:
 --   tables                       gopher-lua's key order and lengths
 -- From `dialect/base.lua`:

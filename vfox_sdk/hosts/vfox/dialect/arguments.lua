@@ -39,6 +39,10 @@ function rt.integer(value, position, name, default)
     return value == nil and default or bad_type(position, name, "number", value)
 end
 
+function rt.refuse_length()
+    fail("__len undefined for a userdata value")
+end
+
 function rt.check_function(value, position, name)
     return type(value) == "function" and value or bad_type(position, name, "function", value)
 end

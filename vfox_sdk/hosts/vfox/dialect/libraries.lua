@@ -23,7 +23,8 @@ lazily(globals.io, "hosts/vfox/dialect/files", "input", "output", "read", "write
 local file_meta = lazily({}, "hosts/vfox/dialect/file_methods", "__tostring", "close", "flush", "setvbuf")
 lazily(file_meta, "hosts/vfox/dialect/file_methods", "lines", "read", "seek", "write")
 rt.file_meta, file_meta.__index, rt.opaque[file_meta] = file_meta, file_meta, true
+file_meta.__len = rt.refuse_length
 for number, name in ipairs({ "stdin", "stdout", "stderr" }) do
-    globals.io[name] = setmetatable({ number }, file_meta)
+    globals.io[name] = rt.tables.guard(setmetatable({ number }, file_meta))
 end
 rt.stdin, rt.stdout = globals.io.stdin, globals.io.stdout

@@ -1,10 +1,11 @@
 -- The rarer basic functions: metatables, function environments and Lua 5.1's modules.
 local rt = ...
 local globals, tables, fail = rt.globals, rt.tables, rt.fail
-local type, rawget, raw_metatable, set_metatable, sparse_tables =
-    type, rawget, debug.getmetatable, debug.setmetatable, tables.sparse_tables
+local type, rawget, raw_metatable, set_metatable = type, rawget, debug.getmetatable, debug.setmetatable
+local sparse_tables = tables.sparse_tables
 local part = {}
 
+--- `debug.setmetatable`, which takes any value and ignores `__metatable`.
 function part.attach(value, meta)
     if meta ~= nil and type(meta) ~= "table" then
         rt.bad_type(2, "setmetatable", "nil or table", meta)
@@ -20,6 +21,9 @@ function part.attach(value, meta)
     end
     if type(value) == "table" and not sparse_tables[value] then
         sparse_tables[value] = true
+    end
+    if type(value) == "table" and meta and rawget(meta, "__mode") then
+        rt.use("hosts/vfox/dialect/sparse_tables").hold_contents(value)
     end
     return value
 end
@@ -46,6 +50,7 @@ function part.xpcall(f, handler)
     end))
 end
 
+--- Whether a function was written by an author, and not by us or in C.
 function part.is_authors(f)
     local info = debug.getinfo(f, "S")
     return info.what ~= "C" and info.source ~= rt.OURS
@@ -54,6 +59,7 @@ end
 -- For the functions that use no global, and so have no _ENV.
 local environments = setmetatable({}, { __mode = "k" })
 
+--- Which upvalue of a function is its `_ENV`, and the value of that.
 local function environment_slot(f)
     for slot = 1, 255 do
         local name, value = debug.getupvalue(f, slot)
@@ -63,6 +69,7 @@ local function environment_slot(f)
     end
 end
 
+--- The author's function that a level or a function stands for, if any.
 local function target_of(which)
     if type(which) == "number" then
         which = which > 0 and (rt.frame(which, "Sf") or {}).func
@@ -130,13 +137,18 @@ function part.newproxy(model)
     return part.attach({}, meta)
 end
 
+--- A global that vfox adds.
 function part.printTable(t, depth)
-    local margin = string.rep("  ", depth or 0)
+    depth = depth or 0
+    if depth > 250 then
+        fail("stack overflow")
+    end
+    local margin = string.rep("  ", depth)
     for key, value in globals.pairs(t) do
         local label = margin .. "[" .. globals.tostring(key) .. "] =>"
         if rt.type_of(value) == "table" then
             globals.print(label)
-            part.printTable(value, (depth or 0) < 250 and (depth or 0) + 1 or fail("stack overflow"))
+            part.printTable(value, depth + 1)
         else
             globals.print(label .. " " .. globals.tostring(value))
         end

@@ -1,13 +1,15 @@
 -- The slow side of `tables.lua`: key order, nils in the array, metatables, and the rest of the table library.
 local rt = ...
 local type, next, rawget, rawset, rawlen, select = type, next, rawget, rawset, rawlen, select
-local tables, integer, fail = rt.tables, rt.integer, rt.fail
-local sparse_tables, order, is_index, last_index, check =
-    tables.sparse_tables, tables.order, tables.is_index, tables.last_index, tables.check
+local tables, integer, fail, opaque = rt.tables, rt.integer, rt.fail, rt.opaque
+local sparse_tables, order, unreported, guarded = tables.sparse_tables, tables.order, tables.unreported, tables.guarded
+local is_index, last_index, check = tables.is_index, tables.last_index, tables.check
 local part = {}
 
 -- gopher-lua passes these values on a stack of 5,120 slots, some of which its callers hold.
 local STACK_ROOM = 5110
+-- How many tables an assignment may be passed on to by `__newindex`.
+local MOST_REDIRECTIONS = 100
 
 local function sorts_before(a, b)
     local kind, other = type(a), type(b)
@@ -19,10 +21,30 @@ local function sorts_before(a, b)
     return tostring(a) < tostring(b)
 end
 
+--- The keys of `t` that are neither indexes nor in `known`, sorted.
+local function sorted_other_keys(t, known)
+    local found, count, next_index, is_all_text = {}, 0, 1, true
+    for key in next, t do
+        if key == next_index then
+            next_index = next_index + 1
+        elseif not known[key] then
+            local is_text = type(key) == "string"
+            if is_text or not is_index(key) then
+                count = count + 1
+                found[count], is_all_text = key, is_all_text and is_text
+            end
+        end
+    end
+    if count > 1 then
+        table.sort(found, not is_all_text and sorts_before or nil)
+    end
+    return found
+end
+
 --- The record of a table's keys, made now if it has none.
 function part.keys_of(t)
     local given = order[t]
-    if type(given) == "table" and not tables.unreported[t] then
+    if type(given) == "table" and not unreported[t] then
         return given
     end
     local keys = type(given) == "table" and given or {}
@@ -35,17 +57,12 @@ function part.keys_of(t)
             end
         end
     end
-    local rest, only_text = {}, true
-    for key in next, t do
-        if type(key) == "string" then
-            rest[#rest + 1] = not keys[key] and key or nil
-        elseif not is_index(key) and not keys[key] then
-            rest[#rest + 1], only_text = key, false
-        end
+    local others = sorted_other_keys(t, keys)
+    if not given then
+        keys = others
     end
-    table.sort(rest, not only_text and sorts_before or nil)
-    for i = 1, #rest do
-        keys[count + i], keys[rest[i]] = rest[i], count + i
+    for i = 1, #others do
+        keys[count + i], keys[others[i]] = others[i], count + i
     end
     order[t] = keys
     return keys
@@ -58,6 +75,28 @@ local function array_size(t)
 end
 part.array_size = array_size
 
+-- gopher-lua has no weak tables. Whatever was put in a table that asks to be one is held here.
+local held_strongly = {}
+
+local function hold(key, value)
+    held_strongly[#held_strongly + 1] = key
+    held_strongly[#held_strongly + 1] = value
+end
+
+--- Keeps all that a table holds, or will hold, from being collected.
+function part.hold_contents(t)
+    for key, value in next, tables.guard(t) do
+        hold(key, value)
+    end
+end
+
+local function hold_if_weak(t, key, value)
+    if guarded[t] then
+        hold(key, value)
+    end
+end
+
+--- `rawset`, with the records kept up to date.
 local function store(t, key, value)
     if key == nil or key ~= key then
         fail(key == nil and "table index is nil" or "table index is NaN")
@@ -72,23 +111,26 @@ local function store(t, key, value)
             part.keys_of(t)
         end
     elseif rawget(t, key) == nil then
-        tables.note(t, key)
+        tables.note_key(t, key)
     end
+    hold_if_weak(t, key, value)
     rawset(t, key, value)
 end
 
+--- An assignment that may meet a nil, a metatable or no table at all.
 function part.assign(t, key, value)
-    if sparse_tables[t] and value ~= nil and key ~= nil and rawget(t, key) ~= nil then
+    if sparse_tables[t] and not guarded[t] and value ~= nil and key ~= nil and rawget(t, key) ~= nil then
         t[key] = value
         return
     end
-    for _ = 1, 100 do
-        local is_table, meta = type(t) == "table", debug.getmetatable(t)
+    for _ = 1, MOST_REDIRECTIONS do
+        local meta = debug.getmetatable(t)
+        local is_table = type(t) == "table" and not opaque[meta]
         local handler = meta and rawget(meta, "__newindex")
         if is_table and (handler == nil or (key ~= nil and rawget(t, key) ~= nil)) then
             return store(t, key, value)
         elseif handler == nil then
-            fail("attempt to index a non-table object(" .. type(t) .. ")")
+            fail("attempt to index a non-table object(" .. rt.type_of(t) .. ")")
         elseif type(handler) == "function" then
             handler(t, key, value)
             return
@@ -144,6 +186,7 @@ function part.insert(t, ...)
         for i = size, position, -1 do
             rawset(t, i + 1, rawget(t, i))
         end
+        hold_if_weak(t, position, value)
         rawset(t, position, value)
     end
 end
@@ -174,6 +217,7 @@ function part.getn(t)
 end
 part.maxn = part.getn
 
+--- Whether the first `size` items all have this type.
 local function is_all(t, size, kind)
     for i = 1, size do
         if type(rawget(t, i)) ~= kind then
@@ -193,7 +237,8 @@ end
 function part.concat(t, ...)
     check(t, "concat")
     local size, separator, first, last = last_index(t), ...
-    if first == nil and last == nil and type(separator) == "string" and size < 2000 and is_all(t, size, "string") then
+    local is_whole_list = first == nil and last == nil and (separator == nil or type(separator) == "string")
+    if is_whole_list and 2 * size <= STACK_ROOM and is_all(t, size, "string") then
         return table.concat(t, separator, 1, size)
     end
     separator = rt.optional_text(separator, 2, "concat", "")
@@ -202,6 +247,7 @@ function part.concat(t, ...)
         return ""
     end
     first = math.max(math.min(first, size), 1)
+    -- Each item takes a slot, and so does each separator.
     check_room(2 * (last - first + 1))
     if first == last and type(rawget(t, first)) == "number" then
         -- gopher-lua has nothing to join it to, and returns the number itself.

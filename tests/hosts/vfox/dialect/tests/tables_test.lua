@@ -98,3 +98,24 @@ same("2207,187655", sorted(100, function(i) return i end, function() return true
 -- The iterator of `pairs` walks the table that it is handed.
 same("a,1", pairs({})({ a = 1 }))
 same("1,other", pairs({ "own" })({ "other" }))
+
+-- No table is weak. It takes this much garbage for a collection to run.
+local weak = setmetatable({ {} }, { __mode = "kv" })
+weak.later, weak[{}] = {}, true
+weak.later = {}
+table.insert(weak, 1, {})
+for i = 1, 80 do
+    local _ = ("x"):rep(2 ^ 20 + i)
+end
+assert(keys(weak):find("^1 2 table.* later$"), keys(weak))
+
+-- Userdata is no table.
+for _, userdata in ipairs({ io.stdout, newproxy(false) }) do
+    fails("table expected", rawget, userdata, 1)
+    fails("attempt to index", function()
+        userdata[1] = 2
+    end)
+end
+fails("__len undefined", function()
+    return #io.stdout
+end)
