@@ -1,10 +1,9 @@
 """A parsed page, searched as goquery searches."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, compress, count, groupby, repeat
-from operator import attrgetter, not_
+from itertools import chain, groupby
+from operator import attrgetter
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
@@ -20,7 +19,9 @@ _SELF_CLOSING = VOID_TAGS | set(
 )
 # Searching below one node costs about as much as this many bytes of searching the whole page.
 _BYTES_PER_SEARCH = 1000
-_id, _parent_id = attrgetter("mem_id"), attrgetter("parent.mem_id")
+_id = attrgetter("mem_id")
+_parent_id = attrgetter("parent.mem_id")
+_NO_SCOPE = -1
 
 
 def _check_nesting(source: bytes) -> None:
@@ -36,6 +37,8 @@ def _check_nesting(source: bytes) -> None:
 
 
 class Page:
+    """A document, and the matches of each selector that was looked for in all of it."""
+
     def __init__(self, source: str) -> None:
         data = source.encode()
         _check_nesting(data)
@@ -45,6 +48,7 @@ class Page:
         self._matches: dict[str, Nodes] = {}
 
     def find_all(self, selector: str) -> Nodes:
+        """The matches in the whole page, in its order."""
         if selector not in self._matches:
             query = self._selectors.compile(selector)
             self._matches[selector] = self._document.css(query) if query else []
@@ -63,31 +67,37 @@ class Page:
 
 def _share_out(matches: Nodes, scopes: Nodes) -> tuple[Nodes, list[int]] | None:
     """Give each scope its share of the whole page's matches. That works for scopes that lie apart and in order."""
-    scope_ids = list(map(_id, scopes))
-    # For each node met so far, the place of the scope that holds it, from 1, or 0 for none.
-    holders = dict(zip(scope_ids, count(1)))
+    # For each node met so far, the place among `scopes` of the one that is or holds it.
+    places = {scope_id: place for place, scope_id in enumerate(map(_id, scopes))}
 
-    def holder_of(node: LexborNode | None) -> int:
+    def place_of(node: LexborNode | None) -> int:
         path = []
-        while node is not None and node.mem_id not in holders:
+        while node is not None and node.mem_id not in places:
             path.append(node.mem_id)
             node = node.parent
-        holder = 0 if node is None else holders[node.mem_id]
-        holders.update(dict.fromkeys(path, holder))
-        return holder
+        place = _NO_SCOPE if node is None else places[node.mem_id]
+        places.update(dict.fromkeys(path, place))
+        return place
 
-    if len(holders) < len(scopes) or any(holder_of(next(run).parent) for _, run in groupby(scopes, _parent_id)):
+    if len(places) < len(scopes):
         return None
-    parent_ids = list(map(_parent_id, matches))
-    places = list(map(holders.get, parent_ids))
-    for i in compress(count(), map(not_, places)):
-        places[i] = holders.get(parent_ids[i]) or holder_of(matches[i].parent)
-    kept = list(filter(None, places))
-    if kept != sorted(kept):
+    if any(place_of(next(siblings).parent) != _NO_SCOPE for _, siblings in groupby(scopes, _parent_id)):
         return None
-    counts = Counter(kept)
-    return list(compress(matches, places)), list(map(counts.get, range(1, len(scopes) + 1), repeat(0)))
+    shared: list[LexborNode] = []
+    counts = [0] * len(scopes)
+    latest_place = 0
+    for parent_id, group in groupby(matches, _parent_id):
+        siblings = list(group)
+        place = places[parent_id] if parent_id in places else place_of(siblings[0].parent)
+        if place >= latest_place:
+            shared += siblings
+            counts[place] += len(siblings)
+            latest_place = place
+        elif place != _NO_SCOPE:
+            return None
+    return shared, counts
 
 
 def _without(scope: LexborNode, matches: list[LexborNode]) -> Nodes:
+    """lexbor counts a node among its own matches, and goquery does not."""
     return matches[1:] if matches and matches[0].mem_id == scope.mem_id else matches

@@ -19,8 +19,15 @@ def _children(node: LexborNode) -> list[LexborNode]:
     return children
 
 
+def _attributes(node: LexborNode) -> str:
+    own = ((name, value or "") for name, value in node.attributes.items() if not name.startswith(MARK))
+    return "".join(f' {name}="{value.translate(_ESCAPES)}"' for name, value in own)
+
+
 def render_children(parent: LexborNode) -> str:
+    """The markup inside a node."""
     pieces = []
+    # Nodes to write and closing tags, with the next one last.
     pending: list[LexborNode | str] = [*reversed(_children(parent))]
     while pending:
         node = pending.pop()
@@ -33,14 +40,13 @@ def render_children(parent: LexborNode) -> str:
             pieces.append(f"<!--{re.sub('(?<![^!-])>', '&gt;', comment)}-->")
         elif node.is_element_node:
             tag, children = node.tag, _children(node)
-            attributes = "".join(
-                f' {name}="{(value or "").translate(_ESCAPES)}"'
-                for name, value in node.attributes.items()
-                if not name.startswith(MARK)
-            )
-            pieces.append(f"<{tag}{attributes}{'/' * (tag in VOID_TAGS)}>")
+            if tag in VOID_TAGS:
+                pieces.append(f"<{tag}{_attributes(node)}/>")
+                continue
+            pieces.append(f"<{tag}{_attributes(node)}>")
+            # A parser drops the first line break in these, so one that is meant needs another before it.
             if tag in ("pre", "listing", "textarea") and children and (children[0].text_content or "").startswith("\n"):
                 pieces.append("\n")
-            if tag not in VOID_TAGS:
-                pending += [f"</{tag}>", *([node.text()] if tag in _RAW_TEXT_TAGS else reversed(children))]
+            pending.append(f"</{tag}>")
+            pending += [node.text()] if tag in _RAW_TEXT_TAGS else reversed(children)
     return "".join(pieces)

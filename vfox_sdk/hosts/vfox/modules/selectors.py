@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ....model.text import valid_utf8
 
+# How the names of our marker attributes start.
 MARK = "vfox-sdk-mark-"
 
 _ESCAPE = r"\\(?:[0-9a-fA-F]{1,6}(?:\r\n|[ \t\r\n\f])?|[^\r\n\f])"
@@ -34,7 +35,7 @@ _PLAIN_PSEUDO_CLASSES = {
 
 
 class _Invalid(Exception):
-    pass
+    """cascadia would refuse the selector."""
 
 
 def _unescape(text: str) -> str:
@@ -54,6 +55,8 @@ def _text(node: LexborNode, own: bool) -> str:
 
 
 class SelectorCompiler:
+    """Compiles selectors for one document, by recursive descent. Each rule gives its piece of lexbor's query."""
+
     def __init__(self, document: LexborHTMLParser) -> None:
         self._document = document
         self._compiled: dict[str, str] = {}
@@ -147,7 +150,10 @@ class SelectorCompiler:
         """A regular expression ends at the first bracket that it did not open."""
         start, depth = self._at, 0
         while (char := self._expect(".")) not in ")]" or depth:
-            depth += (char in "([") - (char in ")]")
+            if char in "([":
+                depth += 1
+            elif char in ")]":
+                depth -= 1
         self._at -= 1
         try:
             return re.compile(re.sub(r"(?<!\\)\$", r"\\Z", self._source[start : self._at]), re.ASCII)
@@ -189,6 +195,7 @@ class SelectorCompiler:
         return self._mark(filter(passes, self._document.css(subject)))
 
     def _mark(self, nodes: Iterable[LexborNode]) -> str:
+        """Put a new marker on the nodes, and give the query for it."""
         self._marks += 1
         for node in nodes:
             node.attrs[f"{MARK}{self._marks}"] = ""

@@ -53,3 +53,13 @@ for _, nested in ipairs({ "", "<td><table><tr><td>inner</table>" }) do
     end)
     same("200", seen)
 end
+
+-- A selection is userdata.
+local links = page:find("a")
+same("nil", links[1])
+fails("attempt to index", function()
+    links[2] = 9999
+end)
+fails("__len undefined", function()
+    return #links
+end)
