@@ -1,11 +1,12 @@
 ---@meta fs
+-- Written by vfox-sdk, whose `update` keeps it current.
 
---- Not on mise. Each function raises its error.
----@class vfox.fs
----@field copy fun(source: string, target: string): true
----@field move fun(source: string, target: string): true
----@field remove fun(path: string): true
----@field symlink fun(target: string, link: string): true
-local fs = {}
+--- Only on vfox.
+---@class vfox.module.fs
+---@field copy fun(source: string, target: string): true # A file or a folder. Raises.
+---@field move fun(source: string, target: string): true # Moves into a folder that exists. Raises.
+---@field remove fun(path: string): true # With all that it holds. Raises.
+---@field symlink fun(target: string, link: string): true # The target is made absolute. Raises.
+local module = {}
 
-return fs
+return module

@@ -1,8 +1,9 @@
 ---@meta vfox.archiver
+-- Written by vfox-sdk, whose `update` keeps it current.
 
---- Not on mise.
----@class vfox.archiver
----@field decompress fun(archive: string, folder: string): string? Returns the error.
-local archiver = {}
+--- Only on vfox.
+---@class vfox.module.vfox.archiver
+---@field decompress fun(archive: string, folder: string): string? # Returns the error. Strips the first folder.
+local module = {}
 
-return archiver
+return module

@@ -8,6 +8,7 @@
 
 ---@class vfox.test
 ---@field load fun(options?: vfox.TestOptions): vfox.LoadedPlugin Once in each test file.
+---@field host? "mise" Nil on vfox.
 local test = {}
 
 return test

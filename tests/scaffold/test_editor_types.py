@@ -1,0 +1,41 @@
+"""The editor types and the reference page say what the hosts really give."""
+
+import pytest
+from support import ROOT, read_tree, write_tree
+
+from vfox_sdk import load_plugin
+from vfox_sdk.hosts import HOST_NAMES, find_host
+from vfox_sdk.hosts.api import find_api
+from vfox_sdk.scaffold.editor_types import type_files
+from vfox_sdk.scaffold.reference_page import reference_page
+
+LISTS_FUNCTIONS = """function PLUGIN:PreInstall(ctx)
+    local names = {}
+    for name in pairs(require(ctx.version)) do
+        table.insert(names, name)
+    end
+    return { version = table.concat(names, " ") }
+end"""
+
+
+def test_the_committed_types_are_current():
+    assert read_tree(ROOT / "templates/plugin/types") == {name: text.encode() for name, text in type_files().items()}
+
+
+def test_the_committed_reference_is_current():
+    assert (ROOT / "docs/reference.md").read_text("utf-8") == reference_page()
+
+
+@pytest.mark.parametrize("host", HOST_NAMES)
+def test_each_module_has_the_functions_that_are_described(tmp_path, host):
+    files = {
+        "metadata.lua": 'PLUGIN = { name = "demo", version = "1" }',
+        "hooks/available.lua": "function PLUGIN:Available() end",
+        "hooks/env_keys.lua": "function PLUGIN:EnvKeys() end",
+        "hooks/pre_install.lua": LISTS_FUNCTIONS,
+    }
+    api = find_api(host)
+    described = {name: set(api.modules[api.aliases.get(name, name)]) for name in (*api.modules, *api.aliases)}
+    with load_plugin(write_tree(tmp_path, files), host=host) as plugin:
+        found = {name: set(plugin.pre_install(name).version.split()) for name in find_host(host).modules}
+    assert found == described
