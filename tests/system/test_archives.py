@@ -5,7 +5,7 @@ import tarfile
 import zipfile
 
 import pytest
-from support import posix_only, read_tree, write_tree
+from support import needs_posix, needs_symlinks, read_tree, write_tree
 
 from vfox_sdk import InputError, LimitError, build_archive
 from vfox_sdk.model import limits
@@ -34,7 +34,7 @@ def tar_of(*members):
     return buffer.getvalue()
 
 
-@posix_only
+@needs_posix("modes")
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_each_format_keeps_content_modes_and_links(unpack, tmp_path, suffix):
     files = {"top/bin/tool": "#!/bin/sh", "top/empty": "", "top/é/data": b"\0\xff" * 1000}
@@ -76,7 +76,7 @@ def test_no_entry_gets_out(unpack, tmp_path, suffix, name):
     assert list((tmp_path / "box").iterdir()) == []
 
 
-@posix_only
+@needs_symlinks
 @pytest.mark.parametrize("suffix", [".tar.gz", ".zip", ".7z"])
 @pytest.mark.parametrize("target", ["..", "/usr/bin/env", "../top/x"])
 def test_a_link_that_leads_outside_is_kept(unpack, tmp_path, suffix, target):
@@ -84,7 +84,6 @@ def test_a_link_that_leads_outside_is_kept(unpack, tmp_path, suffix, target):
     assert os.readlink(tmp_path / "box" / "out" / "l") == target
 
 
-@posix_only
 @pytest.mark.parametrize("kind", [tarfile.REGTYPE, tarfile.DIRTYPE, tarfile.SYMTYPE])
 @pytest.mark.parametrize("target", ["{outside}", "../../../../outside", "second"])
 def test_nothing_is_written_through_a_link_that_leads_outside(unpack, tmp_path, kind, target):
@@ -100,7 +99,6 @@ def test_nothing_is_written_through_a_link_that_leads_outside(unpack, tmp_path, 
     assert list((tmp_path / "box").iterdir()) == []
 
 
-@posix_only
 def test_a_file_replaces_an_earlier_link_of_its_name(unpack, tmp_path):
     outside = write_tree(tmp_path / "outside", {"file": "safe"})
     data = tar_of(("top/name", tarfile.SYMTYPE, str(outside / "file")), ("top/name", tarfile.REGTYPE, ""))
@@ -109,11 +107,17 @@ def test_a_file_replaces_an_earlier_link_of_its_name(unpack, tmp_path):
     assert read_tree(tmp_path / "box" / "out") == {"name": b""}
 
 
-@posix_only
 def test_an_entry_below_a_link_that_stays_inside_goes_where_it_leads(unpack, tmp_path):
     data = tar_of(("top/lib64", tarfile.SYMTYPE, "lib"), ("top/lib64/deep/file", tarfile.REGTYPE, ""))
     assert unpack("a.tgz", gzip.compress(data)) is None
     assert (tmp_path / "box" / "out" / "lib" / "deep" / "file").is_file()
+
+
+def test_links_lead_to_their_content_on_any_system(unpack, tmp_path):
+    links = {"top/first": "second", "top/second": "lib/file", "top/lib64": "lib", "top/broken": "none"}
+    assert unpack("a.tgz", build_archive("a.tgz", {"top/lib/file": "content"}, links=links).data) is None
+    assert (tmp_path / "box" / "out" / "first").read_text() == "content"
+    assert (tmp_path / "box" / "out" / "lib64" / "file").read_text() == "content"
 
 
 def test_an_entry_below_a_loop_of_links_is_refused(unpack):
@@ -121,7 +125,7 @@ def test_an_entry_below_a_loop_of_links_is_refused(unpack):
     assert "loop of links" in unpack("a.tgz", gzip.compress(data))
 
 
-@posix_only
+@needs_symlinks
 def test_a_lone_link_to_a_folder_is_not_stripped(unpack, tmp_path):
     outside = write_tree(tmp_path / "outside", {"file": "safe"})
     assert unpack("a.zip", build_archive("a.zip", {}, links={"top": str(outside)}).data) is None
@@ -129,7 +133,7 @@ def test_a_lone_link_to_a_folder_is_not_stripped(unpack, tmp_path):
     assert os.readlink(tmp_path / "box" / "out" / "top") == str(outside)
 
 
-@posix_only
+@needs_symlinks
 def test_unpacking_merges_and_writes_through_no_link(unpack, tmp_path):
     outside = write_tree(tmp_path / "outside", {"file": "safe"})
     out = write_tree(tmp_path / "box" / "out", {"kept/old": "old"})
