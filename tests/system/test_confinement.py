@@ -1,13 +1,16 @@
 """Under confinement a plugin sees what it would see on the real file system, and the real one stays as it is."""
 
+import io
 import os
 import random
 import stat
+import sys
 from pathlib import Path
 
 import pytest
 from support import cli, needs_symlinks, read_tree, write_tree
 
+from vfox_sdk import LuaError
 from vfox_sdk.hosts import find_host
 from vfox_sdk.model.platform import native_platform
 from vfox_sdk.plugin.plugin import Plugin
@@ -74,7 +77,7 @@ def test_any_changes_look_as_they_would_without_confinement(tmp_path, seed, with
         name = chance.choice(list(operations))
         paths = ["/".join(chance.choices("abc", k=chance.choice([1, 2, 2, 3]))) for _ in range(2)]
         expected = outcome(operations[name], Files(), real, paths)
-        if expected == "failed" and name == "make_folders":
+        if with_links and expected == "failed" and name == "make_folders":
             # Through a link that leads nowhere, the system fails and confinement makes the target.
             continue
         assert outcome(operations[name], confined, kept, paths) == expected, (name, paths)
@@ -134,6 +137,16 @@ def test_an_operation_costs_no_more_after_many_changes(tmp_path, monkeypatch):
         files.remove(str(tmp_path / f"file{number}"))
         costs.append(len(looks))
     assert 0 < costs[-1] <= costs[1]
+
+
+@pytest.mark.parametrize("host", ["vfox", "mise"])
+def test_a_confined_plugin_has_an_empty_input(tmp_path, monkeypatch, host):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"typed")))
+    code = 'error("read: " .. tostring(io.read()))'
+    path = write_tree(tmp_path / "plugin", {"main.lua": code, "metadata.lua": code})
+    system = System(files=ConfinedFiles(str(tmp_path / "root")))
+    with pytest.raises(LuaError, match="read: nil"):
+        Plugin(path, find_host(host), system, native_platform(), 60)
 
 
 def test_a_check_never_waits_for_input(make_plugin):

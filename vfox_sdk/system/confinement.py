@@ -225,7 +225,9 @@ def _look(
     parent: _Place | None, name: str, path: str, copy: str, original: str | None, origin: _Origin | None
 ) -> _Place:
     """See what the disk has at the two places of a path."""
-    copy_status = _status(copy)
+    # Below a folder that has no copy, only the paths inside the root have one.
+    may_have_copy = parent is None or parent.has_copy or copy == path
+    copy_status = _status(copy) if may_have_copy else None
     original_status = _status(original) if original else None
     if copy_status and not (_is_folder(copy_status) and _is_folder(original_status)):
         original = None
