@@ -105,9 +105,10 @@ def show_error(error: Exception) -> None:
         message = f"{error.filename}: {os_cause(error)}" if error.filename else os_cause(error)
     elif isinstance(error, MemoryError):
         message = "out of memory"
+    elif isinstance(error, LuaError) and "\n" in error.traceback:
+        message = f"{error}\n{error.traceback}"
     elif isinstance(error, VfoxSdkError):
-        has_trace = isinstance(error, LuaError) and "\n" in error.traceback
-        message = f"{error}\n{getattr(error, 'traceback', '')}" if has_trace else str(error)
+        message = str(error)
     else:
         raise error
     print(f"error: {message}", file=sys.stderr, flush=True)

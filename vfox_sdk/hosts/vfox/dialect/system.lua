@@ -15,6 +15,7 @@ function part.execute(command)
     return python("execute", text(command, 1, "execute"))
 end
 
+--- Raises, since ending the process would end the caller's program too.
 function part.exit(status)
     rt.fail("os.exit(" .. integer(status, 1, "exit", 0) .. ") called", "exit")
 end
@@ -43,12 +44,19 @@ function part.tmpname()
     return python("tmpname")
 end
 
+-- The keys of `os.date("*t")`, in the order in which `pairs` gives them on vfox.
+local DATE_KEYS = table.concat({ "year", "month", "day", "hour", "min", "sec", "wday", "yday", "isdst" }, "\0")
+
+--- gopher-lua counts the arguments, so a nil is a wrong type and not a missing one.
 function part.date(...)
-    local format, seconds = ...
-    format = select("#", ...) > 0 and text(format, 1, "date") or "%c"
-    local date = python("date", format, select("#", ...) > 1 and integer(seconds, 2, "date") or os.time())
-    return type(date) == "table" and rt.tables.with_keys(date, "year\0month\0day\0hour\0min\0sec\0wday\0yday\0isdst")
-        or date
+    local count, format, seconds = select("#", ...), ...
+    format = count >= 1 and text(format, 1, "date") or "%c"
+    seconds = count >= 2 and integer(seconds, 2, "date") or os.time()
+    local date = python("date", format, seconds)
+    if type(date) == "table" then
+        return rt.tables.with_keys(date, DATE_KEYS)
+    end
+    return date
 end
 
 function part.time(date)
@@ -59,15 +67,9 @@ function part.time(date)
     local function field(name, default)
         return (math.modf(tonumber(rawget(date, name)) or default))
     end
-    return python(
-        "time",
-        field("year", -1),
-        field("month", -1),
-        field("day", -1),
-        field("hour", 12),
-        field("min", 0),
-        field("sec", 0)
-    )
+    -- Unlike C Lua, gopher-lua lets the day be missing too.
+    local year, month, day = field("year", -1), field("month", -1), field("day", -1)
+    return python("time", year, month, day, field("hour", 12), field("min", 0), field("sec", 0))
 end
 
 function part.random(...)
