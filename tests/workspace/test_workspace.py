@@ -97,6 +97,36 @@ def test_a_whole_life_with_an_addition_and_a_command(make_plugin, server):
     assert not root.exists()
 
 
+def test_after_the_install_hooks_see_only_the_additions_that_vfox_finds(make_plugin):
+    fields = 'addition = { { name = "same", version = "1.0", note = "n" }, { name = "other", version = "2" }, { name = "bare" } }'
+    hooks = """
+    local function names(ctx)
+        local found = {}
+        for name in pairs(ctx.sdkInfo) do table.insert(found, name) end
+        table.sort(found)
+        return table.concat(found, " ")
+    end
+    function PLUGIN:PostInstall(ctx) assert(names(ctx) == "bare other probe same") end
+    function PLUGIN:EnvKeys(ctx) return { { key = "SEEN", value = names(ctx) } } end
+    function PLUGIN:PreUninstall(ctx) error("saw " .. names(ctx) .. ".") end"""
+    with create_workspace(make_plugin(installing(fields, hooks))) as workspace:
+        workspace.install("1.0")
+        assert workspace.use("1.0")["SEEN"] == "add-same probe"
+        with pytest.raises(StepError, match=r"saw add-same probe\."):
+            workspace.uninstall("1.0")
+
+
+@pytest.mark.parametrize(("headers", "agent"), [("", "Go-http-client/1.1"), ('["user-agent"] = "own"', "own")])
+def test_a_download_has_a_user_agent(make_plugin, server, headers, agent):
+    server.routes["/tool"] = ""
+    with create_workspace(
+        make_plugin(installing(f'url = "{server.url}/tool", headers = {{ {headers} }}'))
+    ) as workspace:
+        workspace.install("1")
+    (_, _, sent), *_ = server.seen
+    assert sent["User-Agent"] == agent
+
+
 def test_use_takes_the_newest_with_a_prefix(tool_workspace):
     paths = {version: tool_workspace.install(version).path for version in ("1.9", "1.10", "11.0")}
     for typed, version in {"1": "1.10", "1.9": "1.9", "latest": "11.0"}.items():
