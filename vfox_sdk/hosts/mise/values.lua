@@ -102,6 +102,23 @@ function part.list(value, what, convert)
     return items
 end
 
+-- mise can hold on to this many strings and tables at once.
+local MOST_HELD = 7992
+
+--- Like `list`, for a function that holds on to every item until it returns.
+function part.held_list(value, what, convert)
+    local held = 0
+    return part.list(value, what, function(item, item_name)
+        if type(item) ~= "number" and type(item) ~= "boolean" and item ~= part.null then
+            held = held + 1
+        end
+        if held > MOST_HELD then
+            part.abort(what .. " has more than " .. MOST_HELD .. " strings or tables")
+        end
+        return convert(item, item_name)
+    end)
+end
+
 --- Whether mise takes a number for an integer, which has 64 bits there.
 function part.is_integer(number)
     return number % 1 == 0 and number >= -2 ^ 63 and number < 2 ^ 63

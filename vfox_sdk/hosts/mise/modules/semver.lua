@@ -46,7 +46,7 @@ local function read_field(item, field)
 end
 
 local function sort_by(list, field)
-    local items = values.list(list, "argument #1 to sort_by", values.table)
+    local items = values.held_list(list, "argument #1 to sort_by", values.table)
     field = values.text(field, "argument #2 to sort_by")
     local versions = {}
     for index, item in ipairs(items) do

@@ -34,7 +34,7 @@ local function trim_space(subject)
 end
 
 local function join(list, separator)
-    local texts = values.list(list, "argument #1 to join", values.any_text)
+    local texts = values.held_list(list, "argument #1 to join", values.any_text)
     return table.concat(texts, text(separator, "argument #2 to join"))
 end
 
