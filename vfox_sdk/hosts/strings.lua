@@ -19,16 +19,24 @@ function part.contains(subject, wanted)
     return find(subject, wanted, 1, true) ~= nil
 end
 
-local function is_visible_ascii(code)
-    return code > 32 and code < 128
-end
+local IS_ASCII_SPACE = { [9] = true, [10] = true, [11] = true, [12] = true, [13] = true, [32] = true }
 
 --- The string without Unicode's white space at its ends.
 function part.trim_space(subject)
-    if subject == "" or (is_visible_ascii(byte(subject)) and is_visible_ascii(byte(subject, -1))) then
-        return subject
+    local first, last = 1, #subject
+    while IS_ASCII_SPACE[byte(subject, first)] do
+        first = first + 1
     end
-    return python("trim_space", subject)
+    if first > last then
+        return ""
+    end
+    while IS_ASCII_SPACE[byte(subject, last)] do
+        last = last - 1
+    end
+    if byte(subject, first) > 127 or byte(subject, last) > 127 then
+        return python("trim_space", subject)
+    end
+    return sub(subject, first, last)
 end
 
 --- The list of what stands between the separators, empty pieces too. An empty separator gives each character.
@@ -47,7 +55,7 @@ function part.split(subject, separator)
     return pieces
 end
 
---- Wraps a module's `split`, which checks its own arguments, so that it remembers the pieces of short strings.
+--- Wraps a function that checks its arguments and splits a string, so that it remembers the pieces of short ones.
 --- A sort's comparator splits each version many times.
 function part.with_cache(split)
     local cache, cached_separator, cached_count = {}, nil, 0

@@ -69,7 +69,7 @@ function part.to_text(value)
     local kind = type(value)
     if kind == "string" then
         -- Python scans a long string far faster than a pattern does.
-        if (#value < 100 and not find(value, "[\128-\255]")) or python("is_utf8", value) then
+        if (#value < 500 and find(value, "^[\1-\127]*$")) or python("is_utf8", value) then
             return value
         end
         return nil, "a string that is not UTF-8"

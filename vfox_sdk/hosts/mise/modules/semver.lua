@@ -1,6 +1,6 @@
 -- The `semver` module, for which a version is its runs of digits.
 local rt, python = ...
-local values = rt.use("hosts/mise/values")
+local values, strings = rt.use("hosts/mise/values"), rt.use("hosts/strings")
 
 -- The sort key of each version that was compared. A sort's comparator meets each many times.
 local keys = {}
@@ -59,6 +59,6 @@ end
 
 return {
     open = function()
-        return { compare = compare, parse = parse, sort = sort, sort_by = sort_by }
+        return { compare = compare, parse = strings.with_cache(parse), sort = sort, sort_by = sort_by }
     end,
 }
