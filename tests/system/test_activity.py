@@ -1,6 +1,8 @@
 from contextlib import suppress
 
-from vfox_sdk import CommandStub, Request, Response, Router, TransportError, VfoxSdkError
+import pytest
+
+from vfox_sdk import CommandStub, Request, Response, Router, TransportError, UnmatchedError, VfoxSdkError
 from vfox_sdk.system.client import send
 from vfox_sdk.system.system import System
 
@@ -28,3 +30,12 @@ def test_a_call_does_not_show_the_activity_of_the_one_before():
     system.begin_call()
     system.run("second", "execute")
     assert system.recent_activity() == ["$ second -> refused"]
+
+
+def test_a_miss_shows_no_credential_that_the_plugin_has_read():
+    system = System(http=Router({"*/other": ""}), commands=CommandStub(), env={"MY_TOKEN": "an-everyday-s3cret"})
+    token = system.getenv("MY_TOKEN")
+    with pytest.raises(UnmatchedError, match=r"no route for GET https://a\.test/REDACTED/list"):
+        send(system, Request("GET", f"https://a.test/{token}/list"))
+    with pytest.raises(UnmatchedError, match="no stub for the command login REDACTED"):
+        system.run(f"login {token}", "execute")

@@ -1,5 +1,7 @@
 import hashlib
 import json
+import pickle
+import shutil
 
 import pytest
 from support import LOAD, ROOT, cli, read_tree, write_tree
@@ -73,16 +75,13 @@ def test_binary_bodies_downloads_failures_and_sequences(tmp_path):
         get(replayed, "h://a/file")
 
 
-def test_a_failed_run_keeps_the_old_recording(tmp_path):
-    for old in ({}, {"r.json": b"old"}):
-        with (
-            pytest.raises(ZeroDivisionError),
-            record(write_tree(tmp_path, old) / "r.json", Router({"*": bytes(len(old) + 1)})) as http,
-        ):
+def test_a_block_that_raises_writes_only_a_first_recording(tmp_path):
+    for body in (b"\0first", b"\0second"):
+        with pytest.raises(ZeroDivisionError), record(tmp_path / "r.json", Router({"*": body})) as http:
             get(http, "h://a/")
             raise ZeroDivisionError
+        assert get(replay(tmp_path / "r.json"), "h://a/") == b"\0first"
         assert len(read_tree(tmp_path)) == 2
-    assert (tmp_path / "r.json").read_bytes() == b"old"
 
 
 def test_plugin_test_records_and_a_handler_wins(make_plugin, server, tmp_path):
@@ -94,7 +93,8 @@ def test_plugin_test_records_and_a_handler_wins(make_plugin, server, tmp_path):
     assert cli("plugin", "test", plugin, "--replay", tmp_path / "r.json", "--jobs", "2").returncode == 0
     assert len(server.seen) == 1
     assert run_tests(plugin, online=True).passed
-    assert "one process" in cli("plugin", "test", plugin, "--record", tmp_path / "r.json", "--jobs", "2").stderr
+    assert cli("plugin", "test", plugin, "--record", tmp_path / "two.json", "--jobs", "2").returncode == 0
+    assert get(replay(tmp_path / "two.json"), server.url + "/") == b"live"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -138,3 +138,44 @@ def test_a_replay_can_start_again(tmp_path):
     assert get(replayed, "h://a/") == b"first"
     assert get(from_the_start(replayed), "h://a/") == b"first"
     assert get(replayed, "h://a/") == b"second"
+
+
+def test_a_recording_of_the_first_release_replays_and_can_be_added_to(tmp_path):
+    path = shutil.copytree(ROOT / "tests" / "golden" / "first-release", tmp_path / "copy") / "upstream.json"
+    before = json.loads(path.read_bytes())["exchanges"]
+    with record(path, Router({"*": "new"})) as http:
+        get(http, "https://a.test/new")
+    assert [entry for entry in json.loads(path.read_bytes())["exchanges"] if entry["url"][-3:] != "new"] == before
+
+    http = replay(path)
+    assert get(http, "https://a.test/list") == b'{"next": "REDACTED"}'
+    assert get(http, "https://a.test/list?pageToken=REDACTED") == b'{"next": "p3"}'
+    assert get(http, "https://a.test/list?pageToken=p3") == b"{}"
+    assert get(http, "https://a.test/release?key=release-2.0.0") == b"two"
+    assert get(http, "https://a.test/private?page=2") == b"private"
+    assert get(http, "https://a.test/another-token/file") == b"by path"
+    assert get(http, "https://a.test/commit?id=" + "ab12" * 10) == b"commit"
+    assert get(http, "https://a.test/tool.zip", download=True) == b"\xff\0zip"
+    assert [http(Request("GET", "https://a.test/flaky")).status_code for _ in range(3)] == [503, 200, 200]
+    with pytest.raises(TransportError, match="connection refused"):
+        get(http, "https://a.test/down")
+
+
+def test_a_repeated_header_keeps_each_value(tmp_path):
+    with record(tmp_path / "r.json", Router({"*": Response(headers={"link": ["<one>", "<two>"]})})) as http:
+        get(http, "h://a/")
+    assert replay(tmp_path / "r.json")(Request("GET", "h://a/")).headers.lines() == [
+        ("Link", "<one>"),
+        ("Link", "<two>"),
+    ]
+
+
+def test_calls_that_start_afresh_get_the_same_answers_live_and_replayed(tmp_path):
+    def drive(http):
+        calls = [from_the_start(http) for _ in range(3)]
+        return [[get(call, "h://a/") for _ in range(count)] for call, count in zip(calls, (1, 3, 2), strict=True)]
+
+    with record(tmp_path / "r.json", Router().get("*", "1", "2", "3", "4")) as http:
+        live = drive(http)
+    assert live == [[b"1"], [b"1", b"2", b"3"], [b"1", b"2"]]
+    assert drive(pickle.loads(pickle.dumps(replay(tmp_path / "r.json")))) == live

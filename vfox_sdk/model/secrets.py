@@ -1,89 +1,193 @@
-"""Keep credentials out of errors, reports, reprs and recordings."""
+"""Keep credentials out of errors, reports, reprs and recordings. `credentials.py` knows what they look like."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import chain
 
-MASK = "REDACTED"
-
-_SECRET_NAME = (
-    r"(?i)token|secret|passw|passphrase|credential|signature|session|cookie|bearer|jwt|api.?key|access.?key"
-    r"|authoriz|authentic|(?:^|[^a-z])(?:auth|key|sig|pass|pat|sas|hmac|otp|ticket)(?:$|[^a-z])|(?-i:[a-z]Key)$"
+from .credentials import (
+    MASK,
+    PARAMETER,
+    Span,
+    find_in_data,
+    find_in_message,
+    find_logins,
+    is_credential,
+    is_words,
+    kind_of_name,
+    looks_random,
+    names_a_release,
 )
-_USER_INFO = r"(?<=://)[^/?#\s\"']+(?=@)"
-_BEARER = r"(?<=\b[Bb]earer )[\w.~+/-]{12,}=*"
-_PARAMETER = r"(?<=[?&;#])([\w.\-%\[\]]{1,100})=([^&#\s\"'<>\\]*[^&#\s\"'<>\\:,.)])"
-# Long, with letters and digits, and without the dots and slashes of a version or a path.
-_RANDOM_LOOKING = r"(?=\D*\d)(?=.*[A-Za-z]{2})[\w\-+=%]{20,}|eyJ.*"
-_SHORTEST_SECRET = 8
+from .text import json_string, to_bytes, to_text
+
+# A shorter value would also be found where it is not meant.
+SHORTEST_SECRET = 8
+# Up to this many values, a search for each is quicker than one pass over the text.
+_FEW_VALUES = 32
 
 
 def is_secret_name(name: str) -> bool:
-    return re.search(_SECRET_NAME, name) is not None and name != "Www-Authenticate"
+    """Whether the name of a header or a variable suggests a credential."""
+    return kind_of_name(name) != "harmless"
 
 
-def _is_credential(name: str, value: str) -> bool:
-    """Whether a URL's parameter is a credential by its name. A vague name needs a value of some length too."""
-    return (
-        len(value) >= 6 if name.lower() in ("t", "k", "key", "code") else name in ("pw", "pwd") or is_secret_name(name)
-    )
+def fingerprint(value: str) -> str:
+    """Enough of a hash to tell values apart."""
+    from hashlib import sha256
+
+    return sha256(to_bytes(value)).hexdigest()[:8]
 
 
-def _mask_parameter(found: re.Match[str]) -> str:
-    name, value = found.groups()
-    if _is_credential(name, value):
-        return f"{name}={MASK}"
-    if re.fullmatch(_RANDOM_LOOKING, value):
-        from hashlib import sha256
+def replace_spans(text: str, spans: Iterable[Span], mask_for: Callable[[str], str] = lambda value: MASK) -> str:
+    """Put a mask in the place of each span. Spans that overlap share one."""
+    pieces, position = [], 0
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if start >= position:
+            pieces += [text[position:start], mask_for(text[start:end])]
+        position = max(position, end)
+    return "".join(pieces) + text[position:]
 
-        # It may be a commit or an id as well as a token, so different values stay different.
-        return f"{name}={MASK}-{sha256(value.encode(errors='replace')).hexdigest()[:8]}"
-    return found[0]
+
+def mask_random_parameters(text: str) -> str:
+    """Mask the query values that look random. Each may be a commit or an id, so different ones stay different."""
+    spans = [found.span("value") for found in re.finditer(PARAMETER, text) if looks_random(found["value"])]
+    return replace_spans(text, spans, lambda value: f"{MASK}-{fingerprint(value)}")
 
 
 def redact(text: str) -> str:
-    """Mask bearer tokens, and the user info and secret parameters of every URL in `text`."""
-    return re.sub(_PARAMETER, _mask_parameter, re.sub(f"{_USER_INFO}|{_BEARER}", MASK, text))
+    """Mask all that looks like a credential, in text that a person reads."""
+    return mask_random_parameters(replace_spans(text, find_in_message(text)))
 
 
 def redact_headers(headers: Mapping[str, str]) -> dict[str, str]:
-    return {name: MASK if is_secret_name(name) else redact(value) for name, value in headers.items()}
+    """Mask the credentials among headers or environment variables."""
+    return {name: MASK if is_credential(name, value) else redact(value) for name, value in headers.items()}
+
+
+def named_values(name: str, value: str) -> Iterator[tuple[str, str]]:
+    """What a header or a variable holds: each of its cookies, its login, or its value without a scheme."""
+    lower_name = name.lower()
+    if lower_name in ("cookie", "set-cookie"):
+        for cookie in value.split(";")[: 1 if lower_name == "set-cookie" else None]:
+            cookie_name, _, content = cookie.strip().partition("=")
+            # Any cookie may be a session's.
+            is_named_secret = kind_of_name(cookie_name) == "secret"
+            yield cookie_name if is_named_secret else f"{cookie_name}-key", content.strip('"')
+    elif scheme := re.fullmatch(r"(?i)(basic|bearer|token|oauth|apikey) +(\S+)", value.strip()):
+        yield "authorization", scheme[2]
+        if scheme[1].lower() == "basic":
+            from binascii import a2b_base64
+
+            with suppress(ValueError):
+                user, _, password = to_text(a2b_base64(scheme[2])).partition(":")
+                yield from [("user-key", user), ("password", password)]
+    else:
+        yield name, value.strip()
+
+
+def url_values(url: str) -> Iterator[tuple[str, str]]:
+    """What a URL holds: its login and its parameters."""
+    for user, password in find_logins(url):
+        yield "user-key", url[slice(*user)]
+        yield "password", url[slice(*password)]
+    # Within other text, a space or a quote would have ended the URL.
+    if unescaped := re.match(r'\w+://[^:/\s]*:(?!\d+/)([^@\n]*[ "][^@\n]*)@', url):
+        yield "password", unescaped[1]
+    for found in re.finditer(PARAMETER, url):
+        yield found["name"], found["value"]
+
+
+def is_doubtful(name: str, value: str) -> bool:
+    """Whether a value is secret only by a vague name, and could as well be the name of a thing or a commit."""
+    is_ordinary = is_words(value) or re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", value) is not None
+    return kind_of_name(name) == "vague" and is_credential(name, value) and is_ordinary
+
+
+class _Values:
+    """A set of strings that can all be found in a text, in a time that does not grow with their number."""
+
+    def __init__(self) -> None:
+        self._values: set[str] = set()
+        self._lengths_by_start: dict[str, set[int]] = {}
+
+    def add(self, value: str) -> None:
+        """Add a value, in each spelling that a URL or JSON may give it."""
+        if value in self._values:
+            return
+        from urllib.parse import quote, unquote
+
+        plain = unquote(value.replace("\\/", "/"))
+        spellings = {value, plain, quote(to_bytes(plain), safe=""), plain.replace("/", "\\/"), json_string(plain)[1:-1]}
+        for spelling in spellings:
+            if len(spelling) >= SHORTEST_SECRET:
+                self._values.add(spelling)
+                self._lengths_by_start.setdefault(spelling[:SHORTEST_SECRET], set()).add(len(spelling))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def find(self, text: str) -> Iterator[Span]:
+        if len(self._values) <= _FEW_VALUES:
+            for value in self._values:
+                start = text.find(value)
+                while start >= 0:
+                    yield start, start + len(value)
+                    start = text.find(value, start + len(value))
+            return
+        lengths_by_start = self._lengths_by_start
+        for start in range(len(text) - SHORTEST_SECRET + 1):
+            for length in lengths_by_start.get(text[start : start + SHORTEST_SECRET], ()):
+                if start + length <= len(text) and text[start : start + length] in self._values:
+                    yield start, start + length
 
 
 class Secrets:
     """The credentials that a plugin was seen to hold, so that they can be masked wherever they turn up."""
 
     def __init__(self) -> None:
-        self._values: set[str] = set()
+        self.certain = _Values()
+        # These are masked in messages, but not in what a plugin reads.
+        self._doubtful = _Values()
 
-    def _add(self, values: Iterable[str]) -> None:
-        self._values.update(value for value in values if len(value) >= _SHORTEST_SECRET and MASK not in value)
+    def learn(self, value: str) -> None:
+        """Learn a value that is a credential."""
+        if len(value) >= SHORTEST_SECRET and MASK not in value and not names_a_release(value):
+            self.certain.add(value)
+
+    def _learn_pairs(self, pairs: Iterable[tuple[str, str]]) -> None:
+        for name, value in pairs:
+            if len(value) < SHORTEST_SECRET or not is_credential(name, value):
+                continue
+            if is_doubtful(name, value):
+                self._doubtful.add(value)
+            else:
+                self.learn(value)
 
     def learn_named(self, named: Mapping[str, str]) -> None:
         """Learn from headers or environment variables."""
         for name, value in named.items():
-            if is_secret_name(name):
-                # The credential alone too: without a scheme such as "Bearer", or a cookie's name.
-                self._add([value, value.rpartition(" ")[2], value.partition(";")[0].partition("=")[2]])
-            else:
-                self.learn_url(value)
-
-    def learn_used(self, environment: Mapping[str, str], sent: str) -> None:
-        """Learn the secret variables that were sent, whatever header or part of a URL carried them."""
-        self._add(
-            value for name, value in environment.items() if len(value) >= 12 and value in sent and is_secret_name(name)
-        )
+            self._learn_pairs(named_values(name, value))
+            self.learn_url(value)
 
     def learn_url(self, url: str) -> None:
-        if "@" in url:
-            self._add(info.rpartition(":")[2] for info in re.findall(_USER_INFO, url))
-        if "=" in url:
-            self._add(value for name, value in re.findall(_PARAMETER, url) if _is_credential(name, value))
+        """Learn from a URL's login and parameters."""
+        if "@" in url or "=" in url:
+            self._learn_pairs(url_values(url))
+
+    def learn_data(self, text: str) -> None:
+        """Learn the credentials that a server gave."""
+        for start, end in find_in_data(text):
+            # The `password` of a manual's example would take that word out of every other answer.
+            if not re.fullmatch(r"[A-Za-z_]{,15}", text[start:end]):
+                self.learn(text[start:end])
+
+    def _find(self, text: str) -> Iterator[Span]:
+        return chain(self.certain.find(text), self._doubtful.find(text))
 
     def mask(self, text: str) -> str:
         """Mask the known values, and change nothing else."""
-        for value in sorted(self._values, key=len, reverse=True):
-            text = text.replace(value, MASK)
-        return text
+        return replace_spans(text, self._find(text))
 
     def redact(self, text: str) -> str:
-        return redact(self.mask(text))
+        """Mask the known values, and all that looks like a credential."""
+        return mask_random_parameters(replace_spans(text, chain(self._find(text), find_in_message(text))))

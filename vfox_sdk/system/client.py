@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from ..model.errors import InputError, TransportError, VfoxSdkError
+from ..model.errors import TransportError, VfoxSdkError
 from .deadline import Deadline
-from .http import FinalRefusal, Refusal, Request, Response, cause_of
+from .http import FinalRefusal, Refusal, Request, Response, cause_of, checked_response
 from .outputs import replacing
 from .progress import download_progress
 from .system import System, discard
@@ -55,6 +55,7 @@ def follow_redirects(system: System, policy: RedirectPolicy, first: Url, request
             headers=_with_login(headers, current),
             timeout=time_limit.remaining,
             delay=0.0 if redirects else request.delay,
+            variables=dict(system.variables_read),
         )
         try:
             response = send(system, hop)
@@ -98,12 +99,10 @@ def send(system: System, request: Request) -> Response:
     system.requests.append(request)
     asked = f"{request.method} {request.url}"
     try:
-        response: object = system.http(request)
+        response = checked_response(system.http(request))
     except VfoxSdkError as error:
         system.note_failure(asked, error)
         raise
-    if not isinstance(response, Response):
-        raise InputError(f"the HTTP handler must return a Response, not {type(response).__name__}")
     system.note_activity(asked, str(response.status_code))
     return response
 

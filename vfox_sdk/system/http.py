@@ -9,7 +9,7 @@ from attrs import Factory, field, frozen
 
 from ..model import limits
 from ..model.errors import InputError, LimitError, TransportError
-from ..model.secrets import redact, redact_headers
+from ..model.secrets import Secrets, redact_headers
 from ..model.text import to_bytes
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -62,23 +62,37 @@ def _as_body(body: str | bytes | Iterator[bytes]) -> bytes | Iterator[bytes]:
     return to_bytes(body) if isinstance(body, str) else body
 
 
-@frozen
+@frozen(repr=False)
 class Request:
     """What a plugin or its host asks of a transport."""
 
     method: str
-    url: str = field(repr=lambda url: repr(redact(url)))
-    headers: Mapping[str, str] = field(factory=dict, hash=False, repr=lambda headers: repr(redact_headers(headers)))
+    url: str
+    headers: Mapping[str, str] = field(factory=dict, hash=False)
     # Seconds that the whole exchange may take.
-    timeout: float = field(default=30.0, eq=False, repr=False, kw_only=True)
+    timeout: float = field(default=30.0, eq=False, kw_only=True)
     # Seconds until the answer's headers must have come, if that is sooner.
-    header_timeout: float | None = field(default=None, eq=False, repr=False, kw_only=True)
+    header_timeout: float | None = field(default=None, eq=False, kw_only=True)
     # Seconds to wait before a retry is sent. Only the real network waits.
-    delay: float = field(default=0.0, eq=False, repr=False, kw_only=True)
+    delay: float = field(default=0.0, eq=False, kw_only=True)
     # Whether every known compression is undone. If not, gzip is asked for and undone unless the headers say otherwise.
-    decompress: bool = field(default=False, eq=False, repr=False, kw_only=True)
+    decompress: bool = field(default=False, eq=False, kw_only=True)
+    # The variables that the plugin has read, some of which may be credentials that it sends.
+    variables: Mapping[str, str] = field(factory=dict, eq=False, kw_only=True)
     # Whether the body is bound for a file, and so may be of any size.
-    download: bool = field(default=False, eq=False, repr=False, kw_only=True)
+    download: bool = field(default=False, eq=False, kw_only=True)
+
+    def teach(self, secrets: Secrets) -> Secrets:
+        """Add the credentials that this request shows to `secrets`, and give those."""
+        secrets.learn_named(self.variables)
+        secrets.learn_named(self.headers)
+        secrets.learn_url(self.url)
+        return secrets
+
+    def __repr__(self) -> str:
+        secrets = self.teach(Secrets())
+        headers = {name: secrets.mask(value) for name, value in redact_headers(self.headers).items()}
+        return f"Request(method={self.method!r}, url={secrets.redact(self.url)!r}, headers={headers!r})"
 
 
 @frozen
@@ -121,6 +135,13 @@ class Response:
 
 
 Transport = Callable[[Request], Response]
+
+
+def checked_response(answer: object) -> Response:
+    """What a user's transport returned, which must be a response."""
+    if not isinstance(answer, Response):
+        raise InputError(f"the HTTP handler must return a Response, not {type(answer).__name__}")
+    return answer
 
 
 def from_the_start(transport: Transport) -> Transport:

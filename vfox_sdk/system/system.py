@@ -119,7 +119,8 @@ class System:
             self.trace(self._activity_line(asked, outcome))
 
     def note_failure(self, asked: str, error: VfoxSdkError) -> None:
-        """Keep a request or a command that ended in an error."""
+        """Keep a request or a command that ended in an error, and mask in the error what only we know to be secret."""
+        error.args = (self.redact(str(error)),)
         self.note_activity(asked, "no answer" if isinstance(error, UnmatchedError) else f"failed: {error}")
 
     def recent_activity(self, count: int = 5) -> list[str]:
@@ -139,7 +140,6 @@ class System:
         """Mask every credential that the plugin has read or sent, and all that looks like one."""
         self._secrets.learn_named(self.variables_read)
         for request in self.requests[self._requests_learned :]:
-            self._secrets.learn_named(request.headers)
-            self._secrets.learn_url(request.url)
+            request.teach(self._secrets)
         self._requests_learned = len(self.requests)
         return self._secrets.redact(text)

@@ -1,0 +1,225 @@
+"""What a credential looks like: by its name, by its place in a URL or a document, or by its own prefix.
+
+The patterns stay text until they are used, since most runs never need them.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal
+
+MASK = "REDACTED"
+
+# Where a credential starts and ends in a text.
+Span = tuple[int, int]
+
+# Names
+
+_SECRET_NAME = r"""(?ix)
+    token | secret | passw | passphrase | credential | signature | sess(ion|id) | cookie | bearer | jwt
+    | authoriz | authentic | (api|access|private|licen[cs]e|subscription).?key
+    | (^|[^a-z]) (auth|sig|pass|pat|sas|sid|sess|hmac|otp|ticket) ($|[^a-z]) | (?-i:^pwd?$)
+"""
+_VAGUE_NAME = r"(?i)^(t|k|code)$|(^|[^a-z])key($|[^a-z])|(?-i:[a-z]Key)$"
+# These only look secret: the place in a list of pages, and what a server says about logging in.
+_HARMLESS_NAME = r"(?i)(page|paging|pagination|next|continuation|continue|cursor).?token$|^(www|proxy)-authenticate$"
+
+
+@lru_cache(maxsize=1024)
+def kind_of_name(name: str) -> Literal["secret", "vague", "harmless"]:
+    """What the name of a header, a parameter or a variable says of its value. A vague one, as `key` is, says little."""
+    if re.search(_HARMLESS_NAME, name):
+        return "harmless"
+    if re.search(_SECRET_NAME, name):
+        return "secret"
+    return "vague" if re.search(_VAGUE_NAME, name) else "harmless"
+
+
+# Values
+
+_WORD = r"[A-Z]?[a-z]+\d{0,3}|\d+(?:[a-z]{1,5}\d{0,3})?"
+_RELEASE = r"""(?ix)
+    \d\.\d | (^|[^a-z]) (linux|darwin|macos|windows|x64|x86|amd64|arm64|aarch64|stable|latest|nightly|lts) ($|[^a-z])
+"""
+# A value that is masked already, a flag, or the place for a value in a template or a script.
+_NO_VALUE = rf"{MASK}|(?i:true|false|null|none|nil)$|\$[{{(]|\$[A-Z_]+$|\{{.*\}}$|%s$|<.*>$|\*+$"
+# Long, with letters and digits, and without the dots and slashes of a version or a path.
+_RANDOM_LOOKING = r"(?=\D*\d)(?=.*[A-Za-z]{2})[\w\-+=%]{20,}|eyJ.*"
+
+
+def is_words(value: str) -> bool:
+    """Whether a value is made of ordinary words and numbers, none of which says that it is a secret."""
+    is_spelled_out = all(re.fullmatch(_WORD, piece) for piece in re.split(r"[-_./+]", value))
+    return is_spelled_out and not re.search(_SECRET_NAME, value)
+
+
+def names_a_release(value: str) -> bool:
+    """Whether a value is a version, a platform or a channel, such as `release-2.0.0` or `linux-x64`."""
+    return re.search(_RELEASE, value) is not None and is_words(value)
+
+
+def is_placeholder(value: str) -> bool:
+    """Whether a value is empty, masked already, or only stands for one."""
+    return not value or re.match(_NO_VALUE, value) is not None
+
+
+def looks_random(value: str) -> bool:
+    """Whether a value could be a token, or just as well a commit or an id."""
+    return re.fullmatch(_RANDOM_LOOKING, value) is not None
+
+
+def is_credential(name: str, value: str) -> bool:
+    """Whether a named value may be a credential."""
+    kind = kind_of_name(name)
+    if kind == "harmless" or is_placeholder(value):
+        return False
+    return kind == "secret" or (len(value) >= 6 and not names_a_release(value))
+
+
+# URLs
+
+# JSON may spell `&` as `\u0026` and `/` as `\/`. The punctuation after a URL is no part of it.
+PARAMETER = r"""(?x)
+    (?: [?&;\#] | \\u0026 ) (?P<name> [\w.\-%\[\]]{1,100} ) =
+    (?P<value> (?: [^&\#\s"'<>\\] | \\/ )* [^&\#\s"'<>\\:,.)] )
+"""
+_UP_TO_LAST_AT = r"""(?x)
+    : (?: \\?/ ){2} (?P<user> [^/?\#\s"'<>\\:\[]* ) (?: : (?P<rest> [^\s"]{0,2048} ) )? @
+"""
+_CERTAIN_HOST = r"(?:(?:[\w-]+\.)+[A-Za-z]{2,}|\d+(?:\.\d+){3}|localhost|[\w-]+:\d+|\[[\da-fA-F:]+\])(?![\w@-])"
+_PORT_AND_PATH = r"(?:\d+|\$?\{\w*\}|\$[A-Z_]+|%[sd])\\?[/?#',)<]"
+
+
+def find_logins(text: str) -> Iterator[tuple[Span, Span]]:
+    """The user and the password of each URL. People leave `/`, `#` and `@` in a password unescaped, too."""
+    pattern, position = re.compile(_UP_TO_LAST_AT), 0
+    while "@" in text and (found := pattern.search(text, position)):
+        if found["rest"] is None:
+            yield found.span("user"), (found.end("user"), found.end("user"))
+            position = found.end()
+            continue
+        start = found.start("rest")
+        end = _end_of_password(text, found["user"], start, found.end())
+        if end is not None:
+            yield found.span("user"), (start, end)
+        position = start if end is None else end
+
+
+def _end_of_password(text: str, user: str, start: int, limit: int) -> int | None:
+    """Which `@` ends the password. None if what follows the colon is a port, with an `@` later in the path."""
+    signs = [start + found.start() for found in re.finditer("@", text[start:limit])]
+    before_host = next((at for at in signs if re.match(_CERTAIN_HOST, text[at + 1 : at + 256])), None)
+    if re.match(_PORT_AND_PATH, text[start:limit]):
+        is_host = "." in user or user == "localhost"
+        return None if is_host or before_host is None or text[before_host - 1] == "/" else before_host
+    if before_host is not None:
+        return before_host
+    return max(at for at in signs if not re.search("[/?#]", text[signs[0] : at]))
+
+
+# Documents and command lines
+
+_FIELD = r"""(?ix)
+    (?P<name> token | secret | passw(?:or)?d | passphrase | credentials? | authorization | jwt | session.?id
+        | (?:api|access|secret|private|license).?key )
+    (?: \\?["'] )? (?P<separator> [ \t]*[:=>]\s{0,40} | [ ](?:content|value)= )
+    (?: " (?P<double_quoted> (?: [^"\\\n] | \\. ){1,8192} ) "
+      | ' (?P<single_quoted> [^'\n]{1,8192} ) '
+      | (?: \\" )? (?P<bare> (?: (?:bearer|basic|token)[ ] )? [^\s"'\\<>&,;(){}\[\]]++ ) (?! [(\[{] )
+    )
+"""
+_SCHEME = r"(?i)(?:bearer|basic|token) "
+# What a package's list of dependencies or a manual has under a name such as `jsonwebtoken`.
+_NOT_A_FIELD_VALUE = r"[\^~<>=v ]*\d+(?:\.[\dx*]+)+|\.{0,2}/\w+/|(?:npm|workspace|file):|.*:\\?/\\?/"
+# In each of these, the last group that matched is the credential.
+_SELF_EVIDENT = r"""(?x)
+    (?= [ghnpxsdAeBb-] ) (?:
+        (?<![A-Za-z0-9]) (
+            (?: gh[pousr]_ | github_pat_ ) \w{8,}
+            | gl(?:pat|dt|rt|cbt|ptt|oas)- [\w-]{8,} (?: \.\w\w\.\w{9} )?
+            | (?: npm_ | hf_ | [sr]k_live_ | AKCp ) [A-Za-z0-9]{24,}
+            | (?: pypi-AgE | xox[abprs]- | sk-ant- | sk-proj- | dckr_pat_ | AIza ) [\w-]{20,}
+            | A[KS]IA [A-Z0-9]{16} \b
+            | eyJ [\w-]{8,2048} \. eyJ [\w-]{8,} \. [\w-]*
+        )
+        | \b[Bb]earer [ ] (?! [a-z]+\b[^\w.~+/-] ) ( [\w.~+/-]{12,} =* )
+        | -----BEGIN[A-Z ]{1,20}PRIVATE[ ]KEY----- (?: \\[rn] | \s )* ( [^-]+? ) (?: \\[rn] | \s )* -----END
+    )
+"""
+_ONLY_IN_MESSAGES = r"""(?x)
+    \s (?: -u | --user | --proxy-user ) [ =] ["']? [^\s:"']+ : (?! // ) ( [^\s"']+ )
+    | \s -- [a-z-]{0,20} (?: token | password | secret | api-key ) [ ] ["']? ( [^\s"'-] [^\s"']{5,} )
+    | ["'] (?i:cookie): [ ]? ( [^"'\n]+ )
+    # Go takes the start of a password that has a `/` or a `#` for a port.
+    | parse [ ] \\?" \w+ :// [^:"/]* : ( [^"@]+? ) (?= \\?": [ ] invalid [ ] port )
+    | invalid [ ] port [ ] \\?": ( .+? ) \\?" [ ] after [ ] host
+"""
+
+
+def _find_fields(text: str) -> Iterator[Span]:
+    """The values of fields such as `"access_token": "..."`, in JSON, YAML, XML, forms and scripts."""
+    for found in re.finditer(_FIELD, text):
+        assert found.lastgroup
+        start, end = found.span(found.lastgroup)
+        if scheme := re.match(_SCHEME, found[found.lastgroup]):
+            start += scheme.end()
+        if found.lastgroup == "bare":
+            end = found.start("bare") + len(found["bare"].rstrip(".:"))
+        before = text[max(found.start() - 20, 0) : found.start()]
+        name = re.split(r"[^\w-]", before)[-1] + found["name"]
+        is_prose = found.lastgroup == "bare" and found["separator"] != "=" and not scheme
+        if kind_of_name(name) == "secret" and _is_field_secret(name.lower(), text[start:end], is_prose):
+            yield start, end
+
+
+def _is_field_secret(name: str, value: str, is_prose: bool) -> bool:
+    if len(value) < 4 or is_placeholder(value) or re.match(_NOT_A_FIELD_VALUE, value) or names_a_release(value):
+        return False
+    if is_prose:
+        # As in "no token: please set one", or in `token = args.token`.
+        return not re.fullmatch(r"[A-Za-z_.:]{1,15}|[a-z_.]+", value)
+    if " " in value:
+        return "pass" in name
+    # Homebrew and parsers call the name of a thing its token.
+    return not (name == "token" and is_words(value) and not re.search(r"\d\d", value))
+
+
+def _find_last_groups(pattern: str, text: str) -> Iterator[Span]:
+    for found in re.finditer(pattern, text):
+        assert found.lastindex
+        if not is_placeholder(found[found.lastindex]):
+            yield found.span(found.lastindex)
+
+
+def find_in_data(text: str) -> Iterator[Span]:
+    """The credentials in text that a plugin reads. Masking anything else there would change the plugin's result."""
+    for user, password in find_logins(text):
+        name = text[slice(*user)]
+        if not is_placeholder(text[slice(*password)]):
+            yield password
+        if len(name) >= 8 and not (is_words(name) or is_placeholder(name) or name in _USERS_OF_TOKENS):
+            yield user
+    for found in re.finditer(PARAMETER, text):
+        name, value = found.groups()
+        if is_credential(name, value) and (kind_of_name(name) == "secret" or not is_words(value)):
+            yield found.span("value")
+    yield from _find_fields(text)
+    yield from _find_last_groups(_SELF_EVIDENT, text)
+
+
+# The fixed user names that go with a token as the password.
+_USERS_OF_TOKENS = ("x-access-token", "x-token-auth", "gitlab-ci-token", "__token__")
+
+
+def find_in_message(text: str) -> Iterator[Span]:
+    """All that may be a credential, in text that a person reads."""
+    for user, password in find_logins(text):
+        login = text[user[0] : password[1]]
+        if login not in ("", "git") and not re.fullmatch(rf"{MASK}[\w()-]*", login):
+            yield user[0], password[1]
+    for found in re.finditer(PARAMETER, text):
+        if is_credential(*found.groups()):
+            yield found.span("value")
+    yield from _find_fields(text)
+    yield from _find_last_groups(_SELF_EVIDENT, text)
+    yield from _find_last_groups(_ONLY_IN_MESSAGES, text)
