@@ -125,5 +125,7 @@ def test_smoke_of_the_example_backend(server):
     server.routes[f"/greet/1.2.0-{system}-{arch}.tar.gz"] = build_archive(
         "a.tar.gz", program("top/bin/greet", "hi")
     ).data
-    done = cli("plugin", "smoke", "--tool", "greet", "--option", f"registry={server.url}", "--", "greet", "you", cwd=BACKEND)
+    done = cli(
+        "plugin", "smoke", "--tool", "greet", "--option", f"registry={server.url}", "--", "greet", "you", cwd=BACKEND
+    )
     assert done.stdout.endswith("==> run: greet you\nhi you\n==> delete: 1.2.0\nPASS\n"), done.stderr

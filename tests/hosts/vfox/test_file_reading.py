@@ -1,12 +1,14 @@
-"""Reading lines, which are read before they are asked for."""
+"""Files on vfox: lines that are read before they are asked for, the size limit, and files left open."""
 
 import io
+import os
 import random
 import tracemalloc
 
 import pytest
+from support import needs_posix
 
-from vfox_sdk import LimitError, shell
+from vfox_sdk import LimitError, load_plugin, shell
 from vfox_sdk.model import limits
 
 
@@ -71,3 +73,21 @@ def test_a_read_stops_at_the_limit(lua, tmp_path, monkeypatch, format):
 
 def test_popen_gives_nil_for_a_command_that_cannot_start(lua):
     assert lua('return tostring((io.popen("\\0")))', commands=shell) == "nil"
+
+
+@pytest.mark.parametrize("key", ["[1]", ".name"])
+def test_a_file_takes_no_field(lua, key):
+    assert "userdata" in lua(f"return select(2, pcall(function() io.tmpfile(){key} = 9 end))")
+
+
+@needs_posix("/dev/fd")
+def test_files_that_are_never_closed_do_not_pile_up(make_plugin):
+    path = make_plugin("""function PLUGIN:PreUse()
+        for i = 1, 1000 do io.open(RUNTIME.pluginDirPath .. "/main.lua"):read() end
+        return { version = "" }
+    end""")
+    before = len(os.listdir("/dev/fd"))
+    with load_plugin(path) as plugin:
+        plugin.pre_use("")
+        assert len(os.listdir("/dev/fd")) - before < 300
+    assert len(os.listdir("/dev/fd")) <= before

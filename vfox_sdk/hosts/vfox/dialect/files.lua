@@ -43,7 +43,8 @@ local function as_file(number, ...)
     if not number then
         return nil, ...
     end
-    return setmetatable({ [NUMBER] = number, [STATE] = new_state(number, ...) }, file_meta)
+    local file = setmetatable({ [NUMBER] = number, [STATE] = new_state(number, ...) }, file_meta)
+    return rt.tables.guard(file)
 end
 
 --- Calls a service that opens a file. Gives the file, or nil and the reason.
