@@ -75,7 +75,7 @@ end
 rt.where = where
 
 -- The latest error whose kind is known, and the latest one that was a crash. `LuaError` lists the kinds.
-local marked, marked_kind, last_crash
+local marked, marked_kind, last_crash = nil, "crash", nil
 
 local function mark(problem, kind)
     marked, marked_kind = problem, kind
