@@ -1,17 +1,19 @@
 """The Python side of `loader.lua`."""
 
-from ...lua.vm import PartServices
 from ...model.text import for_system
+from ..description import LoaderServices
 from .description import HOST
 from .versions import dotted_version
 
 
-class Services(PartServices):
-    def layout(self, directory: str) -> tuple[list[str] | None, str]:
-        """The files to run and `package.path`, or nil and why the plugin is refused."""
+class Services(LoaderServices):
+    """Looks at the plugin's folder, and compares versions."""
+
+    def layout(self, directory: str) -> tuple[list[str], str] | tuple[None, None, str]:
+        """The files to run and `package.path`, or else why the plugin is refused."""
         layout = HOST.layout(for_system(directory))
         if layout.problem:
-            return None, layout.problem
+            return None, None, layout.problem
         files, patterns = layout.absolute(for_system(directory))
         return files, ";".join(patterns)
 
