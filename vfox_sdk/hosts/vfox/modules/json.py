@@ -8,9 +8,11 @@ import orjson
 from ....lua.vm import Latin1Data, PartServices
 from ....model import limits
 from ....model.text import valid_utf8
+from ...json_text import lua_size
 
 # An escaped backslash, a surrogate pair, or the escape of any other character past ASCII.
 _WIDE_ESCAPE = r"\\(?:\\|u((?i:d[89ab][0-9a-f]{2}))\\u((?i:d[c-f][0-9a-f]{2}))|u(?!00[0-7])([0-9a-fA-F]{4}))"
+# Any null that does not follow a key. It may also be inside a string.
 _NULL_IN_LIST = re.compile(r"null(?<!:null)(?<!: null)")
 
 
@@ -41,14 +43,15 @@ def _describe(error: orjson.JSONDecodeError, source: str) -> str:
 
 
 class Services(PartServices):
+    """The Python side of `json.decode`."""
+
     def decode(self, source: str) -> Latin1Data | tuple[None, str]:
+        """The value, or nil and Go's message. The text is parsed with one character for each byte, as Lua has it."""
         if "\\u" in source:
             source = re.sub(_WIDE_ESCAPE, _unescape, source)
         if not source.isascii():
             source = valid_utf8(source).encode().decode("latin-1")
-        # Only a very large text is worth counting: a table or a string costs Lua up to 100 bytes.
-        items = sum(map(source.count, ",[{")) if len(source) > limits.MIB else len(source)
-        self.vm.reserve(len(source) + 100 * items)
+        self.vm.reserve(lua_size(source))
         try:
             value = orjson.loads(source)
         except orjson.JSONDecodeError as error:

@@ -3,17 +3,16 @@
 import re
 
 from ....lua.vm import PartServices
-
-# Go's white space. Python's has four control characters more.
-_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+from ...strings import WHITE_SPACE
 
 
 class Services(PartServices):
-    def trim(self, text: str, cutset: str = _SPACE) -> str:
+    """For strings that are not all ASCII."""
+
+    def trim(self, text: str, cutset: str) -> str:
+        """The text without any of these characters at its ends."""
         return text.strip(cutset)
 
     def fields(self, text: str) -> list[str]:
-        return re.findall(f"[^{_SPACE}]+", text)
-
-    def characters(self, text: str) -> list[str]:
-        return list(text)
+        """The words between white space."""
+        return re.findall(f"[^{WHITE_SPACE}]+", text)
