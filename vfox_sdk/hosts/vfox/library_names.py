@@ -1,10 +1,10 @@
 """What a call's last name tells about vfox's library."""
 
-# These return without calling a function of the author's, unless it is a metamethod. `pcall` and `sort` are not here.
+# No recursion runs through these, unless by a metamethod. `pcall` and `sort` are not here, since they call back.
 SELF_CONTAINED = frozenset(
     """
     assert collectgarbage error getfenv getmetatable ipairs loadfile loadstring newproxy next pairs print printTable
-    rawequal rawget rawset select setfenv setmetatable tonumber tostring type unpack loadlib seeall
+    rawequal rawget rawset require select setfenv setmetatable tonumber tostring type unpack loadlib seeall
     byte char dump find format gfind gmatch len lower match rep reverse sub upper
     concat getn insert maxn remove
     abs acos asin atan atan2 ceil cos cosh deg exp floor fmod frexp ldexp log log10 max min mod modf pow rad random

@@ -99,6 +99,11 @@ package.loaders = loaders
 local LOADING = {}
 
 function globals.require(name)
+    -- Plugins call it inside comparators too.
+    local known = loaded[name]
+    if known and known ~= LOADING then
+        return known
+    end
     name = text(name, 1, "require")
     if rawequal(loaded[name], LOADING) then
         fail("loop or previous error loading module: " .. name)
