@@ -1,6 +1,7 @@
 """What recorded cases can't show of mise's modules: confinement, limits, deadlines and round trips."""
 
 import json
+import tracemalloc
 
 import pytest
 from hypothesis import given, settings, strategies as st
@@ -95,6 +96,16 @@ def test_nested_matches_are_searched_once(run):
 
 def test_a_page_is_read_up_to_mises_limit_of_elements(run):
     assert run('return #html.parse(("<br>"):rep(100002)):find("br").nodes') == "100000"
+
+
+def test_pages_that_are_no_longer_used_are_freed(run):
+    tracemalloc.start()
+    try:
+        run('local page = ("x"):rep(2 ^ 20) for _ = 1, 40 do html.parse(page) end')
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 40 * limits.MIB
 
 
 def test_tables_nested_past_the_limit_are_not_encoded(run):

@@ -3,6 +3,9 @@ local rt, python = ...
 
 -- The handles of the pages that Lua has collected. Python frees them at the next parse.
 local collected = {}
+-- Lua does not feel the memory that pages take in Python, so we make it collect after this much text.
+local BYTES_BETWEEN_COLLECTIONS = 8 * 2 ^ 20
+local bytes_since_collection = 0
 
 --- Userdata that lives as long as any element of a page does.
 local function lifetime_of(handle)
@@ -83,10 +86,21 @@ function methods:attr(name)
     return self.node.attributes[name]
 end
 
-local function parse(source)
-    local released = collected
+--- The handles that Python may free before it parses a page of this size.
+local function take_collected(size)
+    bytes_since_collection = bytes_since_collection + size
+    if bytes_since_collection > BYTES_BETWEEN_COLLECTIONS then
+        bytes_since_collection = 0
+        collectgarbage()
+    end
+    local handles = collected
     collected = {}
-    local handle = python("parse", tostring(source), released)
+    return handles
+end
+
+local function parse(source)
+    source = tostring(source)
+    local handle = python("parse", source, take_collected(#source))
     local page = { handle = handle, elements = {}, lifetime = lifetime_of(handle) }
     -- mise's `parse` leaves the methods in this global, whatever the plugin kept there.
     rawset(rt.globals, "Node", methods)
