@@ -1,0 +1,121 @@
+"""The record that `check` and `snapshot` read."""
+
+from collections import Counter
+
+import pytest
+from faulty import SOUND, available, hook, package, upstream
+from support import write_tree
+
+from vfox_sdk import Response, Router, load_plugin, record, replay
+from vfox_sdk.hosts import find_host
+from vfox_sdk.model.platform import Platform
+from vfox_sdk.observe import observe
+
+LINUX, WINDOWS = Platform("linux", "amd64"), Platform("windows", "amd64")
+
+
+@pytest.fixture(params=["vfox", "mise"])
+def host(request):
+    return find_host(request.param)
+
+
+@pytest.fixture
+def observed(tmp_path, host):
+    def run(changes, **options):
+        folder = write_tree(tmp_path / "plugin", SOUND | changes)
+        (found,) = observe(folder, [host], **{"http": upstream(), "platforms": [LINUX], **options}).records
+        return found
+
+    return run
+
+
+def test_a_call_holds_its_context_result_and_requests(observed):
+    found = observed(package(before='up.get("/sum")'), stages=["install"])
+    assert [call.stage for call in found.calls] == ["loading", "listing", "install", "install", "install"]
+    assert found.calls_in("listing")[0].versions == ("2.0.0", "1.10.0", "1.9.0")
+
+    call = found.calls_in("install")[1]
+    assert call.context["version"] == "1.10.0"
+    assert call.result.url == "https://a.test/demo-1.10.0.tar.gz"
+    assert call.result_keys == {"version": "value", "url": "value"}
+    assert str(call.definition) == "hooks/pre_install.lua:2"
+    (exchange,) = call.exchanges
+    assert exchange.response.read().startswith(b"abab")
+    assert str(exchange.place) == "lib/up.lua:4"
+
+
+def test_a_fault_call_names_its_fault_and_its_baseline(observed):
+    found = observed({}, stages=["faults"])
+    faulted = found.calls_in("faults")
+    assert "cut-off JSON" in [call.fault.name for call in faulted]
+    assert all(call.baseline is found.calls_in("listing")[0] and call.error for call in faulted)
+
+
+def test_commands_succeed_print_and_fail(observed):
+    code = 'if io.popen("ls"):read("*l") then os.execute("printed") end if os.execute("a") ~= 0 then os.execute("failed") end'
+    found = observed(hook("PostInstall", code), stages=["variants"])
+    assert {run.command.line for call in found.calls for run in call.commands} == {"ls", "a", "printed", "failed"}
+
+
+@pytest.mark.parametrize(
+    ("code", "guess"),
+    [
+        ('os.execute("mkdir x")', ""),
+        ('io.popen("mkdir x"):close()', ""),
+        ('local p = io.popen("mkdir x") if p then p:close() end', ""),
+        ('local p = io.popen("ls") local _ = p:read("*a")', "the output of `ls`"),
+        ('local _ = io.popen("uname -m"):read("*a")', ""),
+        ('os.execute("curl -o list") io.open("list")', "the file list"),
+        ('os.getenv("PATH")', "the variable PATH"),
+    ],
+)
+def test_a_call_says_what_it_used_that_was_made_up(observed, code, guess):
+    assert observed(available(code), stages=["listing"]).calls_in("listing")[0].guess == guess
+
+
+def test_a_refused_platform_gets_no_further_call_even_offline(observed):
+    refusing = package(before='assert(RUNTIME.osType ~= "windows", "no Windows") up.index()')
+    found = observed(refusing, platforms=[LINUX, WINDOWS], offline=True)
+    assert found.support(WINDOWS) == "refused"
+    assert found.support(LINUX) == "unknown"
+    assert [call.platform for call in found.calls_in("lifecycle")] == [LINUX]
+
+
+def test_the_source_adds_platforms_unless_some_are_declared(observed):
+    changes = available('local _ = { ["freebsd/arm64"] = 1, riscv64 = 2 }')
+    assert list(map(str, observed(changes, platforms=[], stages=[]).platforms[6:])) == [
+        "freebsd/arm64",
+        "linux/riscv64",
+    ]
+    assert observed(changes, stages=[]).platforms == (LINUX,)
+
+
+def test_post_install_has_what_pre_install_left_in_the_vm(observed):
+    found = observed(package(before="KEPT = {}") | hook("PostInstall", "local _ = KEPT.x"), stages=["lifecycle"])
+    assert [call.error for call in found.calls if call.hook == "PostInstall"] == [None] * 3
+
+
+def test_a_mirror_and_a_download_are_answered_without_the_upstream(observed):
+    asked, router = Counter(), upstream()
+    download = 'require("http").download_file({ url = up.url .. "/big.zip" }, ctx.sdkInfo.demo.path .. "/big.zip")'
+    changes = available('up.url = os.getenv("DEMO_MIRROR") or up.url') | hook("PostInstall", download)
+    found = observed(changes, http=lambda request: asked.update([request.url]) or router(request))
+    assert asked == {"https://a.test/index": 1}
+    assert [call.versions[:1] for call in found.calls_in("mirrors")] == [("2.0.0",), ("2.0.0",)]
+
+
+def test_each_call_replays_from_the_start(observed, tmp_path):
+    flaky = Router().get("https://a.test/flaky", Response(404), Response(200)).get("*", upstream())
+    ask = 'require("http").get({ url = up.url .. "/flaky" }).status_code'
+    changes = available(f"assert({ask} == 404) assert({ask} == 200)")
+    with record(tmp_path / "r.json", flaky) as recorder:
+        load_plugin(write_tree(tmp_path / "live", SOUND | changes), http=recorder).available()
+    found = observed(changes, http=replay(tmp_path / "r.json"), platforms=[LINUX, WINDOWS], stages=["listing"])
+    assert [call.error for call in found.calls_in("listing")] == [None, None]
+
+
+def test_running_out_of_time_is_recorded(observed):
+    assert observed({}, timeout=1e-6, stages=["listing"]).unfinished == {
+        "loading": "the timeout of 1e-06s ran out",
+        "listing": "the timeout of 1e-06s ran out",
+    }

@@ -1,0 +1,65 @@
+"""What a command seems to do, since none is run, and whether the plugin looks at its output."""
+
+import re
+
+from ..lua.syntax.tree import Node
+from ..system.commands import CommandResult
+from .sources import SourceFile
+from .trial import CommandMode
+
+STAND_IN_NAME = "stand-in-1.0.0"
+
+
+def made_up_result(line: str, mode: CommandMode, folder: str) -> CommandResult:
+    """The result of any other command. `folder` is where a path that it prints may lie."""
+    if mode == "failing":
+        return CommandResult(1)
+    if mode == "silent":
+        return CommandResult()
+    if echoed := re.search(r"""(?:&&|\bthen)\s*echo\s+["']?([\w.-]+)""", line):
+        return CommandResult(0, echoed[1] + "\n")
+    prints_a_path = re.match(r"\s*(find|pwd|mktemp|realpath|readlink|which|where|command -v|ls -d)\b", line)
+    return CommandResult(0, f"{folder}/{STAND_IN_NAME}\n" if prints_a_path else f"{STAND_IN_NAME}\n")
+
+
+def drops_output(file: SourceFile, line: int) -> bool:
+    """Whether the source shows that nothing reads the output of the `popen` or `exec` on this line."""
+    tree = file.tree
+    functions = [
+        node
+        for node in file.nodes("field")
+        if tree.member_name(node) in ("popen", "exec") and tree.line(node) <= line <= _last_line(file, node)
+    ]
+    return bool(functions) and all(_is_dropped(file, function) for function in functions)
+
+
+def _last_line(file: SourceFile, function: Node) -> int:
+    return file.tree.tokens.lines[file.parents[function].last]
+
+
+def _is_dropped(file: SourceFile, function: Node) -> bool:
+    call = file.parents[function]
+    if call.kind != "call":
+        return False
+    # `pcall(cmd.exec, line)` gives the output as its second result.
+    position = 0 if call.callee is function else 1
+    holder = file.parents[call]
+    if holder.kind == "call" and file.tree.called_name(holder) == "assert":
+        holder = file.parents[holder]
+    statement = file.parents.get(holder)
+    if holder.kind == "list" and statement and statement.kind == "local" and len(statement.values) == 1:
+        return all(_is_only_closed(file, name) for name in statement.targets[position : position + 1])
+    return holder.kind == "statement" or _is_close(file, holder)
+
+
+def _is_close(file: SourceFile, node: Node) -> bool:
+    return node.kind == "method" and file.tree.member_name(node) in ("close", "write", "flush")
+
+
+def _is_only_closed(file: SourceFile, declared: Node) -> bool:
+    """Whether a local is only tested, written to or closed, in the rest of its block."""
+    block = next(each for each in file.ancestors(declared) if each.kind == "block")
+    name = file.tree.text(declared)
+    uses = (use for use in file.nodes("name") if declared.first < use.first <= block.last)
+    holders = (file.parents[use] for use in uses if file.tree.text(use) == name)
+    return all(each.kind == "if" or file.tree.text(each) == f"not{name}" or _is_close(file, each) for each in holders)

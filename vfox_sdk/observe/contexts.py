@@ -1,0 +1,67 @@
+"""The context for a trial's hook, with the folders and files that it names."""
+
+import os
+from typing import Any
+
+from ..model.errors import PluginError
+from ..model.results import Package, Sdk
+from .trial import Trial
+
+# The version to use where no upstream gives one.
+MADE_UP_VERSION = "1.0.0"
+SDKS_FOLDER = "sdks"
+
+_HOOKS_WITHOUT_FOLDERS = ("Available", "PreInstall", "BackendListVersions", "BackendListTools")
+
+
+def prepare_context(trial: Trial, plugin_name: str, root: str) -> dict[str, Any]:
+    """Make the folders under `root`, and give every field that the hook's context may have on some host."""
+    offered: dict[str, Any] = {"version": trial.version, "tool": trial.tool, "query": trial.tool}
+    if trial.hook in _HOOKS_WITHOUT_FOLDERS:
+        return offered if trial.version else {"tool": trial.tool}
+
+    project, downloads = os.path.join(root, "project"), os.path.join(root, "downloads")
+    os.mkdir(project)
+    os.mkdir(downloads)
+    offered |= {"cwd": project, "config_root": project, "download_path": downloads, "scope": "project"}
+
+    if trial.hook == "PreUse":
+        installed = (_install(trial, plugin_name, Package(version=each), root)[0] for each in trial.installed_versions)
+        listed = {sdk.version: Sdk(sdk.name, sdk.version, trial.host.root_of(sdk)) for sdk in installed}
+        return offered | {"installed_sdks": listed}
+    if trial.legacy_file:
+        path = os.path.join(project, trial.legacy_file.name)
+        with open(path, "wb") as file:
+            file.write(trial.legacy_file.content)
+        about_file = {"filepath": path, "filename": trial.legacy_file.name, "strategy": "specified"}
+        return offered | about_file | {"installed_versions": trial.installed_versions}
+
+    package = trial.package or Package(version=trial.version or MADE_UP_VERSION)
+    main, *additions = _install(trial, plugin_name, package, root)
+    if trial.hook != "PostInstall":
+        additions = list(trial.host.additions_in_use(main, additions))
+    return offered | {
+        "main": main,
+        "version": main.version,
+        "runtime_version": main.version,
+        "path": main.path,
+        "install_path": main.path,
+        "root_path": trial.host.root_of(main),
+        "sdk_info": {sdk.name: sdk for sdk in (main, *additions)},
+    }
+
+
+def _install(trial: Trial, plugin_name: str, package: Package, root: str) -> tuple[Sdk, ...]:
+    """Make the empty folders of a package and its additions."""
+    sdks = os.path.join(root, SDKS_FOLDER)
+    try:
+        placed = trial.host.place_package(sdks, plugin_name, package)
+        for sdk in placed:
+            os.makedirs(sdk.path, exist_ok=True)
+    except (PluginError, OSError, ValueError):
+        # Some name can't be that of a folder here.
+        plain = Package(version=MADE_UP_VERSION)
+        if (plugin_name, package) == ("tool", plain):
+            raise
+        return _install(trial, "tool" if package == plain else plugin_name, plain, root)
+    return placed

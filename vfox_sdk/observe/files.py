@@ -1,0 +1,68 @@
+"""The files that a trial sees: the real ones, confined, less the download that was never made."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+
+from ..system.confinement import ConfinedFiles
+from ..system.files import is_inside
+
+
+class TrialFiles(ConfinedFiles):
+    """Calls `on_missing` with each path that the plugin wants and that is not there.
+
+    With `assumed_folder`, every file under that folder seems to exist, and so does the folder of every file written.
+    """
+
+    def __init__(self, root: str, on_missing: Callable[[str], object], assumed_folder: str | None) -> None:
+        super().__init__(root)
+        self._on_missing = on_missing
+        self._assumed_folder = assumed_folder
+        self._stand_in = os.path.join(root, "stand-in")
+
+    def for_reading(self, path: str) -> str:
+        real = super().for_reading(path)
+        if os.path.exists(real):
+            return real
+        self._on_missing(path)
+        if not self._is_assumed(real):
+            return real
+        with open(self._stand_in, "ab"):
+            return self._stand_in
+
+    def for_writing(self, path: str, *, follow: bool = True) -> str:
+        real = super().for_writing(path, follow=follow)
+        if not os.path.isdir(folder := os.path.dirname(real)):
+            self._on_missing(path)
+            if self._assumed_folder:
+                with suppress(OSError):
+                    os.makedirs(folder)
+        return real
+
+    def link_status(self, path: str) -> os.stat_result:
+        self._expect(path)
+        return super().link_status(path)
+
+    def list_folder(self, path: str) -> list[str]:
+        # Whatever it holds, a real install would have put more there.
+        self._on_missing(path)
+        return super().list_folder(path)
+
+    def replace(self, source: str, target: str) -> None:
+        self._expect(source)
+        super().replace(source, target)
+
+    def remove(self, path: str) -> None:
+        self._expect(path)
+        super().remove(path)
+
+    def _expect(self, path: str) -> None:
+        """Note that an entry is missing, and make it if it is assumed to exist."""
+        if self.for_reading(path) == self._stand_in:
+            with suppress(OSError), open(self.for_writing(path), "ab"):
+                pass
+
+    def _is_assumed(self, real: str) -> bool:
+        # A plugin that takes itself to be on Windows may write backslashes.
+        path = os.path.abspath(real.replace("\\", os.sep))
+        return self._assumed_folder is not None and is_inside(path, self._assumed_folder)

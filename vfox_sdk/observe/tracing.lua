@@ -1,0 +1,62 @@
+-- What a trial needs from inside the VM, on any host: the raw keys of a result, and the globals.
+local rt = ...
+local part = {}
+
+local DEEPEST, MOST_ITEMS = 4, 20
+
+--- Notes each key under `value` by its path, such as "addition[].url". A list is judged by its first items.
+local function note_keys(value, path, depth, keys)
+    if type(value) ~= "table" or depth > DEEPEST then
+        return keys
+    end
+    if rawget(value, 1) ~= nil then
+        for i = 1, MOST_ITEMS do
+            note_keys(rawget(value, i), path .. "[]", depth + 1, keys)
+        end
+        return keys
+    end
+    for key, item in next, value do
+        if type(key) == "string" then
+            local key_path = path == "" and key or path .. "." .. key
+            local is_blank = item == "" or (type(item) == "table" and next(item) == nil)
+            keys[key_path] = is_blank and "blank" or type(item) == "function" and "function" or "value"
+            if key == "addition" or key == "env_vars" or key == "env" then
+                note_keys(item, key_path, depth + 1, keys)
+            end
+        end
+    end
+    return keys
+end
+
+local result_keys = {}
+
+function rt.on_result(result)
+    result_keys = note_keys(result, "", 1, {})
+end
+
+function part.result_keys()
+    return result_keys
+end
+
+function part.metadata_keys()
+    return note_keys(rawget(rt.globals, "PLUGIN"), "", 1, {})
+end
+
+function part.global_names()
+    local names = {}
+    for name in next, rt.globals do
+        names[#names + 1] = type(name) == "string" and name or nil
+    end
+    return names
+end
+
+--- Plugins also tell the system by the separator at the start of `package.config`.
+function part.pose_as(system)
+    local package = rt.globals.package
+    local config = rawget(package, "config")
+    if config then
+        rawset(package, "config", (system == "windows" and "\\" or "/") .. string.sub(config, 2))
+    end
+end
+
+return part
