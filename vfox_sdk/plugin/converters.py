@@ -77,7 +77,9 @@ def read_context(data: Mapping[str, Any], cls: type) -> Any:
 
 def as_printed(data: Any, shape: Shape) -> Any:
     """A result as `plugin run` prints it: fields in order, map keys sorted, and null for what was left out."""
-    if data is None or shape.kind in ("text", "flag", "data"):
+    if shape.kind == "flag":
+        return bool(data)
+    if data is None or shape.kind in ("text", "data"):
         return data
     if shape.items and shape.kind == "list":
         return [as_printed(item, shape.items) for item in data]
