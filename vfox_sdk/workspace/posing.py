@@ -2,13 +2,15 @@
 
 import os
 
+from ..model.platform import Platform
+from ..observe.known_commands import known_result
 from ..system.commands import Command, CommandResult
 from ..system.files import Files
 
 
-def skip_command(command: Command) -> CommandResult:
-    """Another platform's commands can't run here. Each is taken to succeed, and to print nothing."""
-    return CommandResult()
+def skip_command(platform: Platform, command: Command) -> CommandResult:
+    """Another platform's commands can't run here. Each is taken to succeed, and only `uname` and its like print."""
+    return known_result(command.line, platform) or CommandResult()
 
 
 def with_native_separators(path: str) -> str:

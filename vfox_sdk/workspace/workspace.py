@@ -3,6 +3,7 @@
 import os as _os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +13,7 @@ from ..model.errors import InputError, StepError, VfoxSdkError, os_cause
 from ..model.platform import Platform, choose_platform, native_platform
 from ..model.results import EnvVar, Sdk
 from ..model.text import StrPath
+from ..observe.known_commands import known_result
 from ..plugin.folders import plugin_directory
 from ..plugin.plugin import Options, Plugin, users_system
 from ..plugin.settings import choose_hosts, read_settings
@@ -86,7 +88,8 @@ class Workspace:
         self.root = Path(make_temporary_folder())
         try:
             self._base_env = private_environment(str(self.root), env)
-            self._system = users_system(http, skip_command if self._skips_commands else commands, self._base_env, trace)
+            commands = partial(skip_command, platform) if self._skips_commands else commands
+            self._system = users_system(http, commands, self._base_env, trace)
             self._system.files = (WindowsFiles if platform.os == "windows" else Files)(self._base_env["TMPDIR"])
             self.plugin = Plugin(directory, host, self._system, platform, timeout)
             self._installer = host.installer(Site(host, str(self.root), self._system, self.plugin, self.step))
@@ -115,7 +118,8 @@ class Workspace:
     @property
     def skipped_commands(self) -> list[Command]:
         """The commands that were not run, since they are for another platform."""
-        return self.plugin.commands if self._skips_commands else []
+        asked = self.plugin.commands if self._skips_commands else []
+        return [command for command in asked if known_result(command.line, self.platform) is None]
 
     @contextmanager
     def step(self, name: str, subject: str) -> Iterator[None]:
