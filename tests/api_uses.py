@@ -31,6 +31,15 @@ with sdk.load_plugin(Path("plugin"), os="linux", env={}, http=http, commands=com
     plugin.pre_use("1", scope="everywhere")  # type: ignore[arg-type]
     plugin.metadata.name = "other"  # type: ignore[misc]
 
+with sdk.load_plugin("plugin", host="mise", trace=print) as plugin:
+    assert_type(plugin.pre_install("1", options={"flavour": "slim"}), sdk.Package | None)
+    assert_type(plugin.mise_install_satisfied(installed), sdk.InstallStatus)
+    assert_type(plugin.backend_list_versions("tool"), tuple[str, ...])
+    assert_type(plugin.backend_exec_env("tool", "1", Path("sdk")), tuple[sdk.EnvVar, ...])
+    assert_type(plugin.backend_search_tools("query"), tuple[sdk.Tool, ...])
+    assert_type(plugin.mise_env(options={"a": 1}), sdk.EnvResult)
+    assert_type(plugin.mise_path(config_root=Path("project")), tuple[str, ...])
+
 archive: sdk.Archive = sdk.build_archive("a.zip", {"a": "text", "b": b"bytes"})
 router = sdk.Router({"*.zip": archive}).get("*", sdk.Response(500), "body", Path("fixture"), sdk.unreachable)
 sdk.load_plugin("plugin", http=sdk.replay("r.json"), commands=sdk.CommandStub({"*": 0}))
