@@ -42,6 +42,57 @@ def test_the_request_goes_out_as_written(server, get):
     assert get(server.url + "//a/../b%2B", "r.content_length .. tostring(r.body)", function="head") == "2nil"
 
 
+def test_a_query_is_not_encoded_again(server, get):
+    target = "/file?list=a|b&path=a%2fb&odd=%zz&name=é&brackets=[1]{2}^"
+    get(server.url + target)
+    assert server.seen[0][1].encode("latin-1").decode() == target
+
+
+# What Go 1.26's `URL.Parse` gives.
+@pytest.mark.parametrize(
+    ("location", "path"),
+    [
+        ("c", "/a//b/c"),
+        ("../c", "/a//c"),
+        ("c//d/./e/..", "/a//b/c//d/"),
+        ("/..//c", "/c"),
+        ("///c", "///c"),
+        ("?", "/a//b/start?"),
+        ("c d?e|f", "/a//b/c%20d?e|f"),
+        ("//a.test/x/../y", "/y"),
+        ("https://a.test/x/.././/y", "//y"),
+    ],
+)
+def test_a_redirect_is_resolved_as_go_does(get, location, path):
+    http = Router().get("*", Response(302, "", {"Location": location}), lambda request: Response(200, request.url))
+    assert get("https://a.test/a//b/start?q", http=http) == "https://a.test" + path
+
+
+def test_an_interim_answer_is_not_the_final_one(server, get):
+    hints = b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n"
+    server.routes["/"] = raw(hints, hints, b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nhi")
+    assert get(server.url, "r.status_code .. r.body .. tostring(r.headers.Link)") == "200hinil"
+
+
+@pytest.mark.parametrize("missing", [1, 8, 20])
+def test_a_gzip_body_that_is_cut_off_is_a_failure(server, get, missing):
+    server.routes["/"] = (200, gzip.compress(bytes(range(256)))[:-missing], {"Content-Encoding": "gzip"})
+    assert "unexpected EOF" in get(server.url)
+
+
+def test_a_gzip_body_may_have_several_members(server, get):
+    server.routes["/"] = (200, gzip.compress(b"one") + gzip.compress(b"two"), {"Content-Encoding": "gzip"})
+    assert get(server.url) == "onetwo"
+
+
+def test_a_download_waits_longer_for_its_body_than_for_its_headers(server, lua, tmp_path, monkeypatch):
+    monkeypatch.setattr("vfox_sdk.hosts.vfox.http_client._REQUEST_SECONDS", 1.0)
+    server.routes |= {"/silent": raw(b"", pause=10), "/slow": raw(b"HTTP/1.0 200 OK\r\n\r\n", b"x", pause=0.6)}
+    download = f'return require("http").download_file({{ url = "{server.url}%s" }}, [[{tmp_path / "file"}]])'
+    assert "the server took too long" in lua(download % "/silent", http=None)
+    assert lua(download % "/slow", http=None) is None
+
+
 def test_gzip_is_undone_unless_the_plugin_asked_for_it(server, get):
     packed = gzip.compress(b"plain" * 100_000)
     server.routes["/"] = (200, packed, {"Content-Encoding": "gzip"})

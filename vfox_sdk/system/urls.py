@@ -77,19 +77,3 @@ def merge_paths(base: str, reference: str) -> str:
     if not reference or reference.startswith("/"):
         return reference or base
     return f"{base.rpartition('/')[0]}/{reference}"
-
-
-def remove_dot_segments(path: str) -> str:
-    """Resolve `.` and `..` in an absolute path. Empty segments stay."""
-    if "/." not in path:
-        return path
-    segments = path.split("/")[1:]
-    kept: list[str] = []
-    for segment in segments:
-        if segment == "..":
-            del kept[-1:]
-        elif segment != ".":
-            kept.append(segment)
-    if segments[-1] in (".", ".."):
-        kept.append("")
-    return "/" + "/".join(kept)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from ...model.text import to_bytes
-from ...system.urls import DEFAULT_PORTS, Url, merge_paths, remove_dot_segments, split_url
+from ...system.urls import DEFAULT_PORTS, Url, merge_paths, split_url
 
 _SPACE_AND_CONTROLS = "".join(map(chr, range(0x21)))
 # What is escaped in each part, besides white space, control characters and all that is not ASCII.
@@ -46,7 +46,23 @@ def _escape(part: str, escaped: str) -> str:
 
 def _tidy_path(path: str) -> str:
     with_plain_dots = re.sub(r"(?i)(?<=/)(?:\.|%2e){1,2}(?=/|$)", lambda found: unquote(found[0]), path)
-    return _escape(remove_dot_segments(with_plain_dots), _ESCAPED_IN_PATH) or "/"
+    return _escape(_remove_dot_segments(with_plain_dots), _ESCAPED_IN_PATH) or "/"
+
+
+def _remove_dot_segments(path: str) -> str:
+    """Resolve `.` and `..` in an absolute path. Empty segments stay."""
+    if "/." not in path:
+        return path
+    segments = path.split("/")[1:]
+    kept: list[str] = []
+    for segment in segments:
+        if segment == "..":
+            del kept[-1:]
+        elif segment != ".":
+            kept.append(segment)
+    if segments[-1] in (".", ".."):
+        kept.append("")
+    return "/" + "/".join(kept)
 
 
 def _tidy_host(url: Url) -> str | None:

@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote_to_bytes
 
 from ...model.text import json_string, to_bytes
 from ...system.http import Refusal
-from ...system.urls import Url, merge_paths, remove_dot_segments, split_url
+from ...system.urls import Url, merge_paths, split_url
 
 _WELL_ESCAPED = re.compile(r"[\w.~!$&'()*+,;=:@/?\[\]%-]*", re.ASCII)
 
@@ -41,10 +41,14 @@ def _bad_host(url: Url) -> str | None:
     name = url.hostname
     if name.startswith("[") and not name.endswith("]"):
         return "missing ']' in host"
+    if "[" in name[1:]:
+        return "invalid IP-literal"
     if url.port and not (url.port.isascii() and url.port.isdigit()):
         return f"invalid port {json_string(':' + url.port)} after host"
     if character := re.search(r"[ \\^`{|}]", name):
         return f"invalid character {json_string(character[0])} in host name"
+    if escape := re.search(r"%(?!25|[89a-f][0-9a-f]).{0,2}", name):
+        return f"invalid URL escape {json_string(escape[0])}"
     return None
 
 
@@ -61,7 +65,7 @@ def resolve(base: Url, reference: str) -> Url:
     """The URL that `reference` names as seen from `base`."""
     target = parse_url(reference)
     if target.scheme or target.host or target.user_info is not None:
-        return target._replace(scheme=target.scheme or base.scheme, path=remove_dot_segments(target.path))
+        return target._replace(scheme=target.scheme or base.scheme, path=_without_dots(target.path))
     path = target.path
     if target.host == "" and path:
         # With no scheme, three slashes start a path and not a host.
@@ -69,4 +73,21 @@ def resolve(base: Url, reference: str) -> Url:
     query, fragment = target.query, target.fragment
     if not path and not query:
         query, fragment = base.query, fragment or base.fragment
-    return base._replace(path=remove_dot_segments(merge_paths(base.path, path)), query=query, fragment=fragment)
+    return base._replace(path=_without_dots(merge_paths(base.path, path)), query=query, fragment=fragment)
+
+
+def _without_dots(path: str) -> str:
+    """Resolve `.` and `..`. Go counts the root as a segment, so one `..` too many uses up the next double slash."""
+    if "/." not in path:
+        return path
+    segments = path.split("/")
+    kept: list[str] = []
+    for segment in segments:
+        if segment == "..":
+            del kept[-1:]
+        elif segment != ".":
+            kept.append(segment)
+        elif not kept:
+            kept.append("")
+    joined = "/".join(kept) + ("/" if segments[-1] in (".", "..") else "")
+    return "/" + joined.removeprefix("/")
