@@ -8,10 +8,12 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache, partial
+from importlib import import_module
 from ipaddress import ip_address, ip_network
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import cast
 
+from ..model.text import to_text
 from .deadline import Deadline
 from .http import FinalRefusal
 from .urls import Url, split_url
@@ -65,6 +67,8 @@ def proxy_headers(proxy: Url) -> dict[str, str]:
 def connect(url: Url, proxy: Url | None, deadline: Deadline) -> socket.socket:
     """A socket that is ready for a request. A failure is an `OSError` or a `ValueError`."""
     seconds = max(deadline.remaining, 0.001)
+    if proxy and proxy.scheme in _SOCKS_SCHEMES:
+        return _within(deadline, partial(_open_through_socks, url, proxy, seconds))
     if proxy and not is_forwarded(url, proxy):
         return _within(deadline, partial(_open_tunnel, url, proxy, seconds))
     server = proxy or url
@@ -102,40 +106,50 @@ def _address(url: Url) -> tuple[str, int]:
 
 
 def _open_directly(server: Url, seconds: float) -> socket.socket:
-    name, port = _address(server)
-    connection = socket.create_connection((name, port), seconds)
+    return _ready_for(server, socket.create_connection(_address(server), seconds))
+
+
+def _ready_for(server: Url, connection: socket.socket) -> socket.socket:
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     if server.scheme == "https":
-        return _tls_context().wrap_socket(connection, server_hostname=name.rstrip("."))
+        return _tls_context().wrap_socket(connection, server_hostname=server.hostname.strip("[]."))
     return connection
+
+
+def _open_through_socks(url: Url, proxy: Url, seconds: float) -> socket.socket:
+    socks = import_module("socks")
+    proxy_name, proxy_port = _address(proxy)
+    user, password = map(to_text, proxy.login)
+    try:
+        connection = socks.create_connection(
+            _address(url),
+            seconds,
+            proxy_type=socks.SOCKS5,
+            proxy_addr=proxy_name,
+            proxy_port=proxy_port,
+            proxy_username=user,
+            proxy_password=password,
+        )
+    except OSError as error:
+        raise OSError(f"proxyconnect: {error}") from None
+    return _ready_for(url, connection)
 
 
 def _open_tunnel(url: Url, proxy: Url, seconds: float) -> socket.socket:
+    """Ask an HTTP proxy to CONNECT. Unlike `http.client`, urllib3 can run TLS inside a proxy's own TLS."""
     from urllib3.connection import HTTPSConnection, ProxyConfig
-    from urllib3.contrib.socks import SOCKSConnection, SOCKSHTTPSConnection, SOCKSProxyManager
     from urllib3.exceptions import HTTPError
 
-    options: dict[str, Any] = {"timeout": seconds}
-    if url.scheme == "https":
-        options["ssl_context"] = _tls_context()
-    name, port = _address(url)
-    tunnel: Any
+    context = _tls_context()
+    tunnel = HTTPSConnection(
+        *_address(proxy), timeout=seconds, ssl_context=context, proxy_config=ProxyConfig(context, False, None, None)
+    )
+    tunnel.set_tunnel(*_address(url), proxy_headers(proxy), proxy.scheme)
     try:
-        if proxy.scheme in _SOCKS_SCHEMES:
-            user, password = proxy.login if proxy.user_info else (None, None)
-            manager = SOCKSProxyManager(f"socks5h://{proxy.host}", user, password)  # type: ignore[arg-type]
-            kind = SOCKSHTTPSConnection if url.scheme == "https" else SOCKSConnection
-            tunnel = kind(manager.connection_pool_kw["_socks_options"], name, port, **options)
-        else:
-            tunnel = HTTPSConnection(
-                *_address(proxy), proxy_config=ProxyConfig(_tls_context(), False, None, None), **options
-            )
-            tunnel.set_tunnel(name, port, proxy_headers(proxy), proxy.scheme)
         tunnel.connect()
     except HTTPError as error:
-        raise OSError(f"proxyconnect: {error.__cause__ or error.__context__ or error}") from None
-    connection: socket.socket = tunnel.sock
-    return connection
+        raise OSError(f"proxyconnect: {error.__cause__ or error}") from None
+    return cast(socket.socket, tunnel.sock)
 
 
 def _tls_context() -> ssl.SSLContext:
