@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from support import needs_posix, needs_symlinks, read_tree, write_tree
 
-from vfox_sdk import InputError, LimitError, build_archive
+from vfox_sdk import InputError, LimitError, Router, build_archive, create_workspace
 from vfox_sdk.model import limits
 
 SUFFIXES = [".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".tar.zst", ".tzst", ".zip", ".7z"]
@@ -82,6 +82,25 @@ def test_no_entry_gets_out(unpack, tmp_path, suffix, name):
 def test_a_link_that_leads_outside_is_kept(unpack, tmp_path, suffix, target):
     assert unpack("a" + suffix, build_archive("a" + suffix, {"top/x": ""}, links={"top/l": target}).data) is None
     assert os.readlink(tmp_path / "box" / "out" / "l") == target
+
+
+@needs_symlinks
+@pytest.mark.parametrize("host", ["vfox", "mise"])
+def test_an_archive_with_an_absolute_link_installs_and_uninstalls(tmp_path, host):
+    outside = write_tree(tmp_path / "outside", {"file": "safe"})
+    hooks = {
+        "available": 'function PLUGIN:Available() return { { version = "1.0" } } end',
+        "pre_install": 'function PLUGIN:PreInstall() return { version = "1.0", url = "https://example.test/a.tgz" } end',
+        "env_keys": 'function PLUGIN:EnvKeys(ctx) return { { key = "PATH", value = ctx.path } } end',
+    }
+    plugin = write_tree(tmp_path / "plugin", {f"hooks/{name}.lua": source for name, source in hooks.items()})
+    write_tree(plugin, {"metadata.lua": 'PLUGIN = { name = "tool", version = "1.0.0" }'})
+    http = Router()
+    http.get("https://example.test/a.tgz", build_archive("a.tgz", {"top/file": ""}, links={"top/link": str(outside)}))
+    with create_workspace(plugin, host=host, http=http) as workspace:
+        assert os.readlink(os.path.join(workspace.install("1.0").path, "link")) == str(outside)
+        workspace.uninstall("1.0")
+    assert read_tree(outside) == {"file": b"safe"}
 
 
 @pytest.mark.parametrize("kind", [tarfile.REGTYPE, tarfile.DIRTYPE, tarfile.SYMTYPE])
