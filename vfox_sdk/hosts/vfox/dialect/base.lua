@@ -6,7 +6,7 @@ local globals, fail, settle, locate = rt.globals, rt.fail, rt.settle, rt.locate
 local check_count, integer, number_text, plain_text = rt.check_count, rt.integer, rt.number_text, rt.plain_text
 
 globals._G, globals._VERSION, globals._GOPHER_LUA_VERSION = globals, "Lua 5.1", "GopherLua 0.1"
-globals.type, globals.rawequal, globals.select = rt.type_of, rawequal, select
+globals.type, globals.rawequal, globals.rawget, globals.select = rt.type_of, rawequal, rawget, select
 globals.getmetatable = getmetatable
 
 function globals.tostring(...)

@@ -225,11 +225,6 @@ function globals.ipairs(t)
     return next_item, t, 0
 end
 
-function globals.rawget(t, key)
-    check_table(t, "rawget")
-    return rawget(t, key)
-end
-
 rt.lazily(globals, "hosts/vfox/dialect/sparse_tables", "rawset", "unpack")
 globals.table = { insert = insert }
 rt.lazily(globals.table, "hosts/vfox/dialect/sparse_tables", "concat", "getn", "maxn", "remove")

@@ -111,7 +111,7 @@ assert(keys(weak):find("^1 2 table.* later$"), keys(weak))
 
 -- Userdata is no table.
 for _, userdata in ipairs({ io.stdout, newproxy(false) }) do
-    fails("table expected", rawget, userdata, 1)
+    fails("table expected", rawset, userdata, 1, 2)
     fails("attempt to index", function()
         userdata[1] = 2
     end)
