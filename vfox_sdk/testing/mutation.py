@@ -97,6 +97,8 @@ class _Bench(NamedTuple):
     own: OwnFiles
     scratch: str
     http: Transport
+    # For each file, the trial that caught its last mutant. It will probably catch the next one too.
+    last_killers: dict[str, _Trial]
     # The files whose constants are changed by switches.
     switched: frozenset[str] = frozenset()
 
@@ -148,7 +150,13 @@ class _Bench(NamedTuple):
             return run.execute(trial.file.path, min(_LOOP_FACTOR * trial.seconds + _SPARE_SECONDS, self.suite.timeout))
 
     def is_killed(self, task: _Task) -> bool:
-        return not all(self.passes(trial, task.name, task.change) for trial in task.trials)
+        """Whether any trial fails with this mutant."""
+        likeliest = self.last_killers.get(task.name)
+        for trial in sorted(task.trials, key=lambda trial: trial != likeliest):
+            if not self.passes(trial, task.name, task.change):
+                self.last_killers[task.name] = trial
+                return True
+        return False
 
 
 def run_mutations(
@@ -171,7 +179,7 @@ def run_mutations(
         files = select(suite, files, keyword, http)
     own = OwnFiles(suite.directory)
     with temporary_folder() as scratch:
-        bench = _Bench(suite, own, scratch, http)
+        bench = _Bench(suite, own, scratch, http, last_killers={})
         reaching = _baseline(bench, files)
         trees = {name: parsed(suite.host_names[0], source, read_source(source)) for name, source in own.paths.items()}
         tasks = [
