@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
+from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -13,8 +14,6 @@ import vfox_sdk
 
 if TYPE_CHECKING:
     from .model.platform import Platform
-
-_OUR_FOLDER = Path(__file__).parent
 
 
 def _is_plugin(folder: Path) -> bool:
@@ -106,11 +105,19 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
     if explanation := _explanation(error):
         error.add_note("\n".join(explanation))
     if not item.config.getoption("fulltrace"):
-        call.excinfo.traceback = call.excinfo.traceback.filter(
-            lambda entry: not Path(entry.path).is_relative_to(_OUR_FOLDER)
-        )
+        _cut_our_frames(call.excinfo.tb)
         if isinstance(error.__cause__, vfox_sdk.VfoxSdkError):
             error.__cause__.with_traceback(None)
+
+
+def _cut_our_frames(entry: TracebackType) -> None:
+    """End a traceback where the test's own code calls into the library."""
+    while entry.tb_next:
+        file = Path(entry.tb_next.tb_frame.f_code.co_filename)
+        if file.is_relative_to(Path(__file__).parent) and file != Path(__file__):
+            entry.tb_next = None
+        else:
+            entry = entry.tb_next
 
 
 def _explanation(error: vfox_sdk.VfoxSdkError) -> list[str]:
@@ -188,10 +195,10 @@ def vfox_plugin(load_vfox_plugin: Callable[..., vfox_sdk.Plugin]) -> vfox_sdk.Pl
 
 @pytest.fixture
 def create_vfox_workspace(
-    vfox_plugin_dir: Path, vfox_http: vfox_sdk.Router
+    vfox_plugin_dir: Path, vfox_host: str, vfox_http: vfox_sdk.Router
 ) -> Iterator[Callable[..., vfox_sdk.Workspace]]:
     """Makes a workspace with an empty environment. It takes the keywords of `create_workspace`."""
-    defaults: dict[str, Any] = {"env": {}, "http": vfox_http}
+    defaults: dict[str, Any] = {"host": vfox_host, "env": {}, "http": vfox_http}
     with ExitStack() as stack:
         yield lambda **options: stack.enter_context(vfox_sdk.create_workspace(vfox_plugin_dir, **defaults | options))
 
