@@ -339,7 +339,7 @@ local function replace_file_module(contents)
         assert(not glob:find("%[") and not glob:find("%*%*"), "h.files knows only * and ?: replace file.glob yourself")
         local wildcards = { ["*"] = "[^/\\]*", ["?"] = "[^/\\]" }
         return paths_like("^" .. glob:gsub("%p", function(character)
-            return wildcards[character] or "%" .. character
+            return wildcards[character] or ("%" .. character)
         end) .. "$")
     end
     for name, replacement in pairs(file) do
