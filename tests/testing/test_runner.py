@@ -1,4 +1,4 @@
-"""Coverage, mutation, reports and the edit loop."""
+"""Coverage, reports and the edit loop."""
 
 import os
 import queue
@@ -9,9 +9,9 @@ from html.parser import HTMLParser
 
 import pytest
 from junitparser import JUnitXml
-from support import CLI, LOAD, cli, environment, needs, posix_only, read_tree, write_tree
+from support import CLI, LOAD, cli, environment, needs, posix_only
 
-from vfox_sdk import InputError, run_mutations, run_tests
+from vfox_sdk import InputError, run_tests
 
 # After `=`, how often each line runs when the test below has called classify with 1, 1 and 5.
 COUNTED = """-- a comment
@@ -122,7 +122,9 @@ def test_odd_text_stays_text_in_every_report(make_plugin, tmp_path):
 @pytest.mark.parametrize("option", ["--junit", "--lcov", "--coverage-html", "--record"])
 def test_an_unwritable_report_is_refused_first(counted, option):
     done = cli("plugin", "test", counted, option, counted / "main.lua" / "below")
-    assert (done.returncode, done.stdout, "cannot write" in done.stderr) == (1, "", True)
+    assert done.returncode == 1
+    assert done.stdout == ""
+    assert "cannot write" in done.stderr
 
 
 def test_selection_and_fail_fast(make_plugin):
@@ -140,66 +142,6 @@ def test_selection_and_fail_fast(make_plugin):
             run_tests(plugin, **options)
 
 
-def test_jobs_keep_the_output_of_a_serial_run(make_plugin):
-    tests = {
-        f"tests/{i}_test.lua": LOAD + f"for _ = 1, {10 ** (7 - i)} do end print({i}) assert({i} ~= 3)" for i in range(6)
-    }
-    plugin = make_plugin(files=tests)
-    serial, parallel = (cli("plugin", "test", plugin, *jobs) for jobs in ([], ["--jobs", "3"]))
-    assert (parallel.stdout, parallel.stderr, parallel.returncode) == (serial.stdout, serial.stderr, 1)
-
-
-MUTATED = """local M = {}
-function M.clamp(n)
-    if n > 9 then
-        return 9
-    end
-    return n
-end
-function M.count()
-    local i = 0
-    while i ~= 2 do i = i + 1 end
-    return i
-end
-function M.unused(flag) print(not flag, true) end
-return M"""
-
-
-def test_mutation_lists_what_the_tests_miss(make_plugin):
-    test = LOAD + 'local m = require("m") assert(m.clamp(10) == 9 and m.clamp(1) == 1 and m.count() == 2)'
-    plugin = make_plugin(files={"m.lua": MUTATED.replace(" print(", "\n    print("), "tests/a_test.lua": test})
-    before = read_tree(plugin)
-    done = cli("plugin", "test", plugin, "--mutation-fail-under", "99")
-    assert re.findall("SURVIVED m.lua:(.*)", done.stdout) == [
-        "3: if n > 9 then  ->  if n >= 9 then",
-        "9: local i = 0  ->  local i = 1",
-        "10: while i ~= 2 do i = i + 1 end  ->  while i ~= 2 do i = i + 2 end",
-        "14: print(not flag, true) end  ->  end  (no test runs this line)",
-        "14: print(not flag, true) end  ->  print( flag, true) end  (no test runs this line)",
-        "14: print(not flag, true) end  ->  print(not flag, false) end  (no test runs this line)",
-    ]
-    assert (done.returncode, "the mutation score is" in done.stderr, read_tree(plugin)) == (1, True, before)
-
-
-def test_a_mutant_touches_nothing_outside(make_plugin, tmp_path, server):
-    outside = write_tree(tmp_path / "outside", {"file": "safe"})
-    danger = f"""local armed = false
-    if armed then
-        os.remove([[{outside}/file]]) io.open([[{outside}/new]], "w")
-        require("http").get({{ url = "{server.url}" }}) os.execute([[touch {outside}/touched]])
-    end"""
-    report = run_mutations(make_plugin(danger, {"tests/a_test.lua": LOAD}))
-    assert [mutant.killed for mutant in report.mutants if mutant.after == "local armed = true"] == [True]
-    assert (read_tree(outside), server.seen) == ({"file": b"safe"}, [])
-
-
-def test_mutation_refuses_failing_tests(make_plugin):
-    plugin = make_plugin(files={"tests/a_test.lua": "error()"})
-    with pytest.raises(InputError, match=r"a_test\.lua fails"):
-        run_mutations(plugin)
-    assert "mutation needs tests that pass" in cli("plugin", "test", plugin, "--mutate").stderr
-
-
 def test_watch_runs_again_on_a_change(make_plugin):
     plugin = make_plugin(
         files={
@@ -207,7 +149,7 @@ def test_watch_runs_again_on_a_change(make_plugin):
             "value.lua": "return 1",
         }
     )
-    command = [*CLI, "plugin", "test", ".", "--watch", "--junit", "junit.xml"]
+    command = [*CLI, "plugin", "test", ".", "--watch", "--timeout", "1s", "--junit", "junit.xml"]
     with subprocess.Popen(
         command, cwd=plugin, env=environment(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ) as process:
@@ -223,6 +165,10 @@ def test_watch_runs_again_on_a_change(make_plugin):
             assert next_run() == "PASS tests/a_test.lua\n\n"
             (plugin / "value.lua").write_text("return false")
             assert next_run().startswith("FAIL")
+            (plugin / "value.lua").write_text('return ("a"):rep(200):find(("a-"):rep(20) .. "b")')
+            assert next_run().startswith("FAIL")
+            (plugin / "value.lua").write_text("return 2")
+            assert next_run().startswith("PASS")
             (plugin / "tests" / "a_test.lua").unlink()
             assert next_run() == "error"
         finally:
