@@ -1,15 +1,32 @@
 """Deadlines, limits, signals and unusual surroundings."""
 
+import gc
+import io
 import json
 import os
+import re
+import shutil
 import signal
 import subprocess
 import time
 
 import pytest
-from support import CLI, LOAD, PLAIN_PLUGIN, cli, environment, is_running, posix_only, write_tree
+from selectolax.lexbor import LexborHTMLParser
+from support import (
+    CLI,
+    LOAD,
+    PLAIN_PLUGIN,
+    SAMPLE,
+    cli,
+    ends,
+    environment,
+    eventually,
+    needs_posix,
+    posix_only,
+    write_tree,
+)
 
-from vfox_sdk import DeadlineError, LimitError, LuaError, load_plugin, run_tests, shell
+from vfox_sdk import DeadlineError, LimitError, LuaError, Response, load_plugin, run_tests, shell
 from vfox_sdk.model import limits
 
 BACKTRACKING = '("a"):rep(200):find(("a-"):rep(20) .. "b")'
@@ -43,7 +60,7 @@ def test_the_deadline_stops(make_plugin, code):
 def test_the_deadline_ends_a_command_and_its_children(lua, tmp_path, function):
     with pytest.raises(DeadlineError):
         lua(f"{function}([[sleep 60 & echo $! > '{tmp_path}/pid'; wait]])", commands=shell, env=None, timeout=0.3)
-    assert not is_running((tmp_path / "pid").read_text())
+    assert ends((tmp_path / "pid").read_text())
 
 
 PAST_A_LIMIT = {
@@ -99,54 +116,102 @@ def test_a_file_too_large_to_read_at_once(lua, tmp_path, monkeypatch):
         lua(f'io.open([[{tmp_path / "big"}]]):read("*a")')
 
 
-def test_files_and_pages_that_are_dropped_are_freed(lua, tmp_path):
-    code = f"""for i = 1, 3000 do assert(io.open([[{__file__}]])) end
-        for i = 1, 500 do require("html").parse("<p>" .. i) end return require("html").parse("<p>x"):find("p"):text()"""
-    assert lua(code) == "x"
+@pytest.mark.parametrize(
+    ("make", "kind"),
+    [(f"assert(io.open([[{__file__}]]))", io.BufferedReader), ('require("html").parse("<p>" .. i)', LexborHTMLParser)],
+    ids=["files", "pages"],
+)
+def test_what_a_hook_drops_is_freed_while_it_runs(lua, make, kind):
+    def count_alive(_=None):
+        gc.collect()
+        return Response(200, str(sum(type(each) is kind for each in gc.get_objects())))
+
+    ask = 'return require("http").get({ url = "https://a.test/" }).body'
+    before = int(count_alive().body)
+    kept = int(lua(f"local all = {{}} for i = 1, 50 do all[i] = {make} end {ask}", http=count_alive))
+    dropped = int(lua(f"for i = 1, 3000 do local _ = {make} end {ask}", http=count_alive))
+    assert kept - before >= 50
+    assert dropped - before < 500
 
 
-def test_a_backtracking_pattern_fails_its_file_alone(make_plugin, tmp_path):
-    path = make_plugin(files={"tests/a_test.lua": LOAD + f"local _ = {BACKTRACKING}", "tests/b_test.lua": LOAD})
-    stuck, later = run_tests(path, timeout=0.1, junit=tmp_path / "junit.xml")
-    assert "deadline exceeded" in stuck.error
+def test_a_deadline_at_any_instruction_is_a_deadline(make_plugin):
+    """Lua looks at the deadline every 1,000 instructions, and so at times while the call is already ending."""
+    path = make_plugin("""function PLUGIN:PreUse(ctx)
+        for _ = 1, tonumber(ctx.version) do end
+        require("http").get({ url = "https://a.test/" })
+    end""")
+
+    def abort(_):
+        raise DeadlineError("deadline exceeded")
+
+    with load_plugin(path, http=abort) as plugin:
+        for instructions in range(0, 2000, 3):
+            with pytest.raises(DeadlineError):
+                plugin.pre_use(str(instructions))
+
+
+@pytest.mark.parametrize("host", ["vfox", "mise"])
+def test_a_backtracking_pattern_fails_its_file_alone(tmp_path, host):
+    shutil.copytree(SAMPLE, tmp_path / "plugin", ignore=shutil.ignore_patterns("tests"))
+    tests = {"tests/a_test.lua": LOAD + f"local _ = {BACKTRACKING}", "tests/b_test.lua": LOAD}
+    stuck, later = run_tests(write_tree(tmp_path / "plugin", tests), [host], timeout=0.2, junit=tmp_path / "junit.xml")
+    assert "deadline exceeded in code that can't be interrupted" in stuck.error
     assert later.passed
     assert 'failures="1"' in (tmp_path / "junit.xml").read_text()
 
 
-def test_a_backtracking_pattern_ends_the_run_by_name(make_plugin):
-    path = make_plugin(
-        f"function PLUGIN:PreUse() return {BACKTRACKING} end", {"tests/a_test.lua": LOAD + "plugin:PreUse({})"}
-    )
-    tested = cli("plugin", "test", path, "--timeout", "100ms")
-    assert (tested.returncode, tested.stdout) == (1, "FAIL tests/a_test.lua\n")
+def test_a_backtracking_pattern_ends_a_call_and_uses_no_core_afterwards(make_plugin):
+    with load_plugin(make_plugin(f"function PLUGIN:PreUse() return {BACKTRACKING} end"), timeout=0.2) as plugin:
+        with pytest.raises(DeadlineError, match=r"main\.lua:5"):
+            plugin.pre_use("")
+        assert plugin.available()
+
+    def is_idle():
+        started = time.process_time()
+        time.sleep(0.2)
+        return time.process_time() - started < 0.01
+
+    assert eventually(is_idle, seconds=5)
+
+
+def test_a_backtracking_pattern_ends_a_command_by_name(make_plugin):
+    tests = {"tests/a_test.lua": LOAD + "plugin:PreUse({})", "tests/b_test.lua": LOAD}
+    path = make_plugin(f"function PLUGIN:PreUse() return {BACKTRACKING} end", tests)
+    tested = cli("plugin", "test", path, "--timeout", "500ms", "--jobs", "2", "--coverage")
+    assert tested.returncode == 1
+    assert tested.stdout.startswith("FAIL tests/a_test.lua\nPASS tests/b_test.lua\n")
     assert "tests/a_test.lua: deadline exceeded" in tested.stderr
-    assert "main.lua:5" in cli("plugin", "run", path, "PreUse", "--timeout", "100ms").stderr
+    assert "main.lua:5" in cli("plugin", "run", path, "PreUse", "--timeout", "200ms").stderr
 
 
-@posix_only
+@needs_posix("signals")
 @pytest.mark.parametrize(
     ("args", "busy"),
     [
         (["test", ".", "--junit", "out/junit.xml"], "while true do end"),
-        (["test", ".", "--jobs", "2"], "while true do end"),
+        (["test", ".", "--jobs", "2"], f"local _ = {BACKTRACKING}"),
         (["smoke", "."], f"local _ = {BACKTRACKING}"),
         (["smoke", "."], "os.execute('sleep 60')"),
     ],
 )
 def test_ctrl_c_leaves_nothing(make_plugin, tmp_path, args, busy):
+    test = LOAD + "plugin:Available({})"
     path = make_plugin(
         f'function PLUGIN:Available() io.open("started", "w"):close() {busy} end',
-        {"tests/a_test.lua": LOAD + "plugin:Available({})"},
+        {"tests/a_test.lua": test, "tests/b_test.lua": LOAD + "while true do end"},
     )
     temp = write_tree(tmp_path / "temp", {})
-    process = subprocess.Popen([*CLI, "plugin", *args], cwd=path, env=environment(TMPDIR=temp), stderr=subprocess.PIPE)
-    while not (path / "started").exists() and process.poll() is None:
-        time.sleep(0.02)
+    process = subprocess.Popen(
+        [*CLI, "plugin", *args], cwd=path, env=environment(TMPDIR=temp), stderr=subprocess.PIPE, start_new_session=True
+    )
+    assert eventually((path / "started").exists)
     time.sleep(0.1)
     children = subprocess.run(["pgrep", "-P", str(process.pid)], capture_output=True, text=True).stdout.split()
-    process.send_signal(signal.SIGINT)
-    assert (process.communicate(timeout=20)[1], process.returncode) == (b"", 130)
-    assert not any(map(is_running, children))
+    # A terminal sends it to the whole group.
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.communicate(timeout=20)[1] == b""
+    assert process.returncode == 130
+    assert all(map(ends, children))
     assert [*temp.iterdir(), *path.glob("out/*")] == []
 
 
@@ -198,3 +263,14 @@ def test_odd_folders_in_the_c_locale(tmp_path, folder, can_require):
     done = cli("plugin", "test", path, env={"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"})
     assert done.stdout == f"{'PASS' if can_require else 'FAIL'} tests/u_test.lua\nPASS tests/é_test.lua\n"
     assert done.stderr.endswith("é\n" if can_require else "failed\n")
+
+
+@needs_posix("the C locale")
+def test_coverage_in_the_c_locale(tmp_path):
+    files = {"main.lua": PLAIN_PLUGIN, "ü.lua": "local a = 1\nerror('no')", "tests/a_test.lua": LOAD + 'require("ü")'}
+    path = write_tree(tmp_path / "é", files)
+    locale = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    done = cli("plugin", "test", path, "--lcov", tmp_path / "lcov.info", env=locale)
+    assert re.search(r"ü\.lua +2/2 100", done.stdout)
+    assert "  ü.lua:2: error('no')" in done.stderr
+    assert f"SF:{path / 'ü.lua'}\n" in (tmp_path / "lcov.info").read_text("utf-8")
