@@ -25,8 +25,8 @@ def with_host_hint(message: str, host: Host, directory: str) -> str:
                 advice = f"Use what both hosts have, or else {_how_to_choose(other)}"
             else:
                 advice = f"If the plugin is meant for {other.name}, {_how_to_choose(other)}"
-            first_line, newline, rest = message.partition("\n")
-            return f"{first_line}\n  hint: only {other.name} has {feature}. {advice}.{newline}{rest}"
+            words, heading, frames = message.partition("\nstack traceback:")
+            return f"{words}\n  hint: only {other.name} has {feature}.\n  {advice}.{heading}{frames}"
     return message
 
 
@@ -42,4 +42,7 @@ def find_hook(host: Host, name: str) -> Hook:
     for other in _other_hosts(host):
         if name in other.hooks:
             raise InputError(f"{host.name} never calls {name}; only {other.name} does, so {_how_to_choose(other)}")
+    for hook in host.hooks.values():
+        if name.lower() in (hook.name.lower(), hook.file):
+            raise InputError(f'unknown hook "{name}"; did you mean {hook.name}?')
     raise InputError(f'unknown hook "{name}"; the hooks are {", ".join(host.hooks)}')
