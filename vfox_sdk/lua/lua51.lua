@@ -38,7 +38,25 @@ local function part_chunk(name)
     return assert(load(part_code(name), "=[vfox]"))
 end
 
+local function passed_on(ok, ...)
+    if not ok then
+        error((...), 0)
+    end
+    return ...
+end
+
 -- Authors may change anything in this state, so it serves one VM alone.
 return function(serve, tick, language_part)
-    return part_chunk("lua/runtime")(serve, tick, language_part, part_chunk, {})
+    local enter = part_chunk("lua/runtime")(serve, tick, language_part, part_chunk, {})
+    -- Before each call, lupa reads a global of the main thread, and an error from an author's metatable there would end
+    -- the process. So that thread keeps our globals, and each call runs in one that has the authors'.
+    local hook, mask, count = debug.gethook()
+    debug.sethook()
+    setfenv(0, own)
+    return function(...)
+        local thread = coroutine.create(enter)
+        debug.setfenv(thread, AUTHORS_GLOBALS)
+        debug.sethook(thread, hook, mask, count)
+        return passed_on(coroutine.resume(thread, ...))
+    end
 end

@@ -154,6 +154,7 @@ def test_commands_are_refused_by_default(run):
         ("local a; return a.b", "crash", "attempt to index local 'a'"),
         ("local _, why = pcall(function() local a; return a.b end) error('failed: ' .. why)", "crash", "failed: "),
         ("error()", "crash", "nil"),
+        ("error(setmetatable({}, { __tostring = function() return 'own words' end }))", "raised", "own words"),
         ('require("nothing")', "missing", "module 'nothing' not found"),
         ('require("json").decode("{")', "module", ""),
         ("pcall(os.exit, 2)", "exit", r"os.exit\(2\)"),
@@ -268,6 +269,13 @@ return "found " .. table.concat(found, ", ")
 
 def test_no_python_object_and_no_debug_library_is_reachable(run):
     assert run(WALK_EVERYTHING) == "found "
+
+
+def test_a_plugin_may_make_undefined_globals_raise(load):
+    hook = """setmetatable(_G, { __index = function(_, name) error("undefined " .. name) end })
+        function PLUGIN:MiseEnv() return misspelt end"""
+    with load({"mise_env": hook}) as plugin, pytest.raises(LuaError, match="undefined misspelt"):
+        plugin.mise_env()
 
 
 def test_forged_bytecode_is_not_loaded(run):

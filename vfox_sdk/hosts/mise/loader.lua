@@ -80,7 +80,9 @@ local function run_files(files)
 end
 
 local function load_plugin(files)
+    rt.hook_thread = coroutine.running()
     local ok, metadata, failure = rt.try(run_files, files)
+    rt.hook_thread = nil
     if not ok then
         return nil, metadata
     end
@@ -103,7 +105,8 @@ function part.load(plugin_directory, os_type, arch_type, hook, context)
 end
 
 function part.definition(name)
-    local file, hook = hook_files[codec.shapes[name].file], rawget(globals.PLUGIN, name)
+    local file, plugin = hook_files[codec.shapes[name].file], rawget(globals, "PLUGIN")
+    local hook = type(plugin) == "table" and rawget(plugin, name)
     if file and type(hook) == "function" then
         local info = debug.getinfo(hook, "S")
         return string.sub(info.source, 2), info.linedefined
@@ -178,7 +181,7 @@ local function run_hook(name, context, for_lua)
     end
     require_again(codec.shapes[name].file)
     local plugin = globals.PLUGIN
-    local hook = plugin[name]
+    local hook = type(plugin) == "table" and plugin[name]
     if type(hook) ~= "function" then
         return refusal("[" .. name .. "] function not found in hooks/" .. codec.shapes[name].file .. ".lua")
     end
@@ -189,6 +192,16 @@ local function run_hook(name, context, for_lua)
     if codec.shapes[name].result then
         return rt.use("hosts/mise/results").read(name, result, for_lua)
     end
+end
+
+--- mise shows an error that is a table by its `__tostring`.
+local function with_own_words(problem)
+    local meta = type(problem) == "table" and debug.getmetatable(problem)
+    if not (meta and rawget(meta, "__tostring")) then
+        return problem
+    end
+    local ok, words = rt.settle(pcall(tostring, problem))
+    return ok and type(words) == "string" and rt.mark(words, "raised") or problem
 end
 
 --- Runs a hook in a coroutine, and resumes it each time that it waits.
@@ -206,7 +219,7 @@ local function drive(...)
     end
     rt.settle(ok, result)
     if not ok then
-        return nil, rt.describe(result, thread)
+        return nil, rt.describe(with_own_words(result), thread)
     end
     return result, failure
 end
