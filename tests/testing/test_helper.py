@@ -50,6 +50,10 @@ ON_BOTH = {
             end)
         end)
         h.equal(plugin:PreInstall({ version = "1" }).url, "linux/amd64")""",
+    "stub": """
+        local renames = h.stub(os, "rename", true)
+        h.equal(os.rename("a", "b"), true)
+        h.equal(renames, { { "a", "b" } })""",
     "commands and files": """
         local commands = h.commands(function(command) return #command, command:upper() end)
         h.equal({ os.execute("ab"), io.popen("c"):read("*a") }, { 2, "C" })

@@ -103,6 +103,17 @@ function h.replace(owner, key, value)
     owner[key] = value
 end
 
+--- Replaces the function `owner[key]` until the end of the case by one that only returns `result`.
+--- Returns the list of its calls, each as a list of arguments.
+function h.stub(owner, key, result)
+    local calls = {}
+    h.replace(owner, key, function(...)
+        table.insert(calls, { ... })
+        return result
+    end)
+    return calls
+end
+
 --- Calls `define(case)`. Each `case(name, body)` runs at once, and the file fails after the last if any failed.
 --- A runner that wants to hear of each case puts a function (name, failure) in package.loaded["vfox-sdk.reporter"].
 function h.cases(define)
