@@ -6,6 +6,7 @@ The patterns stay text until they are used, since most runs never need them.
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 
 MASK = "REDACTED"
@@ -88,12 +89,17 @@ _UP_TO_LAST_AT = r"""(?x)
 """
 _CERTAIN_HOST = r"(?:(?:[\w-]+\.)+[A-Za-z]{2,}|\d+(?:\.\d+){3}|localhost|[\w-]+:\d+|\[[\da-fA-F:]+\])(?![\w@-])"
 _PORT_AND_PATH = r"(?:\d+|\$?\{\w*\}|\$[A-Z_]+|%[sd])\\?[/?#',)<]"
+_MOST_AT_SIGNS = 8
+# The fixed user names that go with a token as the password.
+_USERS_OF_TOKENS = ("x-access-token", "x-token-auth", "gitlab-ci-token", "__token__")
 
 
 def find_logins(text: str) -> Iterator[tuple[Span, Span]]:
     """The user and the password of each URL. People leave `/`, `#` and `@` in a password unescaped, too."""
+    if "@" not in text:
+        return
     pattern, position = re.compile(_UP_TO_LAST_AT), 0
-    while "@" in text and (found := pattern.search(text, position)):
+    while found := pattern.search(text, position):
         if found["rest"] is None:
             yield found.span("user"), (found.end("user"), found.end("user"))
             position = found.end()
@@ -107,7 +113,7 @@ def find_logins(text: str) -> Iterator[tuple[Span, Span]]:
 
 def _end_of_password(text: str, user: str, start: int, limit: int) -> int | None:
     """Which `@` ends the password. None if what follows the colon is a port, with an `@` later in the path."""
-    signs = [start + found.start() for found in re.finditer("@", text[start:limit])]
+    signs = [start + found.start() for found in islice(re.finditer("@", text[start:limit]), _MOST_AT_SIGNS)]
     before_host = next((at for at in signs if re.match(_CERTAIN_HOST, text[at + 1 : at + 256])), None)
     if re.match(_PORT_AND_PATH, text[start:limit]):
         is_host = "." in user or user == "localhost"
@@ -128,23 +134,29 @@ _FIELD = r"""(?ix)
       | (?: \\" )? (?P<bare> (?: (?:bearer|basic|token)[ ] )? [^\s"'\\<>&,;(){}\[\]]++ ) (?! [(\[{] )
     )
 """
+_FIELD_STARTS = b"token secret pass credential authorization jwt session api access private license".split()
 _SCHEME = r"(?i)(?:bearer|basic|token) "
 # What a package's list of dependencies or a manual has under a name such as `jsonwebtoken`.
 _NOT_A_FIELD_VALUE = r"[\^~<>=v ]*\d+(?:\.[\dx*]+)+|\.{0,2}/\w+/|(?:npm|workspace|file):|.*:\\?/\\?/"
-# In each of these, the last group that matched is the credential.
-_SELF_EVIDENT = r"""(?x)
-    (?= [ghnpxsdAeBb-] ) (?:
-        (?<![A-Za-z0-9]) (
-            (?: gh[pousr]_ | github_pat_ ) \w{8,}
-            | gl(?:pat|dt|rt|cbt|ptt|oas)- [\w-]{8,} (?: \.\w\w\.\w{9} )?
-            | (?: npm_ | hf_ | [sr]k_live_ | AKCp ) [A-Za-z0-9]{24,}
-            | (?: pypi-AgE | xox[abprs]- | sk-ant- | sk-proj- | dckr_pat_ | AIza ) [\w-]{20,}
-            | A[KS]IA [A-Z0-9]{16} \b
-            | eyJ [\w-]{8,2048} \. eyJ [\w-]{8,} \. [\w-]*
-        )
-        | \b[Bb]earer [ ] (?! [a-z]+\b[^\w.~+/-] ) ( [\w.~+/-]{12,} =* )
-        | -----BEGIN[A-Z ]{1,20}PRIVATE[ ]KEY----- (?: \\[rn] | \s )* ( [^-]+? ) (?: \\[rn] | \s )* -----END
-    )
+# Credentials that say what they are: the text that they start with, and the pattern of the rest.
+_WELL_KNOWN = {
+    "gh": r"[pousr]_\w{8,}",
+    "github_pat_": r"\w{8,}",
+    "gl": r"(?:pat|dt|rt|cbt|ptt|oas)-[\w-]{8,}(?:\.\w\w\.\w{9})?",
+    "npm_": r"[A-Za-z0-9]{36}",
+    "hf_": r"[A-Za-z0-9]{30,}",
+    "sk": r"(?:_live_|-ant-|-proj-)[\w-]{20,}",
+    "pypi-AgE": r"[\w-]{20,}",
+    "xox": r"[abprs]-[\w-]{20,}",
+    "dckr_pat_": r"[\w-]{20,}",
+    "A": r"(?:[KS]IA[A-Z0-9]{16}\b|Iza[\w-]{30,}|KCp[A-Za-z0-9]{60,})",
+    "eyJ": r"[\w-]{8,2048}\.eyJ[\w-]{8,}\.[\w-]*",
+}
+# In these patterns, the last group that matched is the credential.
+_BEARER = r"earer(?<=\b[Bb]earer) (?![a-z]+(?![\w~+/-]))([\w.~+/-]{12,}=*)"
+_PRIVATE_KEY = r"""(?x)
+    -----BEGIN[A-Z ]{1,20}PRIVATE[ ]KEY----- (?: \\[rn] | \s )*+
+    ( [A-Za-z0-9+/=]++ (?: (?: \\[rn/] | \s )++ [A-Za-z0-9+/=]++ )*+ )
 """
 _ONLY_IN_MESSAGES = r"""(?x)
     \s (?: -u | --user | --proxy-user ) [ =] ["']? [^\s:"']+ : (?! // ) ( [^\s"']+ )
@@ -152,13 +164,25 @@ _ONLY_IN_MESSAGES = r"""(?x)
     | ["'] (?i:cookie): [ ]? ( [^"'\n]+ )
     # Go takes the start of a password that has a `/` or a `#` for a port.
     | parse [ ] \\?" \w+ :// [^:"/]* : ( [^"@]+? ) (?= \\?": [ ] invalid [ ] port )
-    | invalid [ ] port [ ] \\?": ( .+? ) \\?" [ ] after [ ] host
+    | invalid [ ] port [ ] \\?": ( .{1,256}? ) \\?" [ ] after [ ] host
 """
+
+
+def _match_fields(text: str) -> Iterator[re.Match[str]]:
+    """As `re.finditer` would, but many times quicker, since only the places where a name can start are tried."""
+    # One byte for each character, so that positions are the same in both.
+    lower_case = text.encode("latin-1", "replace").lower()
+    starts = (found.start() for word in _FIELD_STARTS if word in lower_case for found in re.finditer(word, lower_case))
+    end = 0
+    for start in sorted(starts):
+        if start >= end and (found := re.compile(_FIELD).match(text, start)):
+            end = found.end()
+            yield found
 
 
 def _find_fields(text: str) -> Iterator[Span]:
     """The values of fields such as `"access_token": "..."`, in JSON, YAML, XML, forms and scripts."""
-    for found in re.finditer(_FIELD, text):
+    for found in _match_fields(text):
         assert found.lastgroup
         start, end = found.span(found.lastgroup)
         if scheme := re.match(_SCHEME, found[found.lastgroup]):
@@ -191,6 +215,15 @@ def _find_last_groups(pattern: str, text: str) -> Iterator[Span]:
             yield found.span(found.lastindex)
 
 
+def _find_self_evident(text: str) -> Iterator[Span]:
+    # Many searches that each start with plain text are far quicker than one for all of them.
+    for start, rest in _WELL_KNOWN.items():
+        if start in text:
+            yield from (found.span() for found in re.finditer(rf"{start}(?<![A-Za-z0-9]{start}){rest}", text))
+    yield from _find_last_groups(_BEARER, text)
+    yield from _find_last_groups(_PRIVATE_KEY, text)
+
+
 def find_in_data(text: str) -> Iterator[Span]:
     """The credentials in text that a plugin reads. Masking anything else there would change the plugin's result."""
     for user, password in find_logins(text):
@@ -204,11 +237,7 @@ def find_in_data(text: str) -> Iterator[Span]:
         if is_credential(name, value) and (kind_of_name(name) == "secret" or not is_words(value)):
             yield found.span("value")
     yield from _find_fields(text)
-    yield from _find_last_groups(_SELF_EVIDENT, text)
-
-
-# The fixed user names that go with a token as the password.
-_USERS_OF_TOKENS = ("x-access-token", "x-token-auth", "gitlab-ci-token", "__token__")
+    yield from _find_self_evident(text)
 
 
 def find_in_message(text: str) -> Iterator[Span]:
@@ -221,5 +250,5 @@ def find_in_message(text: str) -> Iterator[Span]:
         if is_credential(*found.groups()):
             yield found.span("value")
     yield from _find_fields(text)
-    yield from _find_last_groups(_SELF_EVIDENT, text)
+    yield from _find_self_evident(text)
     yield from _find_last_groups(_ONLY_IN_MESSAGES, text)
