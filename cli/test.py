@@ -87,7 +87,7 @@ def _mutate(directory: str, recording: str | None, options: dict[str, Any]) -> "
     with transport(None, recording, offline=True) as http:
         assert http
         report = run_mutations(directory, http=http, **options)
-    survivors = [f"SURVIVED {mutant}" for mutant in report.survivors]
+    survivors = [f"SURVIVED {mutant.as_diff() if sys.stdout.isatty() else mutant}" for mutant in report.survivors]
     print("", *survivors, f"Mutation score: {report.score}", sep="\n", flush=True)
     return report.score
 

@@ -24,7 +24,10 @@ def host_prefix(group: list[Failure]) -> str:
 
 
 class FailureTeller:
-    """Remembers what it has explained, so that a later file with the same cause gets only its message."""
+    """Remembers what it has explained, so that a later file with the same cause gets only its message.
+
+    `highlight` marks a cause's words and source, and `clean` makes a message fit to show.
+    """
 
     def __init__(self, highlight: Callable[[str], str] = str, clean: Callable[[str], str] = str) -> None:
         self._highlight, self._clean = highlight, clean
@@ -41,7 +44,12 @@ class FailureTeller:
         is_new = first.cause not in self._told
         if not is_new:
             message = message.partition("\n")[0]
-        yield host_prefix(group) + self._clean(message if first.case is None else f"{first.case}: {message}")
+        message = self._clean(message if first.case is None else f"{first.case}: {message}")
+        # The words that matter come last on a line that may be long.
+        if heart := self._clean(first.cause.words.partition("\n")[0]):
+            before, found, after = message.rpartition(heart)
+            message = before + self._highlight(found) + after
+        yield host_prefix(group) + message
         yield from _other_cases(group)
         if is_new:
             place = first.cause.place

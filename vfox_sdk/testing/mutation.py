@@ -51,8 +51,15 @@ class Mutant:
     killed: bool
 
     def __str__(self) -> str:
-        note = "" if self.reached else "  (no test runs this line)"
-        return printable(f"{self.path}:{self.line}: {self.before}  ->  {self.after or '(removed)'}{note}")
+        return printable(f"{self.path}:{self.line}: {self.before}  ->  {self.after or '(removed)'}{self._note}")
+
+    def as_diff(self) -> str:
+        """The same on three lines, where the change is easier to see."""
+        return printable(f"{self.path}:{self.line}{self._note}\n  - {self.before}\n  + {self.after or '(removed)'}")
+
+    @property
+    def _note(self) -> str:
+        return "" if self.reached else "  (no test runs this line)"
 
 
 @frozen
