@@ -35,7 +35,9 @@ class Headers(dict[str, str]):
         super().__init__()
         self.repeated: dict[str, list[str]] = {}
         if isinstance(given, Headers):
-            given = given.lines()
+            self.update(given)
+            self.repeated = {name: list(values) for name, values in given.repeated.items() if name in given}
+            return
         for name, values in given.items() if isinstance(given, Mapping) else given:
             for value in values if isinstance(values, list | tuple) else [values]:
                 self._add(_canonical_name(name), str(value))

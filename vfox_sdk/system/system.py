@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections import deque
+from collections import ChainMap, deque
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Literal
 
@@ -70,7 +70,7 @@ class System:
         if self._network is None:
             from .network import Network
 
-            self._network = Network({**os.environ, **self.env})
+            self._network = Network(ChainMap(self.env, os.environ))
         return self._network(request)
 
     def close(self) -> None:
