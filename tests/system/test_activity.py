@@ -39,3 +39,19 @@ def test_a_miss_shows_no_credential_that_the_plugin_has_read():
         send(system, Request("GET", f"https://a.test/{token}/list"))
     with pytest.raises(UnmatchedError, match="no stub for the command login REDACTED"):
         system.run(f"login {token}", "execute")
+
+
+def test_a_run_of_equal_lines_is_folded_but_traced_in_full():
+    lines = []
+    system = System(http=Router({"*": Response(503)}), env={}, trace=lines.append)
+    for path in "abbb":
+        send(system, Request("GET", "https://a.test/" + path))
+    assert system.recent_activity(count=2) == ["GET https://a.test/a -> 503", "GET https://a.test/b -> 503 (3 times)"]
+    assert len(lines) == 4
+
+
+def test_a_body_that_is_cut_off_is_part_of_a_failures_activity(lua, server):
+    server.routes["/"] = (200, "half", {"Content-Length": "100"})
+    with pytest.raises(VfoxSdkError) as caught:
+        lua(f'assert(require("http").get({{ url = "{server.url}" }}))', http=None)
+    assert caught.value.activity[-1] == f"GET {server.url} -> failed: unexpected EOF: the body was cut off"

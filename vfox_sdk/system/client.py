@@ -107,6 +107,13 @@ def send(system: System, request: Request) -> Response:
     return response
 
 
+def note_broken_body(system: System, url: Url, error: TransportError) -> str:
+    """Log that a body could not be read to its end, and give the cause. If the deadline was the cause, raise that."""
+    system.note_failure(f"GET {url}", error)
+    system.deadline.check()
+    return cause_of(error)
+
+
 def save(system: System, response: Response, path: str, observe: Callable[[bytes], object] = discard) -> None:
     """Stream a body into a file, which appears whole or not at all."""
     with replacing(path) as file, download_progress(os.path.basename(path), response.content_length) as advance:

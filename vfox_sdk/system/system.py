@@ -5,6 +5,7 @@ import re
 import sys
 from collections import ChainMap, deque
 from collections.abc import Callable, Mapping
+from itertools import groupby
 from typing import TYPE_CHECKING, Literal
 
 from ..model.errors import InputError, UnmatchedError, VfoxSdkError
@@ -124,9 +125,15 @@ class System:
         self.note_activity(asked, "no answer" if isinstance(error, UnmatchedError) else f"failed: {error}")
 
     def recent_activity(self, count: int = 5) -> list[str]:
-        """One masked line for each of the last requests and commands since `begin_call`, oldest first."""
-        skipped = max(len(self._activity) - count, 0)
-        return [self._activity_line(asked, outcome) for asked, outcome in list(self._activity)[skipped:]]
+        """One masked line for each of the last requests and commands since `begin_call`, oldest first.
+
+        A run of equal ones, as retries make, is one line.
+        """
+        runs = [(asked, outcome, len(list(run))) for (asked, outcome), run in groupby(self._activity)]
+        return [
+            self._activity_line(asked, outcome if times == 1 else f"{outcome} ({times} times)")
+            for asked, outcome, times in runs[max(len(runs) - count, 0) :]
+        ]
 
     def _activity_line(self, asked: str, outcome: str) -> str:
         # A line break or a terminal's escape code in a URL or a command must not break the line.

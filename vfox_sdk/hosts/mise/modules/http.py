@@ -10,7 +10,7 @@ from typing import Any
 
 from ....lua.vm import PartServices, Raise
 from ....model.errors import TransportError, os_cause
-from ....system.client import save
+from ....system.client import note_broken_body, save
 from ....system.http import Response, cause_of
 from ....system.urls import Url
 from ..http_client import fetch, sendable_url, shown
@@ -63,9 +63,7 @@ class Services(PartServices):
         return True
 
     def _body_failure(self, url: Url, error: TransportError) -> tuple[None, str]:
-        self.system.note_failure(f"GET {url}", error)
-        self.system.deadline.check()
-        return None, f"error decoding response body {shown(url)}: {cause_of(error)}"
+        return None, f"error decoding response body {shown(url)}: {note_broken_body(self.system, url, error)}"
 
 
 def _last_values(response: Response) -> dict[str, str]:

@@ -1,10 +1,11 @@
 """The Python side of the `http` module."""
 
+from contextlib import closing
 from typing import Any
 
 from ....lua.vm import PartServices
 from ....model.errors import TransportError, os_cause
-from ....system.client import save
+from ....system.client import note_broken_body, save
 from ....system.http import canonical_headers, cause_of
 from ..http_client import fetch
 
@@ -18,27 +19,32 @@ def _headers(agent: str | bool, names_and_values: tuple[str, ...]) -> dict[str, 
 
 class Services(PartServices):
     def request(self, method: str, url: str, agent: str | bool, *headers: str) -> tuple[Any, ...]:
+        """The status, the headers, the length and the body, or nil and why there are none."""
         try:
-            _, response = fetch(self.system, method, url, _headers(agent, headers))
+            final_url, response = fetch(self.system, method, url, _headers(agent, headers))
+        except TransportError as error:
+            return None, cause_of(error)
+        try:
             body = response.read()
         except TransportError as error:
-            self.system.deadline.check()
-            return None, cause_of(error)
+            return None, note_broken_body(self.system, final_url, error)
+        # Go keeps this one to itself.
         received = {name: value for name, value in response.headers.items() if name != "Transfer-Encoding"}
         return response.status_code, received, response.content_length, None if method == "HEAD" else body
 
     def download(self, path: str, url: str, agent: str | bool, *headers: str) -> bool | tuple[None, str]:
+        """Save the body of any status but 404."""
         try:
-            _, response = fetch(self.system, "GET", url, _headers(agent, headers), download=True)
+            final_url, response = fetch(self.system, "GET", url, _headers(agent, headers), download=True)
+        except TransportError as error:
+            return None, cause_of(error)
+        with closing(response):
+            if response.status_code == 404:
+                return None, "file not found"
             try:
-                if response.status_code == 404:
-                    return None, "file not found"
                 save(self.system, response, self.system.files.for_writing(path))
+            except TransportError as error:
+                return None, note_broken_body(self.system, final_url, error)
             except (OSError, ValueError) as error:
                 return None, f"open {path}: {os_cause(error)}"
-            finally:
-                response.close()
-        except TransportError as error:
-            self.system.deadline.check()
-            return None, cause_of(error)
         return True
