@@ -26,6 +26,12 @@ def test_a_message_shows_all_but_the_credential(message):
     assert SECRET not in repr(Command(message % SECRET))
 
 
+def test_a_url_within_a_parameter():
+    outer = "https://a.test/?from=https%3A%2F%2F{}mirror.test%2Ftool.zip"
+    assert str(VfoxSdkError(outer.format("bob%3Ahunter22%40"))) == "https://a.test/?from=REDACTED"
+    assert str(VfoxSdkError(outer.format(""))) == outer.format("")
+
+
 @pytest.mark.parametrize("password", ["a'b", "a/b", "/ab", "a#b", "a?b", "a@b", "a@b/c", "12/ab", "a:b"])
 @pytest.mark.parametrize("host", ["mirror.test", "127.0.0.1:8080"])
 def test_a_password_that_is_not_escaped(password, host):

@@ -224,6 +224,16 @@ def _find_self_evident(text: str) -> Iterator[Span]:
     yield from _find_last_groups(_PRIVATE_KEY, text)
 
 
+def _is_url_with_credentials(value: str) -> bool:
+    """Whether a parameter is itself an escaped URL that has any, as one that a proxy or a redirector takes may be."""
+    if not re.match(r"(?i)\w+%3A(%2F|/){2}", value):
+        return False
+    from urllib.parse import unquote
+
+    # Only one level is undone: what is left of any further ones is no parameter's start.
+    return any(find_in_data(unquote(value).replace("%", "")))
+
+
 def find_in_data(text: str) -> Iterator[Span]:
     """The credentials in text that a plugin reads. Masking anything else there would change the plugin's result."""
     for user, password in find_logins(text):
@@ -234,7 +244,8 @@ def find_in_data(text: str) -> Iterator[Span]:
             yield user
     for found in re.finditer(PARAMETER, text):
         name, value = found.groups()
-        if is_credential(name, value) and (kind_of_name(name) == "secret" or not is_words(value)):
+        is_certain = is_credential(name, value) and (kind_of_name(name) == "secret" or not is_words(value))
+        if is_certain or _is_url_with_credentials(value):
             yield found.span("value")
     yield from _find_fields(text)
     yield from _find_self_evident(text)
@@ -247,7 +258,7 @@ def find_in_message(text: str) -> Iterator[Span]:
         if login not in ("", "git") and not re.fullmatch(rf"{MASK}[\w()-]*", login):
             yield user[0], password[1]
     for found in re.finditer(PARAMETER, text):
-        if is_credential(*found.groups()):
+        if is_credential(*found.groups()) or _is_url_with_credentials(found["value"]):
             yield found.span("value")
     yield from _find_fields(text)
     yield from _find_self_evident(text)
