@@ -26,6 +26,7 @@ def _seconds(_: click.Context, __: click.Parameter, text: str) -> float:
 
 
 def timeout_option(default: str, subject: str) -> Callable[[F], F]:
+    """`--timeout`, passed on in seconds."""
     return click.option(
         "--timeout",
         default=default,
@@ -111,6 +112,7 @@ def trace_option(command: F) -> F:
 
 
 def recording_options(command: F) -> F:
+    """`--record` and `--replay`."""
     command = click.option(
         "--replay", metavar="FILE", help="Answer requests from a recording, never from the network."
     )(command)

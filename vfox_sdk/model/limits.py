@@ -14,4 +14,5 @@ ARCHIVE_ENTRIES = 1_000_000
 
 
 def in_mib(size: int) -> str:
+    """A limit as a message names it."""
     return f"{size // MIB:,} MiB"

@@ -16,10 +16,12 @@ _JSON_ESCAPES = {
 
 
 def to_text(data: bytes) -> str:
+    """Bytes as text, in which each byte that is not UTF-8 is a surrogate escape."""
     return data.decode("utf-8", "surrogateescape")
 
 
 def to_bytes(value: str | bytes) -> bytes:
+    """The bytes that `to_text` made this text from."""
     try:
         return value.encode("utf-8", "surrogateescape") if isinstance(value, str) else value
     except UnicodeEncodeError as error:

@@ -4,9 +4,10 @@ import os
 
 from ..model.errors import InputError
 from ..model.source_folders import TEST_FOLDERS, TYPES_FOLDER
+from ..model.text import StrPath
 
 
-def plugin_directory(path: str | os.PathLike[str]) -> str:
+def plugin_directory(path: StrPath) -> str:
     """The absolute path, with links unresolved."""
     directory = os.path.abspath(path)
     if not os.path.isdir(directory):

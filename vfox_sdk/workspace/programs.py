@@ -9,6 +9,7 @@ from attrs import frozen
 
 from ..model.errors import InputError, RunError, os_cause
 from ..model.secrets import Secrets, redact_headers
+from ..model.text import StrPath
 from ..system.commands import quote_command
 from ..system.processes import run_process
 
@@ -17,8 +18,10 @@ _SHOWN_OUTPUT = 4000
 
 @frozen
 class Output:
-    stdout: str
-    stderr: str
+    """What a program printed, with its line ends as `\\n`."""
+
+    stdout: str = ""
+    stderr: str = ""
 
 
 class Environment(dict[str, str]):
@@ -28,42 +31,47 @@ class Environment(dict[str, str]):
         return repr(redact_headers(self))
 
 
-def run_program(args: Sequence[str | os.PathLike[str]], env: Mapping[str, str], cwd: str, timeout: float) -> Output:
+def run_program(args: Sequence[StrPath], env: Mapping[str, str], cwd: str, timeout: float) -> Output:
+    """Run a program from the `PATH` of `env` to its end. Any failure is a `RunError`."""
     if isinstance(args, str) or not args:
         raise InputError("give the program and its arguments as a list, since there is no shell")
-    command, secrets = tuple(os.fspath(arg) for arg in args), Secrets()
-    secrets.learn_named(env)
-
-    def failure(problem: str, status: int | None = None, stdout: str = "", stderr: str = "") -> RunError:
-        printed = (
-            f"\n{name}: {text[-_SHOWN_OUTPUT:].rstrip()}"
-            for name, text in (("stdout", stdout), ("stderr", stderr))
-            if text
-        )
-        return RunError(
-            secrets.mask(f"`{quote_command(command)}` {problem}{''.join(printed)}"), command, status, stdout, stderr
-        )
-
+    command = tuple(os.fspath(arg) for arg in args)
+    name, *arguments = command
     try:
-        given = os.path.join(cwd, command[0]) if os.path.dirname(command[0]) else command[0]
-        program = shutil.which(given, path=env.get("PATH", ""))
-        if program is None and shutil.which(given, os.F_OK, env.get("PATH", "")):
-            raise PermissionError(f"{command[0]} is not executable; a bare download needs `chmod +x` in PostInstall")
-        if program is None:
-            raise FileNotFoundError(f"no executable {command[0]} on the PATH")
-        finished = run_process([program, *command[1:]], env=env, cwd=cwd, timeout=timeout)
+        finished = run_process([_find_program(name, env, cwd), *arguments], env=env, cwd=cwd, timeout=timeout)
     except (OSError, ValueError) as error:
-        raise failure(f"could not start: {os_cause(error)}") from error
-    stdout, stderr = (
-        data.decode(errors="replace").replace("\r\n", "\n") for data in (finished.stdout, finished.stderr)
-    )
+        raise _failure(command, env, f"could not start: {os_cause(error)}", None, Output()) from error
+    output = Output(_as_text(finished.stdout), _as_text(finished.stderr))
     if finished.status is None:
-        raise failure(f"timed out after {timeout:g}s", None, stdout, stderr) from subprocess.TimeoutExpired(
-            command[0], timeout
-        )
+        timed_out = subprocess.TimeoutExpired(name, timeout)
+        raise _failure(command, env, f"timed out after {timeout:g}s", None, output) from timed_out
     if finished.status:
-        problem = f"exited with status {finished.status}"
-        raise failure(problem, finished.status, stdout, stderr) from subprocess.CalledProcessError(
-            finished.status, command[0]
-        )
-    return Output(stdout, stderr)
+        failed = subprocess.CalledProcessError(finished.status, name)
+        raise _failure(command, env, f"exited with status {finished.status}", finished.status, output) from failed
+    return output
+
+
+def _find_program(name: str, env: Mapping[str, str], cwd: str) -> str:
+    given = os.path.join(cwd, name) if os.path.dirname(name) else name
+    if program := shutil.which(given, path=env.get("PATH", "")):
+        return program
+    if shutil.which(given, os.F_OK, env.get("PATH", "")):
+        raise PermissionError(f"{name} is not executable; a bare download needs `chmod +x` in PostInstall")
+    raise FileNotFoundError(f"no executable {name} on the PATH")
+
+
+def _as_text(printed: bytes) -> str:
+    return printed.decode(errors="replace").replace("\r\n", "\n")
+
+
+def _failure(
+    command: tuple[str, ...], env: Mapping[str, str], problem: str, status: int | None, output: Output
+) -> RunError:
+    secrets = Secrets()
+    secrets.learn_named(env)
+    lines = [f"`{quote_command(command)}` {problem}"]
+    for stream, text in (("stdout", output.stdout), ("stderr", output.stderr)):
+        if text:
+            # Masked before it is cut, or the end of a credential would stay.
+            lines.append(f"{stream}: {secrets.mask(text)[-_SHOWN_OUTPUT:].rstrip()}")
+    return RunError(secrets.mask("\n".join(lines)), command, status, output.stdout, output.stderr)
