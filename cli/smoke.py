@@ -1,6 +1,8 @@
 """`vfox-sdk plugin smoke`."""
 
+import os
 import sys
+from contextlib import chdir
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -62,7 +64,10 @@ def smoke(
     """
     from vfox_sdk import create_workspace, shell, smoke_test
 
-    with explaining_failures(directory), transport(record, replay) as http:
+    directory, project = os.path.abspath(directory), project and os.path.abspath(project)
+    record, replay = (file and os.path.abspath(file) for file in (record, replay))
+    # As under mise, an env plugin finds the project's files by their relative names too.
+    with explaining_failures(directory), transport(record, replay) as http, chdir(project or "."):
         workspace = create_workspace(directory, http=http, commands=shell, **settings)
         workspace.on_step = lambda step, subject: print(f"==> {step}: {subject}", flush=True)
         try:

@@ -119,6 +119,13 @@ def test_smoke_of_an_env_plugin_names_its_variables_and_hides_their_values(tmp_p
     assert done.returncode == 0
 
 
+def test_smoke_runs_an_env_plugin_in_its_project(tmp_path):
+    hook = 'function PLUGIN:MiseEnv() return { { key = require("file").read("name"), value = "" } } end'
+    write_tree(tmp_path / "plugin", ENV_PLUGIN | {"hooks/mise_env.lua": hook})
+    write_tree(tmp_path / "project", {"name": "FROM_FILE"})
+    assert "sets FROM_FILE\n" in cli("plugin", "smoke", "plugin", "--project", "project", cwd=tmp_path).stdout
+
+
 def test_smoke_of_the_example_backend(server):
     system, arch = native_platform()
     server.routes["/greet/versions.json"] = '["1.0.0", "1.2.0"]'
