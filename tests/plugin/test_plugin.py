@@ -41,7 +41,8 @@ end
 def test_the_sample(tmp_path):
     http = Router({"https://example.com/releases": '{"versions": ["1.2.3", "1.0"]}'})
     with load_plugin(SAMPLE, os="windows", arch="arm64", env={}, http=http) as plugin:
-        assert (plugin.metadata.name, plugin.metadata.legacy_filenames) == ("sample", (".example-version",))
+        assert plugin.metadata.name == "sample"
+        assert plugin.metadata.legacy_filenames == (".example-version",)
         assert plugin.pre_install("0.9") == Package(
             version="0.9", url="https://example.com/sample-0.9-windows-arm64.zip"
         )
@@ -112,10 +113,14 @@ def test_typed_results(make_plugin):
     """
     with load_plugin(make_plugin(hooks)) as plugin:
         assert plugin.detect() == (Sdk("probe", "1", "/p"),)
-        assert (plugin.fingerprint(Sdk(version="v")), plugin.fingerprint(Sdk())) == ({"v": "true"}, {})
+        assert plugin.fingerprint(Sdk(version="v")) == {"v": "true"}
+        assert plugin.fingerprint(Sdk()) == {}
         package = plugin.pre_install("")
-        assert (package.headers, package.checksum, package.addition) == ({"a": "1"}, ("md5", "m"), (Package("n"),))
-        assert (plugin.available(), plugin.pre_use("1")) == ((), None)
+        assert package.headers == {"a": "1"}
+        assert package.checksum == ("md5", "m")
+        assert package.addition == (Package("n"),)
+        assert plugin.available() == ()
+        assert plugin.pre_use("1") is None
 
 
 def test_a_lua_error_has_its_place_and_the_plugin_lives_on(make_plugin):
@@ -128,7 +133,8 @@ def test_a_lua_error_has_its_place_and_the_plugin_lives_on(make_plugin):
         with pytest.raises(LuaError) as caught:
             plugin.pre_use("1")
         file = str(path / long_folder / "util.lua")
-        assert (caught.value.file, caught.value.line) == (file, 3)
+        assert caught.value.file == file
+        assert caught.value.line == 3
         assert str(caught.value) == f"PreUse: {file}:3: attempt to index a non-table object(nil) (global 'missing')"
         assert caught.value.traceback == f"stack traceback:\n\t{file}:3: in function 'broken'\n\t{path / 'main.lua'}:6"
         assert plugin.available() == (Release("1.0.0"),)

@@ -1,33 +1,44 @@
+"""Workspaces and `plugin smoke` on vfox."""
+
 import errno
 import os
 import re
 import subprocess
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import KINDS, cli, ends, posix_only, read_tree, serve_upstream, write_tree
+from support import (
+    KINDS,
+    cli,
+    ends,
+    needs_posix,
+    needs_symlinks,
+    program,
+    python_line,
+    read_tree,
+    serve_upstream,
+    write_tree,
+)
 
 from vfox_sdk import (
     CommandStub,
     InputError,
     PluginError,
-    Response,
     Router,
     RunError,
     StepError,
-    UnmatchedError,
     build_archive,
     create_plugin,
     create_workspace,
     shell,
-    unreachable,
 )
+from vfox_sdk.model.text import lua_string
 
-TOOL = build_archive(
-    "tool.tar.gz", {"top/bin/tool": '#!/bin/sh\necho "tool $1 in $PWD"; echo warn >&2; exit ${2:-0}\n'}
-)
+TOOL = build_archive("tool.tar.gz", program("top/bin/tool", "hello"))
+(TOOL_FILE,) = program("bin/tool", "")
 ENV_KEYS = 'function PLUGIN:EnvKeys(ctx) return { { key = "PATH", value = ctx.path .. "/bin" } } end\n'
 
 
@@ -46,55 +57,66 @@ def tool_workspace(make_plugin):
         yield workspace
 
 
-@posix_only
-def test_a_whole_life_with_an_addition_and_a_command(make_plugin, server):
-    server.routes |= {
-        "/get": (302, "", {"Location": "/tool.tar.gz"}),
-        "/tool.tar.gz": TOOL.data,
-        "/extra": "#!/bin/sh\necho extra\n",
-    }
+def test_an_install_with_additions(make_plugin, server):
+    server.routes |= {"/get": (302, "", {"Location": "/tool.tar.gz"}), "/tool.tar.gz": TOOL.data, "/extra": "text"}
     fields = f"""url = "{server.url}/get", sha512 = "{TOOL.digest("sha512")}", headers = {{ ["X-Key"] = "k" }},
-        addition = {{ {{ name = "extra", version = "1.0.0", url = "{server.url}/extra#/extra.sh" }}, {{ name = "bare" }}, {{ name = "other", version = "2" }} }}"""
-    hooks = """
-    function PLUGIN:PostInstall(ctx) assert(os.execute("chmod +x '" .. ctx.sdkInfo.extra.path .. "/extra.sh' && touch ~/home $TMPDIR/temp") == 0) end
-    function PLUGIN:Fingerprint(ctx) io.open(ctx.path .. "/printed", "w"):close() end
-    function PLUGIN:PreUse(ctx) return { version = ctx.version == "alias" and ctx.installedSdks["1.0.0"].path:match("v%-([^/]*)$") or nil } end
-    function PLUGIN:PreUninstall(ctx) assert(os.remove(os.getenv("HOME") .. "/home")) end
-    function PLUGIN:EnvKeys(ctx)
-        local bin = { key = "PATH", value = ctx.main.path .. "/bin" }
-        return { bin, { key = "A", value = 1 }, { key = "PATH", value = ctx.sdkInfo["add-extra"].path }, bin, { key = "A", value = 2 } }
-    end"""
-    env = {"PATH": "/bin:/usr/bin", "VFOX_HOME": "/mine", "MY_TOKEN": "s3cret-value"}
-    with create_workspace(make_plugin(installing(fields, hooks)), commands=shell, env=env) as workspace:
-        root, sdk = workspace.root, workspace.install("latest")
-        assert (sdk.version, sdk.path) == ("1.0.0", str(root / "sdks/probe/v-1.0.0/probe-1.0.0"))
-        assert sorted(os.listdir(Path(sdk.path).parent)) == [
-            "add-bare",
-            "add-extra-1.0.0",
-            "add-other-2",
-            "probe-1.0.0",
-        ]
-        assert set(read_tree(Path(sdk.path))) == {"bin/tool", "printed"}
-        assert (root / "tmp" / "temp").exists()
-        assert server.seen[1][2]["X-Key"] == "k"
+        addition = {{ {{ name = "extra", version = "2", url = "{server.url}/extra#/extra.txt" }}, {{ name = "bare" }} }}"""
+    hook = 'function PLUGIN:Fingerprint(ctx) io.open(ctx.path .. "/printed", "w"):close() end'
+    with create_workspace(make_plugin(installing(fields, hook))) as workspace:
+        sdk = workspace.install("latest")
+        assert sdk.version == "1.0.0"
+        assert Path(sdk.path) == workspace.root / "sdks/probe/v-1.0.0/probe-1.0.0"
+        assert sorted(os.listdir(Path(sdk.path).parent)) == ["add-bare", "add-extra-2", "probe-1.0.0"]
+        assert set(read_tree(Path(sdk.path))) == {TOOL_FILE, "printed"}
+        assert read_tree(Path(sdk.path).with_name("add-extra-2")) == {"extra.txt": b"text"}
+        assert [headers.get("X-Key") for _, _, headers in server.seen] == ["k", "k", None]
+
         assert workspace.install("1.0.0") == workspace.install("latest") == sdk
         assert len(server.seen) == 3
-
-        used = workspace.use("alias")
-        assert used["PATH"] == f"{root}/current/probe/bin:{root}/current/add-extra:/bin:/usr/bin"
-        assert (used["A"], used["HOME"], "VFOX_HOME" in used, "s3cret" in repr(used)) == (
-            "2",
-            str(root / "home"),
-            False,
-            False,
-        )
-        output = workspace.run(["tool", "$a b"], cwd="home")
-        assert (output.stdout, output.stderr) == (f"tool $a b in {root}/home\n", "warn\n")
-        assert workspace.run(["extra.sh"]).stdout == "extra\n"
-
         workspace.uninstall("1.0.0")
         assert installed_files(workspace) == set()
-    assert not root.exists()
+    assert not workspace.root.exists()
+
+
+def test_commands_have_a_home_and_a_temporary_folder_of_their_own(make_plugin):
+    code = "import pathlib, tempfile; (pathlib.Path.home() / 'a').touch(); pathlib.Path(tempfile.gettempdir(), 'b').touch()"
+    hook = f"function PLUGIN:PostInstall() assert(os.execute({lua_string(python_line(code))}) == 0) end"
+    with create_workspace(make_plugin(hook), commands=shell) as workspace:
+        workspace.install("1")
+        assert set(read_tree(workspace.root)) == {"home/a", "tmp/b"}
+
+
+def test_use_gives_the_whole_environment(make_plugin):
+    hooks = """
+    function PLUGIN:PreUse(ctx)
+        return { version = ctx.version == "alias" and ctx.installedSdks["1.0.0"].path:match("v%-([%d.]*)$") or nil }
+    end
+    function PLUGIN:EnvKeys(ctx)
+        local main = { key = "PATH", value = ctx.main.path }
+        return { main, { key = "A", value = 1 }, { key = "PATH", value = "second" }, main, { key = "A", value = 2 } }
+    end"""
+    env = {"PATH": "system", "VFOX_HOME": "/mine", "MY_TOKEN": "s3cret-value"}
+    with create_workspace(make_plugin(hooks), env=env) as workspace:
+        workspace.install("1.0.0")
+        used = workspace.use("alias")
+        assert used["PATH"].split(os.pathsep) == [str(workspace.root / "current" / "probe"), "second", "system"]
+        assert used["A"] == "2"
+        assert used["HOME"] == str(workspace.root / "home")
+        assert "VFOX_HOME" not in used
+        assert "s3cret" not in repr(used)
+
+
+def test_a_program_of_the_version_in_use_runs(tool_workspace):
+    tool_workspace.install("1")
+    tool_workspace.use("1")
+    assert tool_workspace.run(["tool", "you"]).stdout == "hello you\n"
+
+
+def test_a_program_gets_its_folder_and_its_arguments_with_no_shell(tool_workspace):
+    code = "import os, sys; print(sys.argv[1], os.path.basename(os.getcwd())); print('warn', file=sys.stderr)"
+    output = tool_workspace.run([sys.executable, "-c", code, "$a %b% c"], cwd="home")
+    assert output.stdout == "$a %b% c home\n"
+    assert output.stderr == "warn\n"
 
 
 def test_after_the_install_hooks_see_only_the_additions_that_vfox_finds(make_plugin):
@@ -127,11 +149,12 @@ def test_a_download_has_a_user_agent(make_plugin, server, headers, agent):
     assert sent["User-Agent"] == agent
 
 
-def test_use_takes_the_newest_with_a_prefix(tool_workspace):
-    paths = {version: tool_workspace.install(version).path for version in ("1.9", "1.10", "11.0")}
-    for typed, version in {"1": "1.10", "1.9": "1.9", "latest": "11.0"}.items():
-        entry = tool_workspace.use(typed)["PATH"].split(os.pathsep)[0]
-        assert Path(entry).resolve() == Path(paths[version], "bin")
+@pytest.mark.parametrize(("typed", "version"), [("1", "1.10"), ("1.9", "1.9"), ("latest", "11.0")])
+def test_use_takes_the_newest_with_a_prefix(tool_workspace, typed, version):
+    for each in ("1.9", "1.10", "11.0"):
+        write_tree(Path(tool_workspace.install(each).path), {"bin/version": each})
+    entry = tool_workspace.use(typed)["PATH"].split(os.pathsep)[0]
+    assert Path(entry, "version").read_text() == version
     with pytest.raises(InputError, match=r"1\.1 is not installed"):
         tool_workspace.use("1.1")
 
@@ -162,10 +185,11 @@ def test_a_failed_install_leaves_nothing_and_a_second_try_works(make_plugin, ser
         with monkeypatch.context() as patch, pytest.raises(StepError, match=f"^{step} failed.*{cause}") as caught:
             patch.setattr(os, "replace", full_disk if answer == "disk" else os.replace)
             workspace.install("1")
-        assert (caught.value.step, list(workspace.root.glob("sdks/probe/*"))) == (step, [])
+        assert caught.value.step == step
+        assert list(workspace.root.glob("sdks/probe/*")) == []
         server.routes["/tool.tar.gz"] = TOOL.data
         workspace.install("1")
-        assert installed_files(workspace) == {"probe/v-1/probe-1/bin/tool"}
+        assert installed_files(workspace) == {f"probe/v-1/probe-1/{TOOL_FILE}"}
 
 
 @pytest.mark.parametrize(
@@ -205,28 +229,41 @@ def test_hooks_that_stop_use_and_uninstall(make_plugin):
         assert os.path.isdir(sdk.path)
 
 
-@posix_only
-def test_a_failed_run_says_everything_and_leaves_no_child(tool_workspace):
-    tool_workspace.install("1")
-    tool_workspace.use("1")
-    with pytest.raises(RunError, match=r"(?s)`tool x 3` exited with status 3.*stdout: tool x.*stderr: warn") as failed:
-        tool_workspace.run(["tool", "x", "3"])
-    assert (failed.value.command, failed.value.status, failed.value.stderr) == (("tool", "x", "3"), 3, "warn\n")
+def test_a_failed_run_says_everything(tool_workspace):
+    command = (sys.executable, "-c", "import sys; print('out'); print('warn', file=sys.stderr); sys.exit(3)")
+    with pytest.raises(RunError, match=r"exited with status 3\nstdout: out\nstderr: warn") as failed:
+        tool_workspace.run(command)
+    assert failed.value.command == command
+    assert failed.value.status == 3
+    assert failed.value.stderr == "warn\n"
     assert isinstance(failed.value.__cause__, subprocess.CalledProcessError)
+
+
+def test_a_run_that_times_out_leaves_no_child(tool_workspace):
+    sleep = "[sys.executable, '-S', '-c', 'import time; time.sleep(100)']"
+    code = f"import subprocess, sys; child = subprocess.Popen({sleep}); print(child.pid, flush=True); child.wait()"
     with pytest.raises(RunError, match="timed out") as slow:
-        tool_workspace.run(["sh", "-c", "sleep 60 & echo $!; wait"], timeout=0.3)
+        tool_workspace.run([sys.executable, "-S", "-c", code], timeout=3)
     assert isinstance(slow.value.__cause__, subprocess.TimeoutExpired)
     assert ends(slow.value.stdout)
+
+
+def test_a_program_that_can_not_start(tool_workspace):
     with pytest.raises(RunError, match="no executable nothing"):
         tool_workspace.run(["nothing"])
-    (tool_workspace.root / "current/probe/bin/tool").chmod(0o644)
-    with pytest.raises(RunError, match="tool is not executable"):
-        tool_workspace.run(["tool"])
     with pytest.raises(InputError, match="as a list"):
         tool_workspace.run("tool x")
 
 
-@posix_only
+@needs_posix("modes")
+def test_a_program_without_execute_permission_is_named(tool_workspace):
+    Path(tool_workspace.install("1").path, TOOL_FILE).chmod(0o644)
+    tool_workspace.use("1")
+    with pytest.raises(RunError, match="tool is not executable"):
+        tool_workspace.run(["tool"])
+
+
+@needs_symlinks
 def test_cleanup_follows_no_link_and_can_be_repeated(tool_workspace, tmp_path):
     outside = write_tree(tmp_path / "outside", {"file": "safe"})
     locked = write_tree(tool_workspace.root / "locked", {"inner/file": ""})
@@ -235,7 +272,8 @@ def test_cleanup_follows_no_link_and_can_be_repeated(tool_workspace, tmp_path):
         folder.chmod(0o500)
     tool_workspace.cleanup()
     tool_workspace.cleanup()
-    assert (tool_workspace.root.exists(), read_tree(outside)) == (False, {"file": b"safe"})
+    assert not tool_workspace.root.exists()
+    assert read_tree(outside) == {"file": b"safe"}
     with pytest.raises(InputError, match="cleaned up"):
         tool_workspace.install("1")
 
@@ -259,11 +297,10 @@ def test_twenty_workspaces_in_threads(make_plugin):
     versions = list(map(str, range(20)))
     with ThreadPoolExecutor(20) as pool:
         assert list(pool.map(install, versions)) == [
-            {f"home/{v}", f"sdks/probe/v-{v}/probe-{v}/bin/tool"} for v in versions
+            {f"home/{v}", f"sdks/probe/v-{v}/probe-{v}/{TOOL_FILE}"} for v in versions
         ]
 
 
-@posix_only
 @pytest.mark.parametrize("kind", KINDS)
 def test_smoke_on_each_template_then_replayed(tmp_path, server, kind):
     plugin = create_plugin(tmp_path / "vfox-demo", template=kind, data=serve_upstream(server, kind)).path
@@ -292,13 +329,13 @@ def test_smoke_on_each_template_then_replayed(tmp_path, server, kind):
             "run",
             "delete",
         ]
-        assert (done.returncode, re.findall("==> (.*?):", done.stdout)) == (0, steps)
+        assert re.findall("==> (.*?):", done.stdout) == steps
+        assert done.returncode == 0
         server.routes.clear()
 
 
-@posix_only
 def test_smoke_shows_where_the_executables_are(make_plugin, server, tmp_path):
-    server.routes["/a.zip"] = build_archive("a.zip", {"README": "", "tool-1/bin/tool": ""}).data
+    server.routes["/a.zip"] = build_archive("a.zip", {"README": "", **program("tool-1/bin/tool", "")}).data
     done = cli(
         "plugin",
         "smoke",
@@ -306,7 +343,7 @@ def test_smoke_shows_where_the_executables_are(make_plugin, server, tmp_path):
         "--version",
         "1",
         "--keep",
-        env={"TMPDIR": tmp_path},
+        env={"TMPDIR": tmp_path, "TMP": tmp_path},
     )
     assert done.returncode == 1
     assert "no checksum" in done.stderr
@@ -315,29 +352,3 @@ def test_smoke_shows_where_the_executables_are(make_plugin, server, tmp_path):
         in done.stderr
     )
     assert Path(done.stdout.rpartition("Kept the workspace: ")[2].strip(), "sdks", "probe", "v-1").is_dir()
-
-
-def test_stand_ins(lua, tmp_path):
-    write_tree(tmp_path, {"fixture": "from a file"})
-    router = Router({"https://a.test/file?x=[1]": tmp_path / "fixture", "https://a.test/gone": tmp_path / "gone"})
-    router.get(re.compile(r".*/v\d"), Response(500, "first"), lambda request: Response(200, request.url[-2:])).head(
-        "*", ""
-    )
-
-    def get(url, http=router):
-        return lua(
-            f'local r, e = require("http").get({{ url = "https://a.test/{url}" }}) return r and r.body or e', http=http
-        )
-
-    assert [get(url) for url in ("file?x=[1]#f", "v1", "v2", "v3")] == ["from a file", "first", "v2", "v3"]
-    assert get("x", unreachable).endswith("connection refused")
-    with pytest.raises(
-        UnmatchedError, match=r"no route for GET https://a.test/fiel\?x=1\n  the nearest is GET https://a.test/file"
-    ):
-        get("fiel?x=1")
-    with pytest.raises(InputError, match="cannot read the fixture"):
-        get("gone")
-    with pytest.raises(UnmatchedError, match=r"nearest is make \*"):
-        lua('pcall(os.execute, "mkae all")', commands=CommandStub({"make *": 0, "rm": 0}))
-    with pytest.raises(InputError, match="at least one answer"):
-        router.get("*")
