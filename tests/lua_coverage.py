@@ -29,7 +29,7 @@ def probed_source(part):
 
 @cache
 def probed(engine, part):
-    return engine.precompile_ours(probed_source(part))
+    return engine.precompile(probed_source(part), "=[vfox]")
 
 
 def close_and_collect(machine, close=vm.Vm.close):
@@ -41,7 +41,7 @@ def close_and_collect(machine, close=vm.Vm.close):
 if __name__ == "__main__":
     for path in (ROOT / "vfox_sdk").rglob("*.lua"):
         probed_source(path.relative_to(ROOT / "vfox_sdk").with_suffix("").as_posix())
-    Engine.part_code, vm.Vm.close = lambda engine, part: probed(engine, part), close_and_collect
+    Engine.part_code, vm.Vm.close = lambda engine, part, *_: probed(engine, part), close_and_collect
     skipped = "test_command or test_mise or test_docs or test_packaging or test_scaffold or test_pytest_plugin"
     status = pytest.main(["-q", "-k", f"not ({skipped})", str(ROOT / "tests")])
     print("Missed:", *(f"{part}:{line}" for number, (part, line) in enumerate(statements) if number not in reached))

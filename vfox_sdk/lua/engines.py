@@ -83,16 +83,13 @@ class Engine:
         bytecode: bytes = self.lupa.LuaRuntime(encoding=None).execute(_DUMP, code, to_bytes(chunk_name))
         return bytecode
 
-    def precompile_ours(self, code: bytes) -> bytes:
-        """Bytecode for Lua of our own, which tracebacks leave out."""
-        return self.precompile(code, _OUR_CHUNK_NAME)
-
-    def part_code(self, part: str) -> bytes:
+    def part_code(self, part: str, must_be_bytecode: bool = False) -> bytes:
         """One of our Lua files, named by its place in the package."""
         if part not in self._parts:
             with open(path.join(_PACKAGE_DIR, *f"{part}.lua".split("/")), "rb") as file:
                 self._parts[part] = Chunk(self, _OUR_CHUNK_NAME, file.read(), is_file=False)
-        return self._parts[part].code()
+        code = self._parts[part].code()
+        return self.precompile(code, _OUR_CHUNK_NAME) if must_be_bytecode else code
 
 
 def _lua52() -> Any:

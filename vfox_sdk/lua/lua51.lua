@@ -34,8 +34,9 @@ function own.xpcall(f, handler, ...)
     end, handler)
 end
 
+--- Text does not compile when C's stack is nearly full, as it is in the handler of an overflow. Bytecode loads.
 local function part_chunk(name)
-    return assert(load(part_code(name), "=[vfox]"))
+    return load(part_code(name), "=[vfox]") or assert(load(part_code(name, true)))
 end
 
 local function passed_on(ok, ...)

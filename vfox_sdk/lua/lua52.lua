@@ -6,8 +6,9 @@
 local part_code = ...
 local chunks, lasting = {}, {}
 
+--- Text does not compile when C's stack is nearly full, as it is in the handler of an overflow. Bytecode loads.
 local function part_chunk(name)
-    chunks[name] = chunks[name] or assert(load(part_code(name), "=[vfox]"))
+    chunks[name] = chunks[name] or load(part_code(name), "=[vfox]") or assert(load(part_code(name, true)))
     return chunks[name]
 end
 

@@ -1,6 +1,7 @@
-"""A VM may get the Lua state of a closed one, and must find no trace of it."""
+"""Lua states: a VM may get that of a closed one, and our parts are loaded into one when they are first needed."""
 
-from support import PLAIN_PLUGIN, write_tree
+import pytest
+from support import PLAIN_PLUGIN, cli, write_tree
 
 from vfox_sdk import load_plugin
 
@@ -32,3 +33,17 @@ def test_a_plugin_sees_nothing_of_the_one_before_it(tmp_path):
     with load_plugin(write_tree(tmp_path / "second", {"main.lua": PLAIN_PLUGIN + FIND_TRACES})) as second:
         assert second._vm._state is state
         assert second.pre_use("1") == "clean"
+
+
+@pytest.mark.parametrize("host", ["vfox", "mise"])
+def test_a_full_c_stack_is_reported_by_a_process_that_has_not_met_an_error_yet(tmp_path, host):
+    files = {
+        "metadata.lua": 'PLUGIN = { name = "deep", version = "1" }',
+        "hooks/available.lua": """function PLUGIN:Available()
+            return setmetatable({}, { __index = function(t, key) return { t[key] } end }).key
+        end""",
+        "hooks/pre_install.lua": "function PLUGIN:PreInstall() end",
+        "hooks/env_keys.lua": "function PLUGIN:EnvKeys() end",
+    }
+    done = cli("plugin", "run", "--host", host, write_tree(tmp_path, files), "Available")
+    assert "available.lua:2: C stack overflow" in done.stderr
