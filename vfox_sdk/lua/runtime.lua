@@ -36,11 +36,6 @@ local PYTHON_OBJECT = debug.getregistry().POBJECT
 
 local rt = { OURS = OURS, lasting = lasting }
 
--- Most VMs end before their garbage matters, so the first collection waits for 200 times this empty VM's size.
-collectgarbage("setpause", 20000)
-collectgarbage()
-collectgarbage("setpause", 400)
-
 -- Set while an error that Lua must not catch is on its way out: "abort" or "memory".
 local stopping
 
