@@ -77,7 +77,8 @@ class Translation(TokenEdits):
     def _number(self, node: Node) -> None:
         """`0010` becomes `8.0`: the lexer drops one leading zero, and a second makes the number octal."""
         text = self._source[node.first]
-        if not text.isdigit() or text[0] == "0" or len(text) > 15:
+        is_plain = text == "0" or (text.isdigit() and text[0] != "0" and len(text) <= 15)
+        if not is_plain:
             value = parse_number(text[1:] if text[0] == "0" and text[1:2].isdigit() else text)
             text = "(0/0)" if value is None else repr(value)
         self.texts[node.first] = f" {text} "

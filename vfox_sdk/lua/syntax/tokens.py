@@ -1,7 +1,6 @@
 """Split source into tokens. Source is read as Latin-1, so one character is one byte."""
 
 import re
-import string
 from bisect import bisect_left, bisect_right
 from functools import cache, cached_property
 from itertools import accumulate
@@ -34,9 +33,10 @@ _FIXED = """and break do else elseif end false for function if in local nil not 
     while + - * / % ^ # == ~= <= >= < > = ( ) { } [ ] :: : ; , . .. ..."""
 _LUA_51_KINDS = {text: text for text in _FIXED.split()} | {"": "<eof>"}
 _GOPHER_LUA_KINDS = _LUA_51_KINDS | {"goto": "goto"}
+_LETTERS, _DIGITS = "abcdefghijklmnopqrstuvwxyz", "0123456789"
 _KIND_BY_START = (
-    dict.fromkeys(string.ascii_letters + "_", "<name>")
-    | dict.fromkeys(string.digits + ".", "<number>")
+    dict.fromkeys(_LETTERS + _LETTERS.upper() + "_", "<name>")
+    | dict.fromkeys(_DIGITS + ".", "<number>")
     | dict.fromkeys("\"'[", "<string>")
 )
 _ESCAPE = re.compile(r"\\([0-9]{1,3}|.)", re.DOTALL)
@@ -90,7 +90,7 @@ class Tokens:
 
 
 def _unescape(escape: str) -> str:
-    return chr(int(escape) % 256) if escape[0] in string.digits else _ESCAPED_LETTERS.get(escape, escape)
+    return chr(int(escape) % 256) if escape[0] in _DIGITS else _ESCAPED_LETTERS.get(escape, escape)
 
 
 def string_value(literal: str) -> str:

@@ -12,7 +12,7 @@ local MANY_PATTERNS = 50
 -- By the author's pattern:
 --   code          the pattern for C Lua
 --   captures      how many it has
---   prefix        the literal text that any match starts with, or false
+--   prefix        the literal text that any match starts with, or nil
 --   is_anchored
 --   found         what `gmatch` has found with it in short subjects, by subject
 --   found_count   for how many subjects

@@ -1,41 +1,61 @@
-"""Read a pattern as gopher-lua does, and write one that C Lua reads the same way in every locale."""
+"""Read a pattern as gopher-lua does, and write one that C Lua reads the same way in every locale.
 
-import string
+Each class and set is worked out as its bytes, and written as a plain set: `%d+` becomes `[0-9]+`.
+"""
+
 from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 from ....lua.vm import PartServices, Raise
 from ....model.text import to_bytes
 
-_EVERYTHING = frozenset(range(256))
+ByteSet = frozenset[int]
+
+
+def _span(first: str, last: str) -> ByteSet:
+    return frozenset(range(ord(first), ord(last) + 1))
+
+
+_EVERYTHING, _NOTHING = _span("\0", "\xff"), ByteSet()
+_DIGITS, _LOWER, _UPPER = _span("0", "9"), _span("a", "z"), _span("A", "Z")
 _CLASSES = {
-    ord(letter): frozenset(members.encode())
-    for letter, members in {
-        "a": string.ascii_letters,
-        "c": "".join(map(chr, [*range(32), 127])),
-        "d": string.digits,
-        "l": string.ascii_lowercase,
-        "p": string.punctuation,
-        "s": string.whitespace,
-        "u": string.ascii_uppercase,
-        "w": string.ascii_letters + string.digits,
-        "x": string.hexdigits,
-        "z": "\0",
-    }.items()
+    b"a": _LOWER | _UPPER,
+    b"c": _span("\0", "\x1f") | {0x7F},
+    b"d": _DIGITS,
+    b"l": _LOWER,
+    b"p": _span("!", "~") - _DIGITS - _LOWER - _UPPER,
+    b"s": ByteSet(b" \t\n\v\f\r"),
+    b"u": _UPPER,
+    b"w": _DIGITS | _LOWER | _UPPER,
+    b"x": _DIGITS | _span("a", "f") | _span("A", "F"),
+    b"z": ByteSet(b"\0"),
 }
-_CLASSES |= {letter - 32: _EVERYTHING - members for letter, members in _CLASSES.items()}
+_CLASSES |= {letter.upper(): _EVERYTHING - members for letter, members in _CLASSES.items()}
 _SPECIAL = b"^$*+?.()[]%-"
-_PERCENT, _DASH, _CLOSE_SET = b"%-]"
+_DASH = ord("-")
+
+
+class CompiledPattern(NamedTuple):
+    """What `strings.lua` keeps of a pattern."""
+
+    code: bytes
+    captures: int
+    # The literal text that any match starts with, if that is long enough to search for.
+    prefix: bytes | None
+    is_anchored: bool
 
 
 def _literal(byte: int) -> bytes:
-    return b"%" * (byte in _SPECIAL) + bytes([byte])
+    return b"%%%c" % byte if byte in _SPECIAL else b"%c" % byte
 
 
-def _set_body(members: frozenset[int]) -> bytes:
-    """Ranges where it can. These four can't be the end of one."""
-    awkward = members & frozenset(b"%]^-")
+def _set_body(members: ByteSet) -> bytes:
+    """What stands between the brackets of a set, with ranges where it can."""
+    # These four can't be the end of a range.
+    awkward = members & ByteSet(b"%]^-")
     pieces = []
+    # Within a run of consecutive bytes, a byte minus its place is constant.
     for _, run in groupby(enumerate(sorted(members - awkward)), lambda pair: pair[1] - pair[0]):
         values = [value for _, value in run]
         pieces.append(bytes(values if len(values) < 3 else [values[0], _DASH, values[-1]]))
@@ -43,7 +63,8 @@ def _set_body(members: frozenset[int]) -> bytes:
 
 
 @lru_cache(maxsize=1024)
-def _one_of(members: frozenset[int]) -> bytes:
+def _one_of(members: ByteSet) -> bytes:
+    """C Lua's pattern for any one of these bytes."""
     if len(members) == 1:
         return _literal(min(members))
     if members == _EVERYTHING:
@@ -53,79 +74,112 @@ def _one_of(members: frozenset[int]) -> bytes:
     return b"[^%s]" % _set_body(_EVERYTHING - members) if len(members) > 128 else b"[%s]" % _set_body(members)
 
 
-def _escaped(pattern: bytes, at: int) -> frozenset[int]:
-    """What `%` stands for when the byte at `at` follows it."""
-    return _CLASSES.get(pattern[at]) or frozenset([pattern[at]]) if at < len(pattern) else frozenset()
+class _PatternReader:
+    """Reads a pattern item by item. An item is a set of bytes that may be repeated, or text for C Lua as it is."""
+
+    def __init__(self, pattern: bytes) -> None:
+        self._pattern = pattern
+        self._at = 0
+
+    def _take(self, count: int = 1) -> bytes:
+        """The next bytes, or fewer at the end."""
+        self._at += count
+        return self._pattern[self._at - count : self._at]
+
+    def _peek(self) -> bytes:
+        return self._pattern[self._at : self._at + 1]
+
+    def items(self) -> list[ByteSet | bytes]:
+        items: list[ByteSet | bytes] = []
+        while char := self._take():
+            is_repetition = char in b"*+-?" and bool(items) and isinstance(items[-1], frozenset)
+            is_anchor = (char == b"^" and not items) or (char == b"$" and not self._peek())
+            if is_repetition or is_anchor or char in b"()":
+                items.append(char)
+            elif char == b"%":
+                items.append(self._escape())
+            elif char == b"[":
+                items.append(self._set())
+            else:
+                items.append(_EVERYTHING if char == b"." else ByteSet(char))
+        return items
+
+    def _escape(self) -> ByteSet | bytes:
+        char = self._take()
+        if char == b"0":
+            raise Raise("invalid capture index %0 in pattern")
+        if char.isdigit():
+            return b"%" + char
+        if char == b"b":
+            brackets = self._take(2)
+            return b"%b" + brackets if len(brackets) == 2 else _one_of(_NOTHING)
+        return _CLASSES.get(char) or ByteSet(char)
+
+    def _set(self) -> ByteSet:
+        is_negated = self._peek() == b"^"
+        if is_negated:
+            self._take()
+        # A plain byte stays an int, since only those can be the ends of a range.
+        parts: list[int | ByteSet] = []
+        is_in_range = False
+        while char := self._take():
+            if parts and char == b"]":
+                if is_in_range:
+                    parts.append(_DASH)
+                members = _NOTHING.union(*([part] if isinstance(part, int) else part for part in parts))
+                return _EVERYTHING - members if is_negated else members
+            if parts and char == b"-":
+                is_in_range = True
+                continue
+            if char == b"%":
+                escaped = self._take()
+                parts.append(_CLASSES.get(escaped) or ByteSet(escaped))
+            else:
+                parts.append(ord(char))
+            if is_in_range:
+                high, low = parts.pop(), parts.pop()
+                parts.append(
+                    ByteSet(range(low, high + 1)) if isinstance(low, int) and isinstance(high, int) else _NOTHING
+                )
+                is_in_range = False
+        raise Raise("malformed pattern (missing ']')")
 
 
-def _read_set(pattern: bytes, at: int) -> tuple[frozenset[int], int]:
-    is_negated = pattern[at : at + 1] == b"^"
-    at += is_negated
-    # A plain byte stays an int, since only those can be the ends of a range.
-    items: list[int | frozenset[int]] = []
-    in_range = False
-    while at < len(pattern):
-        byte, at = pattern[at], at + 1
-        if items and byte == _CLOSE_SET:
-            items += [_DASH] * in_range
-            members = frozenset[int]().union(*([item] if isinstance(item, int) else item for item in items))
-            return _EVERYTHING - members if is_negated else members, at
-        if items and byte == _DASH:
-            in_range = True
-            continue
-        items.append(_escaped(pattern, at) if byte == _PERCENT else byte)
-        at += byte == _PERCENT
-        if in_range:
-            high, low = items.pop(), items.pop()
-            items.append(frozenset(range(low, high + 1) if isinstance(low, int) and isinstance(high, int) else ()))
-            in_range = False
-    raise Raise("malformed pattern (missing ']')")
+def _check_captures(items: list[ByteSet | bytes]) -> None:
+    depth = 0
+    for item in items:
+        if item in (b"(", b")"):
+            depth += 1 if item == b"(" else -1
+            if depth < 0:
+                raise Raise("malformed pattern (invalid ')')")
+    if depth:
+        raise Raise("malformed pattern (unfinished capture)")
+
+
+def _literal_prefix(items: list[ByteSet | bytes]) -> bytes:
+    prefix = bytearray()
+    for item in items:
+        if isinstance(item, bytes) or len(item) != 1:
+            # A repetition makes the byte before it optional.
+            return bytes(prefix[:-1] if item in (b"*", b"+", b"-", b"?") else prefix)
+        prefix.extend(item)
+    return bytes(prefix)
 
 
 @lru_cache(maxsize=4096)
-def compile_pattern(text: str) -> tuple[bytes, int, bytes | bool, bool]:
-    pattern = to_bytes(text)
-    is_anchored = pattern.startswith(b"^")
-    at, pieces = int(is_anchored), [b"^" * is_anchored]
-    captures = depth = 0
-    can_repeat = False
-    prefix, is_literal = bytearray(), not is_anchored
-    while at < len(pattern):
-        byte, following, at = pattern[at : at + 1], pattern[at + 1 : at + 2], at + 1
-        members = None
-        if byte == b"%" and following == b"0":
-            raise Raise("invalid capture index %0 in pattern")
-        if byte == b"%" and following and following in b"123456789b":
-            width = 3 if following == b"b" else 1
-            pieces.append(pattern[at - 1 : at + width] if at + width <= len(pattern) else _one_of(frozenset()))
-            at += width
-        elif byte == b"%":
-            members, at = _escaped(pattern, at), at + 1
-        elif byte == b"[":
-            members, at = _read_set(pattern, at)
-        elif byte in b"()":
-            captures += byte == b"("
-            depth += 1 if byte == b"(" else -1
-            if depth < 0:
-                raise Raise("malformed pattern (invalid ')')")
-            pieces.append(byte)
-        elif (can_repeat and byte in b"*+-?") or (byte == b"$" and not following):
-            pieces.append(byte)
-            if is_literal and byte != b"$":
-                del prefix[-1:]
-        else:
-            members = _EVERYTHING if byte == b"." else frozenset(byte)
-        can_repeat = members is not None
-        if members is not None:
-            pieces.append(_one_of(members))
-        is_literal = is_literal and members is not None and len(members) == 1
-        prefix.extend(members if is_literal and members else ())
-    if depth:
-        raise Raise("malformed pattern (unfinished capture)")
-    return b"".join(pieces), captures, len(prefix) > 1 and bytes(prefix), is_anchored
+def compile_pattern(text: str) -> CompiledPattern:
+    """An author's pattern for C Lua. One that gopher-lua refuses raises a Lua error."""
+    items = _PatternReader(to_bytes(text)).items()
+    _check_captures(items)
+    code = b"".join(item if isinstance(item, bytes) else _one_of(item) for item in items)
+    prefix = _literal_prefix(items)
+    return CompiledPattern(code, items.count(b"("), prefix if len(prefix) > 1 else None, text.startswith("^"))
 
 
 class Services(PartServices):
-    def compile_pattern(self, text: str, place: str) -> tuple[bytes, int, bytes | bool, bool]:
+    """The Python side of `strings.lua`."""
+
+    def compile_pattern(self, text: str, place: str) -> tuple[object, ...]:
+        """The fields of a `CompiledPattern`. `place` is where it is used, in case the match never returns."""
         self.vm.pattern_place = place
-        return compile_pattern(text)
+        return tuple(compile_pattern(text))
