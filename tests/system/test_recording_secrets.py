@@ -141,12 +141,12 @@ def test_a_well_known_token_in_a_path_matches_any_other(path, token):
 @pytest.mark.parametrize(
     ("variable", "value"),
     [("MIRROR", f"https://bob:Zq7X{mark}k2Lm@a.test") for mark in ("'", "/", "#", "?", "@", '"', " ")]
-    + [("MY_TOKEN", "Zq7X-k2Lm")],
+    + [("MY_TOKEN", "Zq7X-k2Lm"), ("MY_KEY", "open-sesame")],
 )
 def test_a_variable_that_only_the_plugin_was_given(make_plugin, path, host, variable, value):
     hook = """function PLUGIN:Available()
         local url = os.getenv("MIRROR") or ""
-        url = (url ~= "" and url or "https://a.test/" .. os.getenv("MY_TOKEN")) .. "/list"
+        url = (url ~= "" and url or "https://a.test/" .. (os.getenv("MY_TOKEN") or "") .. (os.getenv("MY_KEY") or "")) .. "/list"
         local response, problem = require("http").get({ url = url })
         error(url .. " gave " .. (problem or response.body))
     end"""
@@ -158,7 +158,7 @@ def test_a_variable_that_only_the_plugin_was_given(make_plugin, path, host, vari
     ):
         loaded.available()
     shown = f"{caught.value} {getattr(caught.value, 'activity', '')} {loaded.requests} {stored(path)}"
-    assert re.findall("Zq7X|k2Lm", shown) == []
+    assert re.findall("Zq7X|k2Lm|sesame", shown) == []
 
 
 def read_pages(http, name):

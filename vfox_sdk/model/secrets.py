@@ -98,9 +98,8 @@ def url_values(url: str) -> Iterator[tuple[str, str]]:
 
 
 def is_doubtful(name: str, value: str) -> bool:
-    """Whether a value is secret only by a vague name, and could as well be the name of a thing or a commit."""
-    is_ordinary = is_words(value) or re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", value) is not None
-    return kind_of_name(name) == "vague" and is_credential(name, value) and is_ordinary
+    """Whether a value is secret only by a vague name, and could as well be the name of a thing."""
+    return kind_of_name(name) == "vague" and is_credential(name, value) and is_words(value)
 
 
 class _Values:
@@ -168,6 +167,13 @@ class Secrets:
         for name, value in named.items():
             self._learn_pairs(named_values(name, value))
             self.learn_url(value)
+
+    def learn_variables(self, variables: Mapping[str, str]) -> None:
+        """Learn from a user's variables. There even a vague name, as `MY_KEY` is, means a credential."""
+        self.learn_named(variables)
+        for name, value in variables.items():
+            if is_credential(name, value):
+                self.learn(value.strip())
 
     def learn_url(self, url: str) -> None:
         """Learn from a URL's login and parameters."""

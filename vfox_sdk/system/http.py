@@ -86,7 +86,7 @@ class Request:
 
     def teach(self, secrets: Secrets) -> Secrets:
         """Add the credentials that this request shows to `secrets`, and give those."""
-        secrets.learn_named(self.variables)
+        secrets.learn_variables(self.variables)
         secrets.learn_named(self.headers)
         secrets.learn_url(self.url)
         return secrets

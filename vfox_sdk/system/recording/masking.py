@@ -56,7 +56,7 @@ class Masker:
         own_variables = {name: value for name, value in os.environ.items() if is_credential(name, value)}
         for request, answers in asked:
             sent = " ".join([request.url, *request.headers.values()])
-            self._secrets.learn_named({name: value for name, value in own_variables.items() if value in sent})
+            self._secrets.learn_variables({name: value for name, value in own_variables.items() if value in sent})
             request.teach(self._secrets)
             for answer in answers:
                 for name, value in answer.headers.lines():

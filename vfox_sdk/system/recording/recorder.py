@@ -67,7 +67,9 @@ def recording_to(path: Path, http: Transport | None) -> Iterator[Recorder]:
     storage = Storage(path)
     check_writable(path)
     _check_is_recording(storage)
-    with closing(System(http=http)) as system, tempfile.TemporaryDirectory(prefix="vfox-sdk-") as folder:
+    # Windows can't remove a body that a caller has left half read.
+    spool_folder = tempfile.TemporaryDirectory(prefix="vfox-sdk-", ignore_cleanup_errors=True)
+    with closing(System(http=http)) as system, spool_folder as folder:
         spool = Spool(Path(folder))
         recorder = Recorder(system.http, spool)
         try:
