@@ -60,6 +60,13 @@ def test_an_outage_replaces_no_good_answer(path, outage, url):
     assert all(content in read_tree(path.parent).values() for name, content in before.items() if name != "r.json")
 
 
+def test_an_outage_on_a_new_page_keeps_the_pages_that_lead_to_each_other(path):
+    record_all(path, {"h://a/list": "next is old", "h://a/list?cursor=old": "the end", "h://a/other": "old"})
+    record_all(path, {"h://a/list": "next is new", "h://a/list?cursor=new": Response(429), "h://a/other": "new"})
+    assert replayed(path, "h://a/list") == b"next is old"
+    assert replayed(path, "h://a/other") == b"new"
+
+
 def test_a_good_answer_replaces_an_outage_and_a_404_is_no_outage(path):
     record_all(path, {"h://a/back": Response(503), "h://a/gone": "was here"})
     record_all(path, {"h://a/back": "back", "h://a/gone": Response(404, "gone")})

@@ -1,6 +1,6 @@
 """Add a run's exchanges to those that a recording already has."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from urllib.parse import urljoin
 
@@ -50,22 +50,35 @@ def _replaced_by(catalog: Catalog, variant: Variant) -> _Slot:
     return variant.key, nearest if nearest is not None and nearest <= variant.traits else None
 
 
-def _without_outages(catalog: Catalog, new: list[Variant]) -> list[Variant]:
-    """Leave out the outages that a replay would give in the place of a good answer."""
+def _without_outages(catalog: Catalog, new: list[Variant]) -> Iterator[Variant]:
+    """Leave out what would make a replay meet an outage where it now gets a good answer."""
     last_answers = {variant.request.url.partition("#")[0]: variant.last for variant in new}
-    is_outage = [_leads_to_outage(variant.request.url, variant.last, last_answers) for variant in new]
-    renewed = {_replaced_by(catalog, variant) for variant, is_down in zip(new, is_outage, strict=True) if not is_down}
-
-    def hides_good_answer(variant: Variant) -> bool:
-        match = catalog.find(variant.request)
+    judged = [(variant, _leads_to_outage(variant.request.url, variant.last, last_answers)) for variant in new]
+    renewed = {_replaced_by(catalog, variant) for variant, is_outage in judged if not is_outage}
+    # A new first page would lead to the page that failed, where the old one leads to pages that we have.
+    broken_lists = {
+        _address(variant)
+        for variant, is_outage in judged
+        if is_outage and variant.last.status != 401 and "?" in variant.key.url and not _good_slot(catalog, variant)
+    }
+    for variant, is_outage in judged:
+        good = _good_slot(catalog, variant)
         # Where the old answer has a good successor, this is another request: one without the token, say.
-        if match is None or (match.key, match.variant) in renewed:
-            return False
-        return not (match.answers[-1].error or _is_outage_status(match.answers[-1].status))
+        hides_good_answer = is_outage and good not in renewed
+        if good is None or not (hides_good_answer or _address(variant) in broken_lists):
+            yield variant
 
-    return [
-        variant for variant, is_down in zip(new, is_outage, strict=True) if not (is_down and hides_good_answer(variant))
-    ]
+
+def _address(variant: Variant) -> str:
+    return variant.key.url.partition("?")[0]
+
+
+def _good_slot(catalog: Catalog, variant: Variant) -> _Slot | None:
+    """Where a replay finds its answer to the request, unless it has none or that is an outage too."""
+    match = catalog.find(variant.request)
+    if match is None or match.answers[-1].error or _is_outage_status(match.answers[-1].status):
+        return None
+    return match.key, match.variant
 
 
 def _is_outage_status(status: int) -> bool:
