@@ -27,6 +27,7 @@ class Answers(Generic[T]):
             raise InputError("a route needs at least one answer")
 
     def take(self) -> T:
+        """The next answer."""
         with _TAKING:
             return self._pending.pop() if len(self._pending) > 1 else self._pending[0]
 
@@ -35,6 +36,7 @@ _TAKING = Lock()
 
 
 def unmatched(problem: str, asked: str, known: Iterable[str]) -> UnmatchedError:
+    """The error for a request or a command that has no answer, with the nearest one that has."""
     from difflib import get_close_matches
 
     nearest = get_close_matches(redact(asked), sorted(map(redact, known)), n=1, cutoff=0)
@@ -62,9 +64,11 @@ class Router:
         return self
 
     def get(self, pattern: Pattern, *answers: HttpAnswer) -> Self:
+        """Add a route for GET. Several answers are given in turn, and the last one from then on."""
         return self.add("GET", pattern, *answers)
 
     def head(self, pattern: Pattern, *answers: HttpAnswer) -> Self:
+        """Add a route for HEAD."""
         return self.add("HEAD", pattern, *answers)
 
     def __call__(self, request: Request) -> Response:

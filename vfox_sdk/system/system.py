@@ -75,14 +75,17 @@ class System:
         return self._network(request)
 
     def close(self) -> None:
+        """Close the connections to the real network."""
         if self._network:
             self._network.close()
 
     def getenv(self, name: str) -> str:
+        """A variable's value, or "". Reading it tells us that the plugin may hold it."""
         value = self.variables_read[name] = self.env.get(variable_name(name), "")
         return value
 
     def temp_dir(self) -> str:
+        """The folder for the plugin's temporary files."""
         import tempfile
 
         return self.files.temp_dir or self.env.get("TMP" if os.name == "nt" else "TMPDIR") or tempfile.gettempdir()
