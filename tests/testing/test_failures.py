@@ -88,6 +88,13 @@ def test_no_secret_reaches_any_report(make_hooks_plugin, tmp_path):
     assert [secret for secret in (SECRET, "hunter2", "other-secret") if secret in told] == []
 
 
+def test_a_token_in_the_source_is_masked_where_source_is_shown(make_plugin, tmp_path):
+    plugin = make_plugin(f'unused = "ghp_{"a1B2" * 9}"', {"tests/a_test.lua": LOAD})
+    done = cli("plugin", "test", plugin, "--mutate", "--coverage-html", tmp_path / "html")
+    assert 'unused = "REDACTED"' in done.stdout
+    assert "a1B2" not in done.stdout + (tmp_path / "html" / "index.html").read_text("utf-8")
+
+
 def test_a_deadline_names_the_case_that_was_running(make_hooks_plugin):
     test = OPENING + 'h.cases(function(case) case("loops", function() while true do end end) end)'
     (result,) = run_tests(make_hooks_plugin({"tests/a_test.lua": test}), timeout=0.5)

@@ -4,6 +4,7 @@ import os
 import re
 from html import escape
 
+from ..model.secrets import redact
 from ..model.text import printable, to_text
 from .coverage import Coverage, FileCoverage
 from .results import TestReport
@@ -73,7 +74,9 @@ def _listing(file: FileCoverage) -> str:
             state, note = "partial", f"{untaken[number]}, {hits}"
         else:
             state, note = "hit" if hits else "missed", str(hits)
-        rows.append(f'<tr class="{state}"><td>{number}</td><td>{note}</td><td>{escape(printable(text))}</td></tr>')
+        rows.append(
+            f'<tr class="{state}"><td>{number}</td><td>{note}</td><td>{escape(printable(redact(text)))}</td></tr>'
+        )
     return "\n".join(rows)
 
 

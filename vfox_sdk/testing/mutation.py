@@ -15,6 +15,7 @@ from ..lua.supervisor import OnCallersThread
 from ..lua.syntax.parser import read_source
 from ..lua.syntax.tree import Tree
 from ..model.errors import InputError
+from ..model.secrets import redact
 from ..model.text import StrPath, printable, to_text
 from ..system.confinement import ConfinedFiles
 from ..system.folders import remove_tree, temporary_folder
@@ -238,7 +239,7 @@ def _describe(tree: Tree, task: _Task, *, killed: bool) -> Mutant:
 
     def line_with(texts: dict[int, str]) -> str:
         joined = "".join(tokens.gaps[i].rpartition("\n")[2] + texts.get(i, tokens.texts[i]) for i in shown)
-        return to_text(joined.encode("latin-1")).partition("\n")[0].strip()
+        return redact(to_text(joined.encode("latin-1")).partition("\n")[0].strip())
 
     changed = dict.fromkeys(range(first, last + 1), "") | {first: task.change.text}
     return Mutant(task.name, tokens.lines[first], line_with({}), line_with(changed), bool(task.trials), killed)
