@@ -1,6 +1,7 @@
 """`-k`: select files by their paths, and cases by their names."""
 
 import os
+import re
 from contextlib import suppress
 
 from ..hosts import find_host
@@ -14,6 +15,8 @@ from ..system.system import System, discard
 from .discovery import report_name
 from .execution import FileRun
 from .suite import Suite, TestFile
+
+_SIGN_OF_CASES = re.compile(r"\bcases?\s*\(|vfox-sdk\.r")
 
 
 def select(suite: Suite, files: list[TestFile], keyword: str, http: Transport | None) -> list[TestFile]:
@@ -38,7 +41,7 @@ def _has_selected_case(suite: Suite, file: TestFile, http: Transport) -> bool:
     source = ""
     with suppress(OSError):
         source = to_text(read_source(file.path))
-    if "case" not in source.casefold() and "vfox-sdk." not in source:
+    if not _SIGN_OF_CASES.search(source):
         return False
     for host_name in suite.host_names:
         with temporary_folder() as scratch:
