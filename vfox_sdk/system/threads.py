@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from time import sleep
 from typing import Any, NamedTuple
 
-_SECONDS_TO_DELIVER_A_SIGNAL = 0.1
+_SECONDS_TO_DELIVER_A_SIGNAL = 0.2
 _PARKING = threading.Lock()
 
 

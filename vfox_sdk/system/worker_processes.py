@@ -12,7 +12,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from multiprocessing import connection as connections
 from time import sleep
 from typing import Any, NamedTuple, NoReturn
@@ -137,8 +137,6 @@ def serve_parent(handle: int) -> NoReturn:
 
 
 def _serve(job: Callable[[Any], Any], connection: Any, parent: int) -> None:
-    # The terminal is the parent's.
-    sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
     unsent: list[Done | None] = []
     sending = threading.Lock()
 
@@ -157,7 +155,13 @@ def _serve(job: Callable[[Any], Any], connection: Any, parent: int) -> None:
             os._exit(0)
 
     threading.Thread(target=report_while_the_parent_lives, daemon=True).start()
-    with sharing_a_thread():
+    # The terminal is the parent's.
+    with (
+        open(os.devnull, "w", encoding="utf-8") as nowhere,
+        redirect_stdout(nowhere),
+        redirect_stderr(nowhere),
+        sharing_a_thread(),
+    ):
         while tasks := connection.recv():
             for task in tasks:
                 unsent.append(_attempt(job, task))
