@@ -1,0 +1,60 @@
+"""Find the file that publishes a download's checksum."""
+
+import re
+
+from .builds import Build, read_name, squash, with_version_as
+from .github import Release
+from .vocabulary import ENDINGS
+
+# The words that mark a checksum file, with the best algorithm first.
+_MARKS = [
+    r"sha[2_-]*256",
+    r"sha[2_-]*512",
+    r"check_?sums?",
+    r"sha-?sums?",
+    r"sha-?1",
+    r"md5",
+    r"sha",
+    r"hashes",
+    r"sums?",
+]
+_MARK = re.compile(rf"(?:{'|'.join(_MARKS)})(?:[._-]?(?:check)?sums?|\d+|s)?(?![a-z])")
+_OWN_ENDING = re.compile(rf"[._-]{_MARK.pattern}(?:\.txt)?")
+_ANY_MARK = re.compile(rf"(?<![a-z]){_MARK.pattern}")
+
+
+def _strength(name: str) -> int:
+    return next(rank for rank, mark in enumerate(_MARKS) if re.search(mark, name.lower()))
+
+
+def checksum_files(release: Release) -> list[str]:
+    """The files of a release that hold checksums, without their signatures, from the best algorithm to the worst."""
+
+    def is_one(name: str) -> bool:
+        ending = re.search(r"\.([a-z]\w*)$", name)
+        return bool(_ANY_MARK.search(name)) and (not ending or ending[1] == "txt" or bool(_MARK.search(ending[1])))
+
+    return sorted((name for name in release.assets if is_one(name.lower())), key=_strength)
+
+
+def own_file(build: Build, files: list[str]) -> str | None:
+    """The pattern of the file that is named after this one download, if there is one."""
+    for placeholder, start in (("{asset}", build.name), ("{stem}", build.stem)):
+        for name in files:
+            if name.startswith(start) and _OWN_ENDING.fullmatch(name[len(start) :].lower()):
+                return placeholder + name[len(start) :]
+    return None
+
+
+def lists_for(build: Build, files: list[str], version: str, own_name: str) -> list[str]:
+    """The lists that may have a download's checksum, with the likeliest first."""
+    ranked = []
+    for name in files:
+        subject = _ANY_MARK.sub("", with_version_as("1.0", name, version).lower()).removesuffix(".txt").strip("._-")
+        read = read_name(subject, "1.0", own_name)
+        is_about_one_file = subject.endswith(tuple(filter(None, ENDINGS))) or name == build.name
+        if read.os in ("", build.os) and read.arch in ("", build.arch) and not is_about_one_file:
+            program = "".join(read.leading)
+            is_ours = program in ("", build.program, squash(own_name))
+            ranked.append(((not is_ours, not read.arch, not read.os, len(read.trailing)), name))
+    return [name for _, name in sorted(ranked, key=lambda pair: pair[0])]

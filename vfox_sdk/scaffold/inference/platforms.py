@@ -1,0 +1,57 @@
+"""Choose the file of one release for each platform."""
+
+from collections.abc import Sequence
+
+from ...model.platform import Platform
+from . import vocabulary as words
+from .builds import Build
+
+_WINDOWS_CANNOT_UNPACK = (".xz", ".bz2", ".zst")
+
+
+def candidates_for(platform: Platform, builds: Sequence[Build]) -> list[Build]:
+    """The files that run natively on a platform, with the best first."""
+    of_system = [build for build in builds if _system_of(build, builds) == platform.os]
+    if platform.os == "windows":
+        of_system = [build for build in of_system if build.ending not in _WINDOWS_CANNOT_UNPACK]
+    fitting = [platform.arch, words.UNIVERSAL]
+    # A file that names no architecture is for amd64. On macOS it is universal, or else Rosetta runs it.
+    if platform.arch == "amd64" or platform.os == "darwin":
+        fitting.append("")
+    # Where nothing is called amd64, "x86" is the upstream's word for it.
+    if platform.arch == "amd64" and not any(build.arch == "amd64" for build in builds):
+        fitting.append(words.X86)
+    for arch in fitting:
+        if found := [build for build in of_system if _arch_of(build) == arch]:
+            return sorted(found, key=_preference)
+    return []
+
+
+def _system_of(build: Build, builds: Sequence[Build]) -> str:
+    # A tool that names only architectures is for Linux.
+    if not build.os and build.arch not in ("", words.UNIVERSAL) and not any(other.os == "linux" for other in builds):
+        return "linux"
+    return build.os
+
+
+def _arch_of(build: Build) -> str:
+    if "32" in build.all_words and build.arch == words.X86:
+        return words.OTHER
+    if build.os == "darwin":
+        # No Mac of today has 32 bits.
+        return {words.ARM: "arm64", words.X86: "amd64"}.get(build.arch, build.arch)
+    return build.arch
+
+
+def _preference(build: Build) -> tuple[object, ...]:
+    has = build.all_words.__contains__
+    if has("static") or (has("musl") and has("unknown")):
+        # Rust's musl targets are linked statically, so they run on any Linux.
+        library = 0
+    elif has("musl") or has("alpine") or has("musllinux"):
+        # Any other may need musl to be installed.
+        library = 3
+    else:
+        library = 2 if has("gnu") or has("mingw") else 1
+    is_rare = build.ending in (*words.RARE_ARCHIVE_ENDINGS, *words.RARE_BARE_ENDINGS)
+    return len(build.variant), is_rare, library, words.ENDINGS.index(build.ending), len(build.name), build.name
