@@ -1,0 +1,141 @@
+"""Which files and tags `new --from` takes, on the ways in which upstreams name them."""
+
+import pytest
+from fake_github import FakeGitHub
+
+from vfox_sdk.scaffold.inference.fit import fit_upstream
+from vfox_sdk.scaffold.inference.github import GitHub
+from vfox_sdk.system.system import System
+
+LINUX = ["tool-linux-amd64"]
+
+
+def fit(github):
+    return fit_upstream(GitHub(System(http=github, env={})), github.repo, {}, lambda question, options: None)
+
+
+def on_linux(github):
+    return next(iter(fit(github).platforms.values()))
+
+
+# Each name is followed by the platforms that must get it, if any.
+LISTINGS = {
+    "rust targets": """
+        tool-1.2-x86_64-unknown-linux-gnu.tar.gz
+        tool-1.2-x86_64-unknown-linux-musl.tar.gz linux/amd64
+        tool-1.2-aarch64-linux-android.tar.gz
+        tool-1.2-arm-unknown-linux-gnueabihf.tar.gz
+        tool-1.2-aarch64-apple-darwin.tar.gz darwin/arm64
+        tool-1.2-x86_64-pc-windows-gnu.zip
+        tool-1.2-x86_64-pc-windows-msvc.zip windows/amd64
+    """,
+    "variants": """
+        tool-linux-x64-baseline.zip
+        tool-linux-x64-musl.zip
+        tool-linux-x64.zip linux/amd64
+        tool-linux-aarch64-profile.zip
+        tool-darwin-x64-signed.zip darwin/amd64
+        tool-windows-x64-cuda.zip
+        tool-windows-x64-rocm.zip
+    """,
+    "words that are run together or split": """
+        tool_Linux-64bit.tar.gz linux/amd64
+        tool_Linux_32-bit.tar.gz
+        tool.linuxarm64 linux/arm64
+        tool-macOS-universal.zip darwin/arm64
+        tool-osx-x86.zip darwin/amd64
+        tool-win32.zip
+        tool-win64.zip windows/amd64
+        tool-win32-arm64.exe windows/arm64
+    """,
+    "no architecture": """
+        tool-linux linux/amd64
+        tool-macos darwin/amd64 darwin/arm64
+        tool.exe windows/amd64
+        tool_x86.exe
+    """,
+    "no system": """
+        tool.amd64 linux/amd64
+        tool.arm64 linux/arm64
+        tool.tar.gz
+    """,
+    "a script": "tool linux/amd64 linux/arm64 darwin/amd64 darwin/arm64",
+    "files that are not the program": """
+        tool-linux-amd64.tar.gz linux/amd64
+        tool-linux-arm64.deb
+        tool-linux-arm64.tar.gz.sig
+        tool-linux-arm64-debug.tar.gz
+        tool-darwin-arm64.dmg
+        tool-darwin-arm64.app.zip
+        tool-windows-amd64-setup.exe
+        tool-windows-arm64.xz
+        tool-agent-darwin-amd64.tar.gz
+        tool-1.2.tar.gz
+    """,
+    "a command-line edition": """
+        tool-cli-linux-amd64 linux/amd64
+        tool-cli-darwin-arm64
+        tool-darwin-arm64 darwin/arm64
+    """,
+    "a program of another name than the repository": """
+        rg-server-linux-amd64
+        rg-linux-amd64 linux/amd64
+    """,
+}
+
+
+@pytest.mark.parametrize("case", LISTINGS)
+def test_the_file_of_each_platform(case):
+    rows = [line.split() for line in LISTINGS[case].strip().splitlines()]
+    found = fit(FakeGitHub().publish("v1.2", [name for name, *_ in rows]))
+    expected = {platform: name for name, *platforms in rows for platform in platforms}
+    assert {str(platform): each.file for platform, each in found.platforms.items()} == expected
+
+
+def test_the_words_of_the_repository_are_no_platform():
+    github = FakeGitHub("acme/win-debug").publish("v1.0", ["win-debug-linux-amd64"])
+    assert on_linux(github).file == "win-debug-linux-amd64"
+
+
+@pytest.mark.parametrize(
+    ("tags", "patterns"),
+    [
+        (["agent/v9.0.0", "cli/v2.0.0"], ("cli/v{version}",)),
+        (["sdk@3.0.0", "tool@1.2.3"], ("tool@{version}",)),
+        (["nightly", "v2.0", "1.5", "tool-1.0", "helm-chart-7.0"], ("v{version}", "{version}", "tool-{version}")),
+        (["r27"], ("r{version}",)),
+        (["7zip-1.0"], ("7zip-{version}",)),
+        (["nightly-2024.01.01", "v1.0"], ("v{version}",)),
+    ],
+)
+def test_the_tags_of_the_tool(tags, patterns):
+    github = FakeGitHub()
+    for tag in tags:
+        github.publish(tag, LINUX)
+    assert fit(github).tags == patterns
+
+
+def test_a_suffix_that_every_release_has_is_stable():
+    assert fit(FakeGitHub().publish("v2.0-beta", LINUX).publish("v1.0-ce", LINUX)).stable_words == ("ce",)
+
+
+def test_names_that_changed():
+    github = FakeGitHub().publish("v3.0", ["tool-3.0-1a2b3c4d-linux-amd64.zip", "helper-linux-amd64.zip"])
+    github.publish("v2.1", ["tool-2.1-99f00baa-linux-amd64.zip"]).publish("v2.0", ["helper-linux-amd64.zip"])
+    found = on_linux(github.publish("v1.0", ["old_linux_x86_64.zip"]))
+    assert found.assets == ("tool-{version}-*-linux-amd64.zip", "old_linux_x86_64.zip")
+    assert "old" in found.paths
+
+
+@pytest.mark.parametrize(
+    ("others", "pattern"),
+    [
+        (["tool-linux-amd64.zip.md5", "tool-linux-amd64.zip.sha256"], "{asset}.sha256"),
+        (["tool-linux-amd64.sha512sum"], "{stem}.sha512sum"),
+        (["tool_1.0_SHA256SUMS", "tool_1.0_SHA256SUMS.sig", "MD5SUMS"], "tool_{version}_SHA256SUMS"),
+        (["checksums-darwin.txt", "checksums-linux.txt"], "checksums-linux.txt"),
+    ],
+)
+def test_the_checksum_file(others, pattern):
+    contents = dict.fromkeys(others, b"0" * 64 + b"  tool-linux-amd64.zip\n")
+    assert on_linux(FakeGitHub().publish("v1.0", ["tool-linux-amd64.zip"], contents=contents)).checksums == (pattern,)
