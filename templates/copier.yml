@@ -1,34 +1,73 @@
-_min_copier_version: "9.10"
+_min_copier_version: "9.19"
 _subdirectory: plugin
 _envops:
   keep_trailing_newline: true
   trim_blocks: true
   lstrip_blocks: true
-# A plugin that already exists gets only the helper, a first test, the CI and the editor types.
+
+# These are the author's from the start, so an update leaves them alone.
+_skip_if_exists:
+  - /lib/config.lua
+  - /metadata.lua
+  - /vfox-sdk.toml
+  - /tests/fixtures/recording.json
+  - /tests/plugin_test.lua
+
+# Which files each kind gets. An update applies these rules to older answers too, so they rely on `template` alone.
 _exclude:
-  - "{{ '/hooks' if template == 'existing' }}"
-  - "{{ '/lib' if template == 'existing' }}"
-  - "{{ '/metadata.lua' if template == 'existing' }}"
-  - "{{ '/README.md' if template == 'existing' }}"
-  - "{{ '/LICENSE' if template == 'existing' }}"
-  - "{{ '/stylua.toml' if template == 'existing' }}"
-  - "{{ '/.git[ai]*' if template == 'existing' }}"
-  - "{{ 'release.yml' if template == 'existing' }}"
-  - "{{ '/tests/fixtures' if template == 'existing' }}"
-  - "{{ 'setup.lua' if template == 'existing' }}"
-  - "{{ 'install_test.lua' if template == 'existing' }}"
-  - "{{ 'failure_test.lua' if template == 'existing' }}"
-  - "{{ 'use_test.lua' if template == 'existing' }}"
+  - |
+    {% if template == "existing" %}
+    /hooks
+    /lib
+    /tests/**
+    !/tests/helper.lua
+    !/tests/plugin_test.lua
+    /metadata.lua
+    /README.md
+    /LICENSE
+    /stylua.toml
+    /.git[ai]*
+    {% elif template == "mise-env" %}
+    /hooks/*
+    !/hooks/mise_*
+    /lib/*
+    !/lib/dotenv.lua
+    !/lib/paths.lua
+    /tests/**
+    !/tests/helper.lua
+    !/tests/env_test.lua
+    {% else %}
+    /hooks/mise_*
+    /lib/dotenv.lua
+    /lib/paths.lua
+    /tests/env_test.lua
+    /tests/plugin_test.lua
+    {% endif %}
+  - |
+    {% if template == "mise-backend" %}
+    /hooks/*
+    !/hooks/backend_*
+    /tests/hooks_test.lua
+    {% else %}
+    /hooks/backend_*
+    /lib/backend.lua
+    /tests/backend_test.lua
+    {% endif %}
+  - "{{ '/types/fs.lua' if template.startswith('mise') }}"
+  - "{{ '/types/vfox_archiver.lua' if template.startswith('mise') }}"
+  - "{{ '/.github/workflows/release.yml' if template in ('existing', 'mise-backend', 'mise-env') }}"
+  # A plugin that has seen its real upstream needs no made-up one.
+  - "{{ '/tests/fixtures' if platforms is defined and platforms }}"
 
 template:
   type: str
-  choices: [github-releases, json-index, html-index, existing]
+  choices: [github-releases, json-index, html-index, mise-backend, mise-env, existing]
   default: github-releases
 
 name:
   type: str
   help: The plugin's name, as in `vfox install NAME`
-  default: "{{ _folder_name | regex_replace('^vfox-', '') }}"
+  default: "{{ _folder_name | regex_replace('^(vfox|mise)-', '') }}"
   validator: >-
     {% if not name | regex_search('\\A[a-zA-Z][a-zA-Z0-9_-]{0,63}\\Z') %}
     a name starts with a letter, and has up to 64 letters, digits, hyphens and underscores
@@ -37,7 +76,9 @@ name:
 description:
   type: str
   help: One line about the plugin
-  default: Install {{ name }} with vfox or mise
+  default: >-
+    {{ {"mise-backend": "Install tools with mise", "mise-env": "Set variables from a file with mise"}.get(template)
+    or "Install " ~ name ~ " with vfox or mise" }}
   when: "{{ template != 'existing' }}"
   validator: >-
     {% if not description.strip() or description | regex_search('[\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f\\ud800-\\udfff]') %}
@@ -56,38 +97,75 @@ repo:
 
 index_url:
   type: str
-  help: "The URL of the {{ 'JSON list of releases' if template == 'json-index' else 'directory listing' }}"
-  default: "https://example.com/{{ name }}/{{ 'index.json' if template == 'json-index' }}"
-  when: "{{ template in ('json-index', 'html-index') }}"
+  help: >-
+    The URL of the {{ "directory listing" if template == "html-index" else "JSON list of releases" }}{{
+    ", with {tool} for a tool's name" if template == "mise-backend" }}
+  default: >-
+    https://example.com/{{ "{tool}" if template == "mise-backend" else name }}/{{
+    "index.json" if template != "html-index" }}
+  when: "{{ template in ('json-index', 'html-index', 'mise-backend') }}"
   validator: >-
-    {% if not index_url | regex_search('\\Ahttps?://[A-Za-z0-9.:\\[\\]-]+(/([A-Za-z0-9._~!$&()*+,;=:@/?-]|%[0-9A-Fa-f]{2})*)?\\Z') %}
+    {% set url = index_url | replace("{tool}", "tool") if template == "mise-backend" else index_url %}
+    {% if not url | regex_search('\\Ahttps?://[A-Za-z0-9.:\\[\\]-]+(/([A-Za-z0-9._~!$&()*+,;=:@/?-]|%[0-9A-Fa-f]{2})*)?\\Z') %}
     give an http or https URL with no login, and with spaces and other special characters percent-encoded
     {% endif %}
 
 asset_pattern:
   type: str
   help: The name of a download, with {version}, {os}, {arch} and {ext} where those go
-  default: "{{ name }}-{version}-{os}-{arch}.{ext}"
-  when: "{{ template != 'existing' }}"
+  default: "{{ '{tool}' if template == 'mise-backend' else name }}-{version}-{os}-{arch}.{ext}"
+  when: "{{ template not in ('existing', 'mise-env') }}"
   validator: >-
-    {% if not asset_pattern | regex_search('\\A([A-Za-z0-9._+-]|\\{(version|os|arch|ext)\\})+\\Z') %}
+    {% set pattern = asset_pattern | replace("{tool}", "tool") if template == "mise-backend" else asset_pattern %}
+    {% if not pattern | regex_search('\\A([A-Za-z0-9._+-]|\\{(version|os|arch|ext)\\})+\\Z') %}
     a pattern has letters, digits, . _ + - and the placeholders {version}, {os}, {arch} and {ext}
     {% endif %}
 
 executable:
   type: str
   help: The program that the download holds, without .exe
-  default: "{{ name }}"
-  when: "{{ template != 'existing' }}"
+  default: "{{ '{tool}' if template == 'mise-backend' else name }}"
+  when: "{{ template in ('github-releases', 'json-index', 'html-index') }}"
   validator: >-
     {% if not executable | regex_search('\\A[A-Za-z0-9_][A-Za-z0-9._+-]*\\Z') %}
     give the program's file name, with no folder and no space
     {% endif %}
 
+plugin_repo:
+  type: str
+  help: The GitHub repository that will hold this plugin, as OWNER/NAME
+  # No account has such a name, so the plugin can't be updated from a stranger's.
+  default: "YOUR_ACCOUNT/{{ 'mise' if template.startswith('mise') else 'vfox' }}-{{ name }}"
+  when: "{{ template != 'existing' }}"
+  validator: >-
+    {% if not plugin_repo | regex_search('\\A[A-Za-z0-9][A-Za-z0-9_-]*/(?!\\.+\\Z)[A-Za-z0-9._-]+\\Z') %}
+    write the plugin's repository as OWNER/NAME
+    {% endif %}
+
+# vfox-sdk gives the next answers, and asks nobody for them.
+
 # Where CI installs the SDK from. When it is empty, the workflow reads a repository variable.
 sdk_source:
   type: str
   default: ""
+
+kind:
+  type: str
+  choices: [tool, backend, env]
+  default: "{{ {'mise-backend': 'backend', 'mise-env': 'env'}.get(template, 'tool') }}"
+  when: "{{ template == 'existing' }}"
+
+hosts:
+  type: json
+  default: "{{ (['vfox', 'mise'] if kind == 'tool' else ['mise']) | to_json }}"
+  when: "{{ template == 'existing' }}"
+
+# The platforms that the upstream was seen to support. It is empty if nobody has looked.
+platforms:
+  type: json
+  default: "[]"
+
+# The rest is for the templates' own use.
 
 parts:
   default: parts
@@ -100,12 +178,31 @@ is_github:
 
 is_json:
   type: bool
-  default: "{{ template == 'json-index' }}"
+  default: "{{ template in ('json-index', 'mise-backend') }}"
   when: false
 
 is_html:
   type: bool
   default: "{{ template == 'html-index' }}"
+  when: false
+
+is_tool:
+  type: bool
+  default: "{{ template in ('github-releases', 'json-index', 'html-index') }}"
+  when: false
+
+is_backend:
+  type: bool
+  default: "{{ template == 'mise-backend' }}"
+  when: false
+
+on_vfox:
+  type: bool
+  default: "{{ 'vfox' in hosts }}"
+  when: false
+
+sample_tool:
+  default: sample
   when: false
 
 mirror_variable:

@@ -1,13 +1,12 @@
-local platform = require("platform")
-local releases = require("releases")
-local versions = require("versions")
+local download = require("download")
 
 ---@param ctx vfox.PreInstallContext
 ---@return vfox.Package
 function PLUGIN:PreInstall(ctx)
-    local release = versions.resolve(releases.list(), ctx.version)
-    if not release then
-        error(PLUGIN.name .. " has no version " .. ctx.version .. " for " .. platform.name(), 0)
+    local chosen = download.choose(ctx.version)
+    local package = { version = chosen.version, url = chosen.url }
+    if chosen.algorithm then
+        package[chosen.algorithm] = chosen.checksum
     end
-    return releases.package(release)
+    return package
 end

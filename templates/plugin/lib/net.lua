@@ -29,11 +29,28 @@ function net.absolute(link, page_url)
     elseif link:find("^/") then
         return net.origin(page_url) .. link
     end
-    return page_url:match("^[^?]*/") .. link:gsub("^%./", "")
+    local origin = net.origin(page_url)
+    local folder = page_url:sub(#origin + 1):match("^[^?]*/") or "/"
+    local rest = link:gsub("^%./", "")
+    while rest:find("^%.%./") do
+        folder, rest = folder:match("^(.*/).+") or "/", rest:sub(4)
+    end
+    return origin .. folder .. rest
 end
 
 function net.file_name(url)
-    return (url:match("^[^?#]*"):match("[^/]*$"):gsub("%%2[Bb]", "+"))
+    return (
+        url:match("^[^?#]*"):match("[^/]*$"):gsub("%%(%x%x)", function(hex)
+            return string.char(tonumber(hex, 16))
+        end)
+    )
+end
+
+--- Text as a part of a URL's path.
+function net.escape(text)
+    return (text:gsub("[^%w._~/%-]", function(character)
+        return ("%%%02X"):format(character:byte())
+    end))
 end
 
 function net.fail(url, problem)
@@ -63,13 +80,22 @@ function net.text(response)
     return response.body
 end
 
-function net.json_list(response)
+--- The list or the object that a response holds.
+function net.json(response)
     local body = net.text(response)
     -- vfox returns nil for invalid JSON, and mise raises.
-    local _, list = xpcall(function()
+    local _, value = xpcall(function()
         return json.decode(body)
     end, tostring)
-    if type(list) ~= "table" or not body:find("^%s*%[") then
+    if type(value) ~= "table" then
+        net.fail(response.url, "the answer is not JSON")
+    end
+    return value
+end
+
+function net.json_list(response)
+    local list = net.json(response)
+    if not response.body:find("^%s*%[") then
         net.fail(response.url, "the answer is not a JSON list")
     end
     return list

@@ -6,25 +6,19 @@ function platform.name()
     return RUNTIME.osType .. "/" .. RUNTIME.archType
 end
 
---- The name of the download of a version for this platform.
-function platform.asset(version)
-    local words = config.platforms[platform.name()]
-    if not words then
-        error(PLUGIN.name .. " is not available for " .. platform.name(), 0)
-    end
-    return (
-        config.asset_pattern:gsub("{(%a+)}", function(placeholder)
-            return words[placeholder] or version
-        end)
-    )
-end
-
 function platform.is_windows()
     return RUNTIME.osType == "windows"
 end
 
-function platform.executable()
-    return platform.is_windows() and config.executable .. ".exe" or config.executable
+--- This platform's entry in the config. It raises an error if there is none.
+function platform.entry()
+    return config.platforms[platform.name()] or error(PLUGIN.name .. " is not available for " .. platform.name(), 0)
+end
+
+--- The patterns for the name of this platform's download. The first that a release has is used.
+function platform.assets()
+    local entry = platform.entry()
+    return #entry > 0 and entry or { config.asset_pattern }
 end
 
 return platform

@@ -1,72 +1,100 @@
--- The releases that this platform can install. `upstream.lua` gives each as { version, prerelease, files },
--- where `files` maps a name to { url, sha256 }, or is a function that fetches that table.
-local config = require("config")
-local net = require("net")
+-- A release is { version, prerelease, files, asset }. `files` maps each name to { url, checksum }, and is nil while
+-- the upstream has not been asked for them. `asset` is the name of this platform's download, if there is one.
+local patterns = require("patterns")
 local platform = require("platform")
-local upstream = require("upstream")
 local versions = require("versions")
 
 local releases = {}
 
-function releases.list()
-    local wanted = platform.asset("VERSION")
+local function find_asset(version, files)
+    for _, pattern in ipairs(platform.assets()) do
+        local name = patterns.matches(files, patterns.fill(pattern, { version = version }, platform.entry()))[1]
+        if name then
+            return name
+        end
+    end
+end
+
+function releases.new(version, is_prerelease, files)
+    return {
+        version = version,
+        prerelease = is_prerelease or versions.is_prerelease(version),
+        files = files,
+        asset = files and find_asset(version, files),
+    }
+end
+
+--- Up to three of a release's files: those whose names share the most words with `wanted`.
+local function nearest_names(release, wanted)
+    local names, scores = {}, {}
+    for name in pairs(release.files) do
+        table.insert(names, name)
+        scores[name] = 0
+        for word in wanted:lower():gmatch("%w+") do
+            scores[name] = scores[name] + (name:lower():find(word, 1, true) and 1 or 0)
+        end
+    end
+    table.sort(names, function(a, b)
+        if scores[a] ~= scores[b] then
+            return scores[a] > scores[b]
+        end
+        return a < b
+    end)
+    return table.concat(names, ", ", 1, math.min(3, #names))
+end
+
+local function fail_without_asset(problem, release)
+    local wanted = patterns.fill(platform.assets()[1], { version = release.version }, platform.entry())
+    local nearest = nearest_names(release, wanted)
+    error(problem .. " " .. wanted .. (nearest == "" and "" or "; the nearest names are " .. nearest), 0)
+end
+
+--- Those that this platform can install, each version once, in order. It raises an error if there is none.
+function releases.installable(all)
     local found, seen = {}, {}
-    for _, release in ipairs(upstream.releases()) do
-        local has_download = type(release.files) == "function" or release.files[platform.asset(release.version)]
-        if has_download and not seen[release.version] then
+    for _, release in ipairs(all) do
+        if (release.asset or not release.files) and not seen[release.version] then
             seen[release.version] = true
-            release.prerelease = release.prerelease == true or versions.is_prerelease(release.version)
             table.insert(found, release)
         end
     end
-    if #found == 0 then
-        net.fail(config.url, "no release has a file named " .. wanted)
+    if #all == 0 then
+        error("the upstream lists no release of " .. PLUGIN.name, 0)
+    elseif #found == 0 then
+        versions.sort(all)
+        fail_without_asset("no release has a file named", all[1])
     end
     versions.sort(found)
     return found
 end
 
---- The download's own checksum file, or else one that lists all the files of its version.
-local function checksum_file(files, asset, version)
-    local names = {}
-    for name in pairs(files) do
-        local stem = name:lower():gsub("%.txt$", "")
-        local is_list = stem:find("checksums$") or stem:find("sha256sums$")
-        if is_list and (name:find(version, 1, true) or not name:find("%d%.%d")) then
-            table.insert(names, name)
+--- The release of exactly this version. Of several, one that this platform can install.
+function releases.exact(all, version)
+    local found
+    for _, release in ipairs(all) do
+        if release.version == version and not (found and found.asset) then
+            found = release
         end
     end
-    table.sort(names)
-    return files[asset .. ".sha256"] or files[names[1]]
+    return found
 end
 
-local function checksum(files, asset, version)
-    local file = checksum_file(files, asset, version)
-    if not file then
-        return nil
+--- The release that a user means: an exact version, "latest", or a prefix such as "1.2".
+---@return table
+function releases.resolve(all, wanted)
+    local exact = releases.exact(all, wanted)
+    if exact and not exact.asset then
+        fail_without_asset(PLUGIN.name .. " " .. wanted .. " has no file named", exact)
+    elseif exact then
+        return exact
     end
-    for digest, name in net.text(net.request(file.url)):gmatch("(%x+)[ *]*([^\r\n]*)") do
-        if #digest == 64 and (name == "" or net.file_name(name) == asset) then
-            return digest
+    for _, release in ipairs(releases.installable(all)) do
+        local has_prefix = not release.prerelease and versions.continues(release.version, wanted)
+        if release.asset and (has_prefix or wanted == "latest") then
+            return release
         end
     end
-    net.fail(file.url, "it has no SHA-256 for " .. asset)
-end
-
---- What PreInstall returns for a release.
-function releases.package(release)
-    local files, asset = release.files, platform.asset(release.version)
-    if type(files) == "function" then
-        files = files()
-    end
-    if not files[asset] then
-        error(PLUGIN.name .. " " .. release.version .. " has no file named " .. asset, 0)
-    end
-    local sha256 = files[asset].sha256 or checksum(files, asset, release.version)
-    if sha256 and not (#sha256 == 64 and sha256:find("^%x+$")) then
-        net.fail(config.url, "the SHA-256 of " .. asset .. " is malformed")
-    end
-    return { version = release.version, url = net.mirrored(files[asset].url), sha256 = sha256 and sha256:lower() }
+    error(PLUGIN.name .. " has no version " .. wanted .. " for " .. platform.name(), 0)
 end
 
 return releases

@@ -1,12 +1,49 @@
+local config = require("config")
+local patterns = require("patterns")
+
 local versions = {}
 
---- The version in a tag or a folder's name, such as "v1.2.3" or "tool-1.2.3". Names like "nightly" have none.
-function versions.parse(name)
-    return name:match("^[vV]?(%d[%w.+%-]*)$") or name:match("^%a.-[_/%-][vV]?(%d+%.[%w.+%-]*)$")
+-- Any other word in a version, such as "rc" or "nightly", makes it a prerelease.
+local STABLE_WORDS = { "stable", "final", "release", "ga", "lts", "post", "patch", "p", "r", "sp", "u" }
+
+--- The version in a name such as "v1.2", "r27", "tool-1.2", "tool@1.2" or "go1.2". "nightly" has none.
+function versions.find_in(name)
+    return name:match("^[vV]?(%d[%w.+_%-]*)$")
+        or name:match("^[%a@].-[_/@%-][vV]?(%d+%.[%w.+_%-]*)$")
+        or name:match("^%a+(%d+%.[%w.+_%-]*)$")
+        or name:match("^%a(%d+%l?)$")
+end
+
+local function match_any(tag, tags)
+    for _, pattern in ipairs(tags) do
+        if pattern == "*" then
+            return versions.find_in(tag)
+        end
+        local version = tag:match(patterns.compile(pattern))
+        if version then
+            return version
+        end
+    end
+end
+
+--- The version of a tag, or nil if the tag is not this tool's. The second result says if it is a prerelease's tag.
+function versions.of_tag(tag)
+    local version = match_any(tag, config.prerelease_tags or {})
+    return version or match_any(tag, config.tags or { "*" }), version ~= nil
+end
+
+local function has(words, word)
+    return (" " .. table.concat(words, " ") .. " "):find(" " .. word .. " ", 1, true) ~= nil
 end
 
 function versions.is_prerelease(version)
-    return version:find("^[^+]*%a") ~= nil
+    -- Neither the text after a + nor a last letter, as in 1.1.1w, says anything about it.
+    for word in version:lower():gsub("%+.*", ""):gsub("%d%a$", ""):gmatch("%a+") do
+        if not has(STABLE_WORDS, word) and not has(config.stable_words or {}, word) then
+            return true
+        end
+    end
+    return false
 end
 
 --- Pads each number, so that text order is number order.
@@ -30,20 +67,9 @@ function versions.sort(releases)
     end)
 end
 
---- The release that a user means: an exact version, "latest", or a prefix of whole components such as "1.2".
-function versions.resolve(releases, wanted)
-    wanted = wanted:gsub("^[vV]", "")
-    for _, release in ipairs(releases) do
-        if release.version == wanted then
-            return release
-        end
-    end
-    for _, release in ipairs(releases) do
-        local has_prefix = release.version:sub(1, #wanted + 1) == wanted .. "."
-        if not release.prerelease and (wanted == "latest" or has_prefix) then
-            return release
-        end
-    end
+--- Whether a version continues a prefix of whole components: "1.2.3" continues "1.2", and "1.20" does not.
+function versions.continues(version, prefix)
+    return version:sub(1, #prefix) == prefix and version:find("^[.+%-]", #prefix + 1) ~= nil
 end
 
 return versions

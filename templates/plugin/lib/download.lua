@@ -1,0 +1,27 @@
+local checksums = require("checksums")
+local net = require("net")
+local platform = require("platform")
+local releases = require("releases")
+local upstream = require("upstream")
+local versions = require("versions")
+
+local download = {}
+
+--- This platform's file for what a user typed: { version, name, url }, with `algorithm` and `checksum` if published.
+function download.choose(typed)
+    -- An unsupported platform needs no request to be told so.
+    platform.entry()
+    local wanted = versions.of_tag(typed) or typed:gsub("^[vV]", "")
+    local release = releases.resolve(upstream.releases(wanted), wanted)
+    local algorithm, checksum = checksums.find(release)
+    download.last = {
+        version = release.version,
+        name = release.asset,
+        url = net.mirrored(release.files[release.asset].url),
+        algorithm = algorithm,
+        checksum = checksum,
+    }
+    return download.last
+end
+
+return download

@@ -1,0 +1,93 @@
+local h, t = dofile((debug.getinfo(1, "S").source:gsub("[^/\\]+$", "made_up.lua")))
+local versions = require("versions")
+
+local function offer_some()
+    local all = { t.release("1.2.11", { "notes.txt" }) }
+    for _, version in ipairs({ "1.2.10", "2.0.0-rc.1", "1.10.0", "1.2.3", "1.2.3", "0.9-stable" }) do
+        table.insert(all, t.release(version))
+    end
+    t.offer(all)
+end
+
+h.cases(function(case)
+    case("lists what can be installed once, with the newest stable version first", function()
+        offer_some()
+        h.equal(t.listed(), { "1.10.0", "1.2.10", "1.2.3", "0.9-stable", "2.0.0-rc.1" })
+    end)
+
+    for typed, version in pairs({
+        ["latest"] = "1.10.0",
+        ["1"] = "1.10.0",
+        ["1.2"] = "1.2.10",
+        ["0.9"] = "0.9-stable",
+        ["v1.2.3"] = "1.2.3",
+        ["2.0.0-rc.1"] = "2.0.0-rc.1",
+    }) do
+        case(typed .. " resolves to " .. version, function()
+            offer_some()
+            h.equal(t.choose(typed).version, version)
+        end)
+    end
+
+    for _, typed in ipairs({ "1.1", "1.2.1", "2", "9.9.9", "" }) do
+        case("'" .. typed .. "' is no version", function()
+            offer_some()
+            t.refuses(typed, PLUGIN.name .. " has no version " .. typed .. " for linux/amd64")
+        end)
+    end
+
+    case("names an unsupported platform without a request", function()
+        h.platform("plan9", "mips")
+        t.refuses("latest", PLUGIN.name .. " is not available for plan9/mips")
+    end)
+
+    case("takes the first of a platform's names that a release has", function()
+        t.configure({ platforms = { ["linux/amd64"] = { "new-{version}", "old+*.zip" } } })
+        t.offer({
+            t.release("2", { "old+2.zip", "new-2" }),
+            t.release("1", { "old+b.zip", "old+a.zip", "old+.zip.sig" }),
+        })
+        h.equal(t.choose("2").url, "https://a.test/new-2")
+        h.equal(t.choose("1").url, "https://a.test/old+a.zip")
+    end)
+
+    case("shows the nearest names when a file is missing", function()
+        t.offer({ t.release("0.1", {}), t.release("1.0", { "a", "b", "c", "tool_1.0_Linux.tgz" }) })
+        local advice = "tool-1.0-linux.zip; the nearest names are tool_1.0_Linux.tgz, a, b"
+        h.equal(t.refuses("1.0", advice):match("1%.0 has no file named (.*)"), advice)
+        t.refuses("latest", "no release has a file named " .. advice)
+        t.offer({})
+        t.refuses("latest", "the upstream lists no release of " .. PLUGIN.name)
+    end)
+
+    case("finds the version in the usual tags", function()
+        for tag, version in pairs({
+            ["V3"] = "3",
+            ["r27b"] = "27b",
+            ["go1.22.0"] = "1.22.0",
+            ["k9s-v1.2"] = "1.2",
+            ["tool@1.2.3"] = "1.2.3",
+            ["nightly"] = false,
+            ["nightly-2024-01-01"] = false,
+        }) do
+            h.equal(versions.of_tag(tag) or false, version)
+        end
+    end)
+
+    case("takes only the tags that the config names", function()
+        t.configure({ tags = { "cli/v{version}" }, prerelease_tags = { "edge-{version}" } })
+        h.equal({ versions.of_tag("cli/v2.0.0") }, { "2.0.0", false })
+        h.equal({ versions.of_tag("edge-7") }, { "7", true })
+        h.equal(versions.of_tag("agent/v9.0.0"), nil)
+    end)
+
+    case("tells prereleases from stable versions", function()
+        t.configure({ stable_words = { "ce" } })
+        for _, version in ipairs({ "24.4.1-stable", "1.1.1w", "5.0.0.Final", "1.2+build", "9.0p1", "17.03-ce" }) do
+            assert(not versions.is_prerelease(version), version)
+        end
+        for _, version in ipairs({ "1.2rc1", "3.13.0a1", "9.0.0-M9", "1.0-beta", "1.0-s" }) do
+            assert(versions.is_prerelease(version), version)
+        end
+    end)
+end)
