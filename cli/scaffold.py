@@ -26,21 +26,24 @@ def _show_next_steps(scaffold: "Scaffold", directory: str, *steps: str) -> None:
 
     if not scaffold.sdk_source:
         click.echo(
-            "\nThis SDK comes from no place that a CI runner can reach. The workflow fails until you set the\n"
-            "repository variable VFOX_SDK_SOURCE to git+https://HOST/OWNER/vfox-sdk@REVISION."
+            "\nThis SDK comes from no place that a CI runner can reach. The workflow fails\n"
+            "until you set the repository variable VFOX_SDK_SOURCE to\n"
+            "git+https://HOST/OWNER/vfox-sdk@REVISION."
         )
-    click.echo("\n  ".join(["\nNext steps:", quote_command(["cd", directory]), "vfox-sdk plugin test .", *steps]))
+    click.echo("\n  ".join(["\nNext steps:", quote_command(["cd", directory]), "vfox-sdk plugin test", *steps]))
 
 
 @click.command()
 @click.argument("directory")
+@click.option("--from", "upstream", metavar="OWNER/REPO", help="Fit the plugin to this GitHub repository's releases.")
 @click.option(
     "--template",
-    default="github-releases",
     metavar="KIND",
-    help="github-releases (the default), json-index or html-index.",
+    help="github-releases (the default), json-index, html-index, mise-backend or mise-env.",
 )
-@click.option("--data", multiple=True, callback=_answers, metavar="KEY=VALUE", help="Answer a question.")
+@click.option(
+    "--data", multiple=True, callback=_answers, metavar="KEY=VALUE", help="Answer a question, or override a guess."
+)
 @_defaults
 @_sdk_source
 def new(directory: str, **options: Any) -> None:
@@ -48,29 +51,35 @@ def new(directory: str, **options: Any) -> None:
     from vfox_sdk import create_plugin
 
     scaffold = create_plugin(directory, **options)
-    click.echo(f"Created the plugin {scaffold.name} in {scaffold.path}")
-    _show_next_steps(
-        scaffold,
-        directory,
-        "# Fit lib/config.lua to your upstream, then install a version for real:",
-        "vfox-sdk plugin smoke .",
-        "git init && git add . && git commit -m 'Start the plugin'",
-    )
+    click.echo("\n".join([f"Created the plugin {scaffold.name} in {directory}", "", *scaffold.notes]).rstrip())
+    steps = []
+    if "tests/fixtures/recording.json" in scaffold.written:
+        steps += ["# Fit lib/config.lua to your upstream, and then:", "vfox-sdk plugin snapshot"]
+    if "lib/config.lua" in scaffold.written:
+        steps += ["vfox-sdk plugin smoke"]
+    _show_next_steps(scaffold, directory, *steps, 'git init && git add . && git commit -m "Start the plugin"')
 
 
 @click.command()
-@click.argument("directory")
+@click.argument("directory", default=".")
 @_defaults
 @_sdk_source
 def init(directory: str, defaults: bool, sdk_source: str | None) -> None:
-    """Add tests, CI and editor types to the plugin in DIRECTORY. It asks nothing, and overwrites nothing."""
+    """Add tests, CI and editor types to the plugin in DIRECTORY. It overwrites nothing."""
     from vfox_sdk import init_plugin
 
     scaffold = init_plugin(directory, sdk_source=sdk_source)
-    click.echo(
-        "\n".join([*(f"added {name}" for name in scaffold.written), *(f"kept  {name}" for name in scaffold.skipped)])
-    )
-    _show_next_steps(scaffold, directory, "vfox-sdk plugin check .")
+    types = [name for name in scaffold.written if name.startswith("types/")]
+    for name in scaffold.written:
+        if name not in types:
+            click.echo(f"added {name}")
+    if types:
+        click.echo(f"added types/ ({len(types)} for the editor)")
+    for name in scaffold.skipped:
+        click.echo(f"kept  {name}")
+    for note in scaffold.notes:
+        click.echo(f"\n{note}")
+    _show_next_steps(scaffold, directory, "vfox-sdk plugin snapshot", "vfox-sdk plugin check")
 
 
 @click.command()

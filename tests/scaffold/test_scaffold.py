@@ -15,7 +15,6 @@ from vfox_sdk import (
     run_mutations,
     run_tests,
 )
-from vfox_sdk.scaffold.editor_types import hook_types
 from vfox_sdk.scaffold.origin import Origin
 
 
@@ -152,7 +151,13 @@ def test_init_adds_and_overwrites_nothing(tmp_path, make_plugin, layout):
     after = read_tree(plugin)
     assert {name: after[name] for name in before} == before
     added = {name for name in after.keys() - before.keys() if not name.startswith("types/")}
-    assert added == {".copier-answers.yml", ".github/workflows/test.yml", "tests/helper.lua", "tests/plugin_test.lua"}
+    assert added | {"vfox-sdk.toml"} == {
+        ".copier-answers.yml",
+        ".github/workflows/test.yml",
+        "tests/helper.lua",
+        "tests/plugin_test.lua",
+        "vfox-sdk.toml",
+    }
     assert run_tests(plugin).passed
 
 
@@ -181,7 +186,3 @@ end)"""
     assert no_error.endswith('expected an error with "words", got none')
     assert 'no route for https://b.test/ among {"https://a.test/"}' in route
     assert (others, result.passed, result.line) == ([None, None], False, 4)
-
-
-def test_the_editor_types_follow_the_model():
-    assert (ROOT / "templates" / "plugin" / "types" / "hooks.lua").read_text("utf-8") == hook_types()

@@ -6,14 +6,20 @@ from pathlib import Path
 from ..model.errors import InputError
 from ..model.text import StrPath
 from ..plugin.folders import plugin_directory
-from .rendering import Scaffold, generate
+from ..plugin.settings import SETTINGS_FILE
+from .rendering import Scaffold, hand_over, rendered
+from .survey import survey_plugin
 
 
 def init_plugin(path: StrPath, *, sdk_source: str | None = None) -> Scaffold:
-    """Add the test helper, a first test, CI and editor types to a plugin that exists. No file is overwritten."""
+    """Add the test helper, a first test, CI, editor types and `vfox-sdk.toml` to a plugin. No file is overwritten."""
     directory = Path(plugin_directory(path))
     # It is not loaded: a plugin that has faults needs these files the most.
     if not any((directory / name).is_file() for name in ("metadata.lua", "main.lua")):
         raise InputError(f"{directory} is no plugin: it has no metadata.lua and no main.lua")
-    name = re.search("[a-zA-Z][a-zA-Z0-9_-]{0,63}", directory.name.removeprefix("vfox-"))
-    return generate(directory, {"template": "existing", "name": name[0] if name else "plugin"}, True, sdk_source)
+    name = re.search("[a-zA-Z][a-zA-Z0-9_-]{0,63}", re.sub("^(vfox|mise)-", "", directory.name))
+    survey = survey_plugin(str(directory))
+    data = {"template": "existing", "name": name[0] if name else "plugin", **survey.answers}
+    note = f"{SETTINGS_FILE} declares {' and '.join(survey.hosts)}, since {survey.reason}. Edit it if that is wrong."
+    with rendered(directory.name, data, defaults=True, sdk_source=sdk_source) as staging:
+        return hand_over(staging, directory, [note] if survey.reason else [])

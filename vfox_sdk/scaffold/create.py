@@ -1,36 +1,113 @@
 """`new`: generate a plugin."""
 
 import os
-import sys
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..model.errors import InputError
 from ..model.text import StrPath
-from .rendering import Scaffold, generate
+from . import terminal
+from .rendering import Scaffold, hand_over, read_answers, rendered
 
-# The question that names each kind's upstream.
-KINDS = {"github-releases": "repo", "json-index": "index_url", "html-index": "index_url"}
+if TYPE_CHECKING:
+    from ..system.http import Transport
+
+_GITHUB = "github-releases"
+_DOWNLOAD_QUESTIONS = ("asset_pattern", "executable")
+# The questions of each kind, beside `name` and `description`.
+KINDS = {
+    _GITHUB: ("repo", *_DOWNLOAD_QUESTIONS),
+    "json-index": ("index_url", *_DOWNLOAD_QUESTIONS),
+    "html-index": ("index_url", *_DOWNLOAD_QUESTIONS),
+    "mise-backend": ("index_url", "asset_pattern"),
+    "mise-env": (),
+}
+# What `--data` can override when the upstream is read.
+_GUESSES = (*_DOWNLOAD_QUESTIONS, "tag_pattern", "checksums", "path")
 
 
 def create_plugin(
     path: StrPath,
     *,
-    template: str = "github-releases",
+    upstream: str | None = None,
+    http: "Transport | None" = None,
+    template: str | None = None,
     data: Mapping[str, str] | None = None,
     defaults: bool = True,
     sdk_source: str | None = None,
 ) -> Scaffold:
-    """Generate a plugin in a new or empty folder. Without `defaults`, it asks on the terminal for what `data` lacks."""
-    target, answers = Path(os.path.abspath(path)), dict(data or {})
-    if template not in KINDS:
+    """Generate a plugin in a new or empty folder. If it fails, it leaves nothing behind.
+
+    With `upstream`, a GitHub repository as OWNER/REPO or a URL, it reads the releases through `http` and fits the
+    plugin to them. Without it, it works offline, and `template` is the kind, by default "github-releases". `data` has
+    answers, which win over any guess. Without `defaults`, it asks on the terminal for the rest, or where it is unsure.
+    """
+    target, given = Path(os.path.abspath(path)), dict(data or {})
+    if template is not None and template not in KINDS:
         raise InputError(f"unknown template {template!r}; the kinds are {', '.join(KINDS)}")
     if os.path.lexists(target) and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{target} is {'not empty' if target.is_dir() else 'not a folder'}")
-    questions = ["name", "description", KINDS[template], "asset_pattern", "executable"]
-    if unknown := sorted(answers.keys() - questions):
-        raise InputError(f"{template} has no question {unknown[0]!r}; it has {', '.join(questions)}")
-    missing = [question for question in questions if question not in answers]
-    if missing and not defaults and not (sys.stdin and sys.stdin.isatty()):
+
+    may_ask = not defaults and terminal.has_terminal()
+    if may_ask and upstream is None and template is None and not given.keys() & {"repo", "index_url"}:
+        upstream, template = _ask_for_upstream(given)
+    if upstream is None:
+        return _create_offline(target, template or _GITHUB, given, defaults, sdk_source)
+    if template not in (None, _GITHUB):
+        raise InputError(f"--from reads a GitHub repository, so it can't be used with the template {template}")
+    return _create_from(target, upstream, http, given, may_ask, sdk_source)
+
+
+def _ask_for_upstream(given: dict[str, str]) -> tuple[str | None, str | None]:
+    """The repository to read, or else the kind. The URL of an index goes into `given`."""
+    from .inference.github import parse_repository
+
+    answer = terminal.ask_text("The upstream: a GitHub repository, the URL of an index, or nothing for now")
+    with suppress(InputError):
+        return parse_repository(answer), None
+    kinds = [kind for kind, questions in KINDS.items() if not answer or "index_url" in questions]
+    given |= {"index_url": answer} if answer else {}
+    return None, terminal.choose("Which kind of plugin?", kinds, default=1)
+
+
+def _refuse_unknown(given: Iterable[str], subject: str, questions: Iterable[str]) -> None:
+    known = ["name", "description", *questions, "plugin_repo"]
+    if unknown := sorted(set(given) - set(known)):
+        raise InputError(f"{subject} has no question {unknown[0]!r}; it has {', '.join(known)}")
+
+
+def _create_offline(target: Path, kind: str, given: dict[str, str], defaults: bool, sdk_source: str | None) -> Scaffold:
+    _refuse_unknown(given, kind, KINDS[kind])
+    missing = [question for question in ("name", "description", *KINDS[kind]) if question not in given]
+    must_ask = bool(missing) and not defaults
+    if must_ask and not terminal.has_terminal():
         raise InputError(f"there is no terminal to ask for {', '.join(missing)}; use --data KEY=VALUE or --defaults")
-    return generate(target, {**answers, "template": template}, defaults, sdk_source)
+    data = {**given, "template": kind, "platforms": []}
+    with rendered(target.name, data, defaults=not must_ask, sdk_source=sdk_source) as staging:
+        return hand_over(staging, target, _placeholder_notes(staging))
+
+
+def _create_from(
+    target: Path, upstream: str, http: "Transport | None", given: dict[str, str], may_ask: bool, sdk_source: str | None
+) -> Scaffold:
+    from ..system.system import System
+    from .fitted import describe, template_data
+    from .inference.fit import fit_upstream
+    from .inference.github import GitHub, parse_repository
+
+    repository = parse_repository(upstream)
+    _refuse_unknown(given, "--from", _GUESSES)
+    hints = {"name": re.sub("^(vfox|mise)-", "", target.name), **given}
+    with closing(System(http=http)) as system:
+        fit = fit_upstream(GitHub(system), repository, hints, terminal.choose if may_ask else terminal.ask_nobody)
+        data = {**template_data(fit, given), "template": _GITHUB}
+        with rendered(target.name, data, defaults=True, sdk_source=sdk_source) as staging:
+            return hand_over(staging, target, [*describe(fit, given), *_placeholder_notes(staging)])
+
+
+def _placeholder_notes(staging: Path) -> Iterator[str]:
+    if read_answers(staging)["plugin_repo"].startswith("YOUR_ACCOUNT/"):
+        yield "Before you publish, replace YOUR_ACCOUNT in metadata.lua and README.md."

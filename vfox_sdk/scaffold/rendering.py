@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,8 @@ class Scaffold:
     sdk_source: str
     written: tuple[str, ...]
     skipped: tuple[str, ...]
+    # What was worked out, and what is left for the author, as lines to show.
+    notes: tuple[str, ...] = ()
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -71,29 +73,35 @@ def copier_errors() -> Iterator[None]:
         raise InputError(" ".join(str(error).split())) from error
 
 
-def generate(target: Path, data: Mapping[str, Any], defaults: bool, sdk_source: str | None) -> Scaffold:
+@contextmanager
+def rendered(folder_name: str, data: Mapping[str, Any], *, defaults: bool, sdk_source: str | None) -> Iterator[Path]:
+    """A temporary folder with the templates' files. Without `defaults`, copier asks for what `data` lacks."""
     import copier
 
     origin = find_origin(sdk_source)
     with temporary_folder() as scratch:
         # The folder's name gives the default for the plugin's.
-        staging = Path(scratch, target.name)
+        staging = Path(scratch, folder_name)
         with copier_errors():
-            copier.run_copy(
-                str(_TEMPLATES), staging, {**data, "sdk_source": origin.requirement}, defaults=defaults, quiet=True
-            )
-        answers = read_answers(staging)
-        # copier saw a folder of templates. An update needs the repository, and the revision that they really came from.
-        running = running_origin() if sdk_source else origin
-        url = origin.url if origin.is_git else running.url
-        # A branch moves on, so it can't stand for these templates.
-        revision = (
-            origin.revision
-            if re.fullmatch("[0-9a-f]{7,}|v?[0-9].*", origin.revision)
-            else running.revision or origin.revision
-        )
-        answers |= {"_src_path": url and "git+" + url, "_commit": revision}
-        header = (staging / ANSWERS_FILE).read_bytes().splitlines(keepends=True)[0]
-        (staging / ANSWERS_FILE).write_bytes(header + yaml.safe_dump(answers, allow_unicode=True, encoding="utf-8"))
-        written, skipped = deliver(staging, target)
-    return Scaffold(target, answers["name"], origin.requirement, written, skipped)
+            answers = {**data, "sdk_source": origin.requirement}
+            copier.run_copy(str(_TEMPLATES), staging, answers, defaults=defaults, quiet=True)
+        _note_origin(staging, origin, running_origin() if sdk_source else origin)
+        yield staging
+
+
+def _note_origin(staging: Path, asked: Origin, running: Origin) -> None:
+    """copier saw a folder of templates. An update needs the repository, and the revision that they came from."""
+    url = asked.url if asked.is_git else running.url
+    # A branch moves on, so it can't stand for these templates.
+    is_fixed = re.fullmatch("[0-9a-f]{7,}|v?[0-9].*", asked.revision)
+    revision = asked.revision if is_fixed else running.revision or asked.revision
+    answers = read_answers(staging) | {"_src_path": url and "git+" + url, "_commit": revision}
+    header = (staging / ANSWERS_FILE).read_bytes().splitlines(keepends=True)[0]
+    (staging / ANSWERS_FILE).write_bytes(header + yaml.safe_dump(answers, allow_unicode=True, encoding="utf-8"))
+
+
+def hand_over(staging: Path, target: Path, notes: Iterable[str] = ()) -> Scaffold:
+    """Copy the rendered files that `target` lacks."""
+    answers = read_answers(staging)
+    written, skipped = deliver(staging, target)
+    return Scaffold(target, answers["name"], answers["sdk_source"], written, skipped, tuple(notes))

@@ -18,6 +18,7 @@ from ..system.folders import temporary_folder
 from ..system.outputs import check_writable, replacing
 from .git import commit_everything, copy_conflict, git, git_records, restorable_files
 from .rendering import ANSWERS_FILE, copier_errors, find_origin, read_answers
+from .survey import survey_plugin
 
 # The templates write into these folders and beside them. The others may be large, and are not copied.
 _TEMPLATE_FOLDERS = (".github", "hooks", "lib", "tests", "types")
@@ -116,11 +117,14 @@ def _restorable(directory: Path, names: list[str]) -> set[str]:
 def _run_copier(copy: Path, sdk_source: str | None) -> None:
     import copier
 
-    origin = find_origin(sdk_source)
+    origin, answers = find_origin(sdk_source), read_answers(copy)
+    data: dict[str, object] = {"sdk_source": origin.requirement} if origin.requirement else {}
+    if answers.get("template") == "existing" and "hosts" not in answers:
+        data |= survey_plugin(str(copy)).answers
     with copier_errors():
         copier.run_update(
             copy,
-            {"sdk_source": origin.requirement} if origin.requirement else {},
+            data,
             vcs_ref=origin.revision or "HEAD",
             defaults=True,
             overwrite=True,

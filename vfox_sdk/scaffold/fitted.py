@@ -1,0 +1,86 @@
+"""Present what was worked out about a repository: to the templates and to the author."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ..model.text import lua_string, printable
+from .inference.fit import Fit
+
+
+def _literals(texts: Iterable[str]) -> list[str]:
+    return [lua_string(text) for text in texts]
+
+
+def _merged(lists: Iterable[Iterable[str]]) -> list[str]:
+    return list(dict.fromkeys(text for texts in lists for text in texts))
+
+
+def template_data(fit: Fit, given: Mapping[str, str]) -> dict[str, Any]:
+    """The answers that follow from a fit, and as `fit` the config's values. What the author has `given` wins."""
+    entries: dict[str, dict[str, Any]] = {
+        str(platform): {
+            "assets": _literals(each.assets),
+            "lacks_checksum": each.is_unlisted and "checksums" not in given,
+        }
+        for platform, each in fit.platforms.items()
+    }
+    config = {
+        "url": lua_string(fit.repository.releases_url),
+        "tags": _literals(fit.tags),
+        "prerelease_tags": _literals(fit.prerelease_tags),
+        "stable_words": _literals(fit.stable_words),
+        "needs_chmod": fit.needs_chmod,
+        "platforms": entries,
+    }
+    for key, question in (("paths", "path"), ("checksums", "checksums")):
+        lists = {str(platform): getattr(each, key) for platform, each in fit.platforms.items()}
+        # A list that serves all the platforms is written once.
+        if question in given or len(set(lists.values()) - {()}) <= 1:
+            config[key] = _literals([given[question]] if question in given else _merged(lists.values()))
+        else:
+            for platform, patterns in lists.items():
+                entries[platform][key] = _literals(patterns)
+
+    guesses = {
+        "repo": fit.repository.full_name,
+        "executable": fit.executable,
+        "description": " ".join(re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", fit.repository.description).split()),
+    }
+    return {
+        **{question: guess for question, guess in guesses.items() if guess},
+        **{
+            question: given[question]
+            for question in ("name", "description", "executable", "plugin_repo")
+            if question in given
+        },
+        "platforms": [str(platform) for platform, each in fit.platforms.items() if each.file],
+        "fit": config,
+    }
+
+
+def describe(fit: Fit, given: Mapping[str, str]) -> Iterator[str]:
+    """A table of what was chosen and what was left out, as lines."""
+    count = len(fit.releases)
+    yield f"{fit.repository.full_name}: {count} release{'s' if count > 1 else ''}, tagged {' or '.join(fit.tags)}"
+    yield ""
+    rows = [("Platform", f"File in {fit.newest.tag}", "Checksum")]
+    for platform, each in fit.platforms.items():
+        if each.file:
+            source = given.get("checksums") or each.checksum_source.replace(each.file, "FILE") or "none published"
+            rows.append((str(platform), each.file, source))
+    width = max(len(file) for _, file, _ in rows)
+    for platform_name, file, source in rows:
+        yield printable(f"{platform_name:<13}  {file:<{width}}  {source}")
+    for platform, reason in fit.left_out.items():
+        yield printable(f"{platform!s:<13}  left out: {reason}")
+    yield ""
+
+    basis = f"as seen in {fit.seen_in}" if fit.seen_in else "going by the names of the files"
+    yield printable(
+        f"Program: {given['executable']}" if "executable" in given else f"Program: {fit.executable}, {basis}"
+    )
+    if older := _merged(each.assets[1:] for each in fit.platforms.values()):
+        yield f"Names that only other releases have: {len(older)}, in lib/config.lua"
+    if skipped := len(fit.repository.releases) - count:
+        yield f"Releases left out, for another tag or no usable file: {skipped}"
