@@ -46,15 +46,14 @@ class FileStarted(NamedTuple):
     path: str
 
 
-@frozen
-class FileResult:
+class FileResult(NamedTuple):
     """One test file, on every host of the run. `path` is relative to the plugin."""
 
     path: str
     error: str | None = None
     seconds: float = 0.0
     cases: tuple[CaseResult, ...] = ()
-    failures: tuple[Failure, ...] = field(default=(), repr=False)
+    failures: tuple[Failure, ...] = ()
 
     @property
     def passed(self) -> bool:
