@@ -52,9 +52,10 @@ function globals.dofile(path)
     return (chunk or error(problem, 0))()
 end
 
-local default_path, config, modules = python("package_settings")
+rt.lasting.package_settings = rt.lasting.package_settings or python("package_settings")
+local settings = rt.lasting.package_settings
 local preload, loaded = {}, { _G = globals }
-local package = { preload = preload, loaded = loaded, path = default_path, cpath = "", config = config }
+local package = { preload = preload, loaded = loaded, path = settings.path, cpath = "", config = settings.config }
 rt.lazily(package, "hosts/vfox/dialect/reflection", "loadlib", "seeall")
 globals.package, rt.loaded = package, loaded
 
@@ -69,7 +70,7 @@ function rt.provide(name, part)
     end
 end
 
-for name, part in next, modules do
+for name, part in next, settings.modules do
     rt.provide(name, part)
 end
 
