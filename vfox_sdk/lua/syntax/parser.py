@@ -9,14 +9,26 @@ from ...model.text import printable, to_text
 from .tokens import Tokens
 from .tree import Node, Tree
 
+# How tightly each binary operator binds.
 _POWER = {
-    operator: power
-    for power, operators in enumerate(("or", "and", "< > <= >= ~= ==", "..", "+ -", "* / %", "", "^"), 1)
-    for operator in operators.split()
+    "or": 1,
+    "and": 2,
+    **dict.fromkeys(("<", ">", "<=", ">=", "~=", "=="), 3),
+    "..": 4,
+    **dict.fromkeys(("+", "-"), 5),
+    **dict.fromkeys(("*", "/", "%"), 6),
+    "^": 8,
 }
 _UNARY_POWER = 7
 _LITERALS = {"nil": "nil", "true": "true", "false": "false", "<number>": "number", "<string>": "string"}
 _BLOCK_ENDS = frozenset(("end", "else", "elseif", "until", "<eof>"))
+# What is wrong with source that no token fits, by its first character.
+_UNREADABLE = {
+    '"': "unfinished string",
+    "'": "unfinished string",
+    "[": "unfinished long string",
+    "-": "unfinished long comment",
+}
 _MARKS = {
     b"\xef\xbb\xbf": "a byte-order mark",
     b"\xff\xfe": "a UTF-16 byte-order mark",
@@ -44,14 +56,22 @@ def read_source(path: str, *, keep_shebang: bool = False) -> bytes:
     """A file's Lua, or enough of it for `parse` to see that it is too large."""
     with open(path, "rb", buffering=0) as file:
         source = file.read(min(os.fstat(file.fileno()).st_size, limits.SOURCE_SIZE) + 1)
-    return b"".join(source.partition(b"\n")[1:]) if source.startswith(b"#") and not keep_shebang else source
+    if source.startswith(b"#") and not keep_shebang:
+        # The line break stays, so that the other lines keep their numbers.
+        _, line_break, rest = source.partition(b"\n")
+        return line_break + rest
+    return source
 
 
 class _Parser:
+    """Each rule reads from the token at `at`, and gives its node. A `first` argument is where that node starts."""
+
     def __init__(self, tokens: Tokens, name: str) -> None:
         self.tokens, self.kinds, self.name = tokens, tokens.kinds, name
-        self.at = self.depth = 0
+        self.at = 0
+        self.depth = 0
         self.nodes: list[Node] = []
+        # The first token of the function that is being read.
         self.function_start = -1
         self.vararg_readers: set[int] = set()
 
@@ -63,15 +83,14 @@ class _Parser:
 
     def error(self, message: str) -> LuaError:
         near, line = self.tokens.texts[self.at], self.tokens.lines[self.at]
-        if rest := self.tokens.unreadable if not near else "":
-            near = rest.partition("\n")[0]
-            message = {'"': "unfinished string", "'": "unfinished string", "[": "unfinished long string"}.get(
-                rest[0], "unfinished long comment" if rest[0] == "-" else "invalid token"
-            )
+        if self.kinds[self.at] == "<unreadable>":
+            near = self.tokens.unreadable.partition("\n")[0]
+            message = _UNREADABLE.get(self.tokens.unreadable[0], "invalid token")
         place = f"'{printable(to_text(near[:40].encode('latin-1')))}'" if near else "the end"
         return LuaError(f"{self.name}:{line}: syntax error: {message} near {place}", self.name, line)
 
     def node(self, kind: str, first: int, children: Sequence[Node] = ()) -> Node:
+        """A node that ends with the token that was read last."""
         node = Node(kind, first, self.at - 1, children)
         self.nodes.append(node)
         return node
@@ -136,10 +155,13 @@ class _Parser:
         return self.node("local", first, (names, self.values() if self.accept("=") else self.node("list", self.at)))
 
     def named_function(self, first: int) -> Node:
-        target, is_method = self.single_name("name"), False
-        while not is_method and (self.accept(".") or (is_method := self.accept(":"))):
+        target = self.single_name("name")
+        while self.accept("."):
             self.expect("<name>")
-            target = self.node("field", first + 1, (target,))
+            target = self.node("field", target.first, (target,))
+        if self.accept(":"):
+            self.expect("<name>")
+            target = self.node("field", target.first, (target,))
         return self.node("namedfunction", first, (target, self.function(self.at)))
 
     def if_(self, first: int) -> Node:
@@ -172,6 +194,7 @@ class _Parser:
         return self.node("repeat", first, (block, self.expression()))
 
     def do(self, first: int) -> Node:
+        # `body` reads the keyword itself.
         self.at = first
         return self.node("do", first, (self.body(),))
 
@@ -215,6 +238,7 @@ class _Parser:
         return found
 
     def expression(self, weakest: int = 0) -> Node:
+        """An expression whose operators all bind more tightly than `weakest`."""
         first = self.at
         kind = self.kinds[first]
         if literal := _LITERALS.get(kind):
@@ -233,6 +257,7 @@ class _Parser:
                     operands.append(self.expression(power))
             else:
                 self.at += 1
+                # `^` groups from the right.
                 operands.append(self.expression(power - 1 if operator == "^" else power))
             self.depth -= 1
             left = self.node("concat" if operator == ".." else "binary", first, operands)
@@ -253,6 +278,7 @@ class _Parser:
         return self.suffixed()
 
     def suffixed(self) -> Node:
+        """A name or an expression in parentheses, with any fields, indexes and calls after it."""
         kinds, first = self.kinds, self.at
         if kinds[first] == "<name>":
             self.at = first + 1
@@ -331,6 +357,7 @@ class _Parser:
         return self.node("function", first, (names, block))
 
 
+# The rule for what follows each keyword that starts a statement.
 _STATEMENTS: dict[str, Callable[[_Parser, int], Node]] = {
     "local": _Parser.local,
     "function": _Parser.named_function,

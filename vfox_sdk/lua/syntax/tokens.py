@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left, bisect_right
 from functools import cache, cached_property
-from itertools import accumulate
 
 # One match is the space and comments before a token, and then the token, or all the rest if no token fits.
 # Groups 2 and 4 hold the `=` signs of a long bracket.
@@ -62,6 +61,7 @@ class Tokens:
         if "\r" in source:
             source = re.sub(r"\r\n?|\n\r", "\n", source)
         gaps, _, texts, _, unreadable = zip(*_token_pattern(has_goto).findall(source), strict=True)
+        # The first empty text is the end, or what no token fits.
         count = texts.index("") + 1
         self.gaps: tuple[str, ...] = gaps[:count]
         self.texts: tuple[str, ...] = texts[:count]
@@ -75,8 +75,12 @@ class Tokens:
     @cached_property
     def lines(self) -> list[int]:
         """The line on which each token starts."""
-        breaks = (text.count("\n") + gap.count("\n") for text, gap in zip(("", *self.texts), self.gaps, strict=False))
-        return list(accumulate(breaks, initial=1))[1:]
+        lines, line = [], 1
+        for gap, text in zip(self.gaps, self.texts, strict=True):
+            line += gap.count("\n")
+            lines.append(line)
+            line += text.count("\n")
+        return lines
 
     def on_line_of(self, index: int) -> range:
         """The tokens that start on the same line as this one."""

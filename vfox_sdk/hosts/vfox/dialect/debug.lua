@@ -54,6 +54,7 @@ function part.traceback(message, level)
     return type(message) == "string" and message ~= "" and message .. "\n" .. trace or trace
 end
 
+--- Whether a variable is C Lua's or the translation's, and not the author's.
 local function is_hidden(name)
     return name == "_ENV" or string.find(name, "^_vfox_") or string.find(name, "^%(%*")
 end
@@ -73,6 +74,7 @@ local function variable(get, nth)
     end
 end
 
+--- The name and value of a local, its slot, and the level of its frame as our caller sees that.
 local function find_local(level, nth)
     local found, is_authors = true_level(rt.integer(level, 1, "getlocal"))
     if not found then
@@ -80,6 +82,7 @@ local function find_local(level, nth)
     end
     local name, value, slot = variable(function(slot)
         if is_authors then
+            -- This function and `variable` are two more levels.
             local name, value = debug.getlocal(found + 2, slot)
             return name, value
         end

@@ -49,6 +49,7 @@ for _, name in ipairs({ "lower", "upper" }) do
     end
 end
 
+--- Whether a value is a whole number that C writes in full, and is not -0.
 local function is_whole(value)
     return type(value) == "number" and value % 1 == 0 and value > -1e14 and value < 1e14 and 1 / value ~= -1 / 0
 end
@@ -74,6 +75,7 @@ local AGREES = {
 }
 local function never() end
 
+-- For each format, one of those tests for each of its verbs.
 local tests_of = setmetatable({}, { __mode = "v" })
 
 local function read_verbs(format)
@@ -89,19 +91,23 @@ local function read_verbs(format)
     return tests
 end
 
+local function format_in_python(format, ...)
+    local values, count = { ... }, select("#", ...)
+    for i = 1, count do
+        local kind = type(values[i])
+        if kind == "table" or kind == "function" or kind == "thread" then
+            values[i] = { rt.plain_text(values[i]) }
+        end
+    end
+    return python("format", format, table.unpack(values, 1, count))
+end
+
 function part.format(format, ...)
     format = type(format) == "string" and format or text(format, 1, "format")
     local tests, values = tests_of[format] or read_verbs(format), { ... }
     for i = 1, #tests do
         if not tests[i](values[i]) then
-            local count = select("#", ...)
-            for j = 1, count do
-                local kind = type(values[j])
-                if kind == "table" or kind == "function" or kind == "thread" then
-                    values[j] = { rt.plain_text(values[j]) }
-                end
-            end
-            return python("format", format, table.unpack(values, 1, count))
+            return format_in_python(format, ...)
         end
     end
     return string.format(format, ...)

@@ -23,13 +23,19 @@ def _quote_char(char: str) -> str:
 
 
 def _plain(value: Any) -> str:
-    """A table or a function arrives as a list that holds its text."""
-    if value is None or isinstance(value, bool):
-        return "nil" if value is None else str(value).lower()
-    return value if isinstance(value, str) else value[0] if isinstance(value, list) else number_text(value)
+    """A value as `tostring` writes it. A table or a function arrives as a list that holds its text."""
+    if value is None:
+        return "nil"
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, list):
+        [value] = value
+    return value if isinstance(value, str) else number_text(value)
 
 
 class _Spec:
+    """What stands between a `%` and its verb, and how that shapes each type of value."""
+
     def __init__(self, flags: str, width: str, precision: str | None) -> None:
         self.flags, self.width = flags, int(width or 0)
         self.precision = None if precision is None else int(precision or 0)
@@ -37,14 +43,14 @@ class _Spec:
     def pad(self, text: str, sign: str = "", *, zeros: bool = True) -> str:
         if "-" in self.flags:
             return (sign + text).ljust(self.width)
-        return (
-            sign + text.rjust(self.width - len(sign), "0")
-            if zeros and "0" in self.flags
-            else (sign + text).rjust(self.width)
-        )
+        if zeros and "0" in self.flags:
+            return sign + text.rjust(self.width - len(sign), "0")
+        return (sign + text).rjust(self.width)
 
     def sign(self, is_negative: bool) -> str:
-        return "-" if is_negative else "+" if "+" in self.flags else " " if " " in self.flags else ""
+        if is_negative:
+            return "-"
+        return next((flag for flag in "+ " if flag in self.flags), "")
 
     def text(self, verb: str, text: str) -> str:
         if verb in "xX":
@@ -63,7 +69,7 @@ class _Spec:
             return self.pad(f"U+{whole:04X}", zeros=False)
         if verb not in "bdoxXv":
             return f"%!{verb}(int64={self.integer('d', whole)})"
-        digits = "" if whole == 0 == self.precision else format(abs(whole), verb.replace("v", "d"))
+        digits = "" if whole == 0 and self.precision == 0 else format(abs(whole), verb.replace("v", "d"))
         sign = self.sign(whole < 0) if digits else ""
         if self.precision is None and "0" in self.flags and "-" not in self.flags:
             digits = digits.zfill(self.width - len(sign))
@@ -82,6 +88,7 @@ class _Spec:
     def value(self, verb: str, value: Any) -> str:
         if isinstance(value, str):
             if verb in "di":
+                # gopher-lua has this test the wrong way round.
                 return self.integer("d", 0) if parse_number(value) is None else self.text("s", value)
             return self.text(verb, value)
         if isinstance(value, int | float) and not isinstance(value, bool):
@@ -96,6 +103,7 @@ class _Spec:
 
 
 def sprintf(template: str, *given: Any) -> str:
+    """Go's `fmt.Sprintf`, as gopher-lua calls it: with no more values than the template seems to have verbs."""
     values = given[: template.count("%") - template.count("%%")]
     used, is_reordered = 0, False
 
@@ -119,10 +127,18 @@ def sprintf(template: str, *given: Any) -> str:
     return f"{text}%!(EXTRA {extra})" if extra and not is_reordered else text
 
 
+def _change_letter(char: str, method: str) -> str:
+    changed = char.lower() if method == "lower" else char.upper()
+    if len(changed) == 1:
+        return changed
+    return "i" if char == "İ" else char
+
+
 class Services(PartServices):
+    """The Python side of `formatting.lua`."""
+
     format = staticmethod(sprintf)
 
     def change_case(self, text: str, method: str) -> str:
-        """Go maps one letter to one letter, so `ß` stays."""
-        changed = ((char, getattr(char, method)()) for char in valid_utf8(text))
-        return "".join(new if len(new) == 1 else "i" if char == "İ" else char for char, new in changed)
+        """`lower` or `upper`. Go maps one letter to one letter, so `ß` stays."""
+        return "".join(_change_letter(char, method) for char in valid_utf8(text))

@@ -7,6 +7,7 @@ _INT64 = 1 << 63
 
 
 def number_text(number: float) -> str:
+    """What `tostring` gives."""
     if math.isfinite(number) and number == int(number) and -_INT64 <= number < _INT64:
         return str(int(number))
     return shortest_text(number)
@@ -27,32 +28,40 @@ def shortest_text(number: float, exponents: range = range(-4, 6)) -> str:
     return f"{number:.{digits - 1 - exponent}f}"
 
 
+def _is_digit_or_sign(char: str, base: int) -> bool:
+    return char in "+-" or (char.isascii() and char.isalnum() and int(char, 36) < base)
+
+
 def _parse_int(text: str, base: int) -> float | None:
+    """`strconv.ParseInt`. With base 0, a prefix gives the base, and underscores may part the digits."""
     if base == 0:
+        # Go takes a bare 0 for the prefix of octal.
         text = re.sub(r"^([+-]?)0(?=[0-9_])", r"\g<1>0o", text)
-    elif not 2 <= base <= 36 or any(
-        char not in "+-" and not (char.isalnum() and char.isascii() and int(char, 36) < base) for char in text
-    ):
+    elif not 2 <= base <= 36 or not all(_is_digit_or_sign(char, base) for char in text):
+        return None
+    if not re.fullmatch(r"[+-]?\w+", text, re.ASCII):
         return None
     try:
-        value = int(text, base) if re.fullmatch(r"[+-]?\w+", text, re.ASCII) else _INT64
+        value = int(text, base)
     except ValueError:
         return None
     return float(value) if -_INT64 <= value < _INT64 else None
 
 
 def _parse_float(text: str) -> float | None:
+    """`strconv.ParseFloat`, for which a number that is too large is an error."""
+    if not re.fullmatch(r"[\w.+-]+", text, re.ASCII):
+        return None
+    is_hexadecimal = re.fullmatch(r"[+-]?0[xX][0-9a-fA-F.]+[pP][+-]?[0-9]+", text)
     try:
-        if re.fullmatch(r"[+-]?0[xX][0-9a-fA-F.]+[pP][+-]?[0-9]+", text):
-            return float.fromhex(text)
-        value = float(text) if re.fullmatch(r"[\w.+-]+", text, re.ASCII) else None
+        value = float.fromhex(text) if is_hexadecimal else float(text)
     except (ValueError, OverflowError):
         return None
-    return None if value is None or (math.isinf(value) and "i" not in text.lower()) else value
+    return None if math.isinf(value) and "inf" not in text.lower() else value
 
 
 def parse_number(text: str) -> float | None:
-    """How the compiler and `string.format` read a number."""
+    """How the compiler, arithmetic and `string.format` read a number."""
     text = text.strip(" \t\n")
     whole = _parse_int(text, 0)
     return _parse_float(text) if whole is None else whole

@@ -60,7 +60,7 @@ return function(items, less, size, insertion_sort)
     end
 
     --- Moves up to five stray items of a long range, and says whether that sorted it.
-    local function mend(low, high)
+    local function fix_nearly_sorted(low, high)
         local i = low + 1
         for _ = 1, 5 do
             while i < high and not less(items[i], items[i - 1]) do
@@ -96,7 +96,7 @@ return function(items, less, size, insertion_sort)
                 j = j - 1
             end
             if i > j then
-                return j, untouched, i
+                return j, untouched
             end
             items[i], items[j] = items[j], items[i]
             i, j, untouched = i + 1, j - 1, false
@@ -107,42 +107,46 @@ return function(items, less, size, insertion_sort)
         return not less(pivot, item)
     end
 
-    local function quicksort(low, high, chances)
+    --- After too many lopsided splits, a range gets a heap sort.
+    local function quicksort(low, high, bad_splits_left)
         local balanced, untouched = true, true
         while high - low > 12 do
             local count = high - low
-            if chances == 0 then
+            if bad_splits_left == 0 then
                 return heap_sort(low, high)
             elseif not balanced then
+                -- Break up the pattern that led to the lopsided split.
                 for i, offset in ipairs(python("scatter", count)) do
                     swap(low + 2 * floor(count / 4) - 2 + i, low + offset)
                 end
-                chances = chances - 1
+                bad_splits_left = bad_splits_left - 1
             end
             local pivot = choose_pivot(low, high)
             if inversions == 12 then
+                -- The range seems to be descending, so reverse it.
                 for i = 0, floor(count / 2) - 1 do
                     swap(low + i, high - 1 - i)
                 end
                 pivot, inversions = high - 1 - (pivot - low), 0
             end
-            if balanced and untouched and inversions == 0 and mend(low, high) then
+            if balanced and untouched and inversions == 0 and fix_nearly_sorted(low, high) then
                 return
             end
             local repeats_previous = low > 1 and not less(items[low - 1], items[pivot])
             swap(low, pivot)
             if repeats_previous then
-                low = select(3, split(low, high, not_after))
+                -- The pivot is the least item here, so all that equal it are in place.
+                low = split(low, high, not_after) + 1
             else
                 local middle
                 middle, untouched = split(low, high, less)
                 swap(middle, low)
                 balanced = math.min(middle - low, high - middle) >= floor(count / 8)
                 if middle - low < high - middle then
-                    quicksort(low, middle, chances)
+                    quicksort(low, middle, bad_splits_left)
                     low = middle + 1
                 else
-                    quicksort(middle + 1, high, chances)
+                    quicksort(middle + 1, high, bad_splits_left)
                     high = middle
                 end
             end
@@ -150,5 +154,6 @@ return function(items, less, size, insertion_sort)
         insertion_sort(items, less, low, high)
     end
 
-    quicksort(1, size + 1, select(2, math.frexp(size)))
+    local _, bits_of_size = math.frexp(size)
+    quicksort(1, size + 1, bits_of_size)
 end

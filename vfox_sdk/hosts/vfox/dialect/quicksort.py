@@ -6,6 +6,8 @@ _MASK = (1 << 64) - 1
 
 
 class Services(PartServices):
+    """The Python side of `quicksort.lua`."""
+
     def scatter(self, count: int) -> list[int]:
         """Three places to swap with after a lopsided split, from a xorshift generator seeded with the length."""
         state, offsets = count, []

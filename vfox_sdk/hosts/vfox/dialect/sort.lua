@@ -21,6 +21,7 @@ local function sort(t, ...)
     local less = select("#", ...) > 0 and rt.check_function((...), 2, "sort") or natural
     local items, size = t, rawlen(t)
     if tables.sparse_tables[t] then
+        -- A plain copy has the nils too, and no metatable.
         items, size = {}, rt.use("hosts/vfox/dialect/sparse_tables").array_size(t)
         for i = 1, size do
             items[i] = rawget(t, i)
@@ -34,8 +35,10 @@ local function sort(t, ...)
     else
         rt.use("hosts/vfox/dialect/quicksort")(items, less, size, insertion_sort)
     end
-    for i = 1, rawequal(items, t) and 0 or size do
-        rawset(t, i, items[i])
+    if not rawequal(items, t) then
+        for i = 1, size do
+            rawset(t, i, items[i])
+        end
     end
 end
 

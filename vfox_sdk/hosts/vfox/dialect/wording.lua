@@ -11,7 +11,7 @@ local WORDING = {
     get = "__len undefined for a %s value",
 }
 
---- C Lua's name for the variable stays, if it is the author's.
+--- A message of C Lua's in gopher-lua's words. C Lua's name for the variable stays, if it is the author's.
 function part.reword(problem, is_authors)
     local place, verb, rest = match(problem, "^(.-: )attempt to (%a+) (.*)$")
     local kind = WORDING[verb] and match(rest, "a (%a+) value%)?$")
