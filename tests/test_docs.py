@@ -83,11 +83,15 @@ def test_the_examples_of_a_page(tmp_path, server, page):
 def test_each_link_leads_to_a_file_and_a_heading():
     broken = []
     for page in PAGES:
-        for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text("utf-8"))):
+        for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose_of(page)):
             target = page.parent / file if file else page
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
                 broken.append(f"{page.name}: {file}#{anchor}")
     assert broken == []
+
+
+def prose_of(page):
+    return re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text("utf-8")))
 
 
 def anchors_of(page):
