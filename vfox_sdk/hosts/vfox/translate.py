@@ -378,10 +378,16 @@ class Translation(TokenEdits):
 
         A tail call would take its line out of errors and tracebacks.
         """
-        if len(node.values) != 1 or (call := node.values[0]).kind not in ("call", "method"):
+        if len(node.values) != 1:
             return
-        if (name := self.tree.called_name(call)) and name not in self._own_functions:
-            self.wrap(call, "$pass(")
+        [value] = node.values
+        if value.kind in ("binary", "unary"):
+            # It may have become the call of a helper.
+            self.wrap(value, "(")
+        elif value.kind in ("call", "method"):
+            name = self.tree.called_name(value)
+            if name and name not in self._own_functions:
+                self.wrap(value, "$pass(")
 
     @cached_property
     def _own_functions(self) -> set[str]:
