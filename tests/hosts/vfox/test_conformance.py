@@ -27,15 +27,16 @@ NEEDS_POSIX = re.compile(
 
 
 def cases(name):
+    """The cases of one golden file."""
     return [json.loads(line) for line in (GOLDEN / f"{name}.jsonl").read_text("utf-8").split("\n") if line]
 
 
-def each(found):
-    skip = pytest.mark.skip(reason="recorded on a POSIX system")
-    marks = {case["id"]: [skip] if os.name != "posix" and NEEDS_POSIX.match(case["id"]) else [] for case in found}
-    return pytest.mark.parametrize(
-        "case", [pytest.param(case, id=case["id"], marks=marks[case["id"]]) for case in found]
-    )
+def for_each_case(found):
+    def marks(case):
+        is_skipped = os.name != "posix" and NEEDS_POSIX.match(case["id"])
+        return [pytest.mark.skip(reason="recorded on a POSIX system")] if is_skipped else []
+
+    return pytest.mark.parametrize("case", [pytest.param(case, id=case["id"], marks=marks(case)) for case in found])
 
 
 SNIPPETS = [*cases("language"), *cases("modules"), *cases("hooks")]
@@ -43,16 +44,14 @@ SNIPPETS = [*cases("language"), *cases("modules"), *cases("hooks")]
 
 @pytest.fixture(scope="module")
 def snippet_results(tmp_path_factory):
+    """What each snippet returned, by its id. They run as the test files of one plugin; one that fails prints nothing."""
     root = write_tree(tmp_path_factory.mktemp("snippets").resolve(), {"main.lua": PLAIN_PLUGIN})
     for case in SNIPPETS:
-        files = case.get("files", {}).items()
-        tmp = write_tree(
-            root / "tmp" / case["id"],
-            {
-                name: build_archive(name, content).data if isinstance(content, dict) else content
-                for name, content in files
-            },
-        )
+        files = {
+            name: build_archive(name, content).data if isinstance(content, dict) else content
+            for name, content in case.get("files", {}).items()
+        }
+        tmp = write_tree(root / "tmp" / case["id"], files)
         test = SNIPPET.format(show=lua_string(str(GOLDEN / "show.lua")), tmp=lua_string(str(tmp)), **case)
         write_tree(root, {f"tests/{case['id']}_test.lua": test})
     if HOST_UNDER_TEST is CLI:
@@ -68,18 +67,20 @@ def snippet_results(tmp_path_factory):
     }
 
 
-@each(SNIPPETS)
+@for_each_case(SNIPPETS)
 def test_snippet(case, snippet_results):
-    assert json.dumps(snippet_results.get(case["id"], "error"), sort_keys=True) == json.dumps(
-        case["expect"], sort_keys=True
-    )
+    result = snippet_results.get(case["id"], "error")
+    # As text, since Python takes True for 1.
+    assert json.dumps(result, sort_keys=True) == json.dumps(case["expect"], sort_keys=True)
 
 
-@each(cases("commands"))
+@for_each_case(cases("commands"))
 def test_command(case, tmp_path):
     done = cli("plugin", *case["args"], command=HOST_UNDER_TEST, cwd=write_tree(tmp_path, case["files"]))
-    assert (done.returncode == 0, done.stdout) == (case["expect"]["ok"], case["expect"]["stdout"])
-    assert [words for words in case.get("stderr_has", []) if words not in done.stderr] == []
+    assert (done.returncode == 0) == case["expect"]["ok"], done.stderr
+    assert done.stdout == case["expect"]["stdout"]
+    for words in case.get("stderr_has", []):
+        assert words in done.stderr
 
 
 def test_dialect_suite():

@@ -1,3 +1,5 @@
+"""Properties of the dialect and its modules, on generated input."""
+
 import json
 
 import pytest
@@ -13,6 +15,7 @@ from vfox_sdk.model.text import lua_string, to_text
 
 @pytest.fixture(scope="module")
 def plugin(tmp_path_factory):
+    """A plugin whose PreUse and Available run the Lua that they are given."""
     hooks = """function PLUGIN:PreUse(ctx) return { version = assert(loadstring(ctx.version, "chunk"))() } end
         function PLUGIN:Available(ctx) return loadstring(ctx.args[1])() end"""
     with load_plugin(write_tree(tmp_path_factory.mktemp("plugin"), {"main.lua": PLAIN_PLUGIN + hooks})) as loaded:
@@ -73,57 +76,56 @@ def test_key_order_and_length_follow_a_plain_model(plugin, initial, changes):
 
 
 # Programs that mean the same in every Lua. Tokens are joined by `~`, which becomes any kind of space.
+SIMPLE_NUMBERS = ["1", "07", "0x1F", "x", "t~.~a", "t~[~'b'~]", "#~list", "#~'a\\n'", "note~(~x~)", "t~:~get~(~)"]
+# Each of these takes two numbers.
+NUMBER_FORMS = [
+    "{0}~+~{1}",
+    "(~{0}~-~ -~{1}~)",
+    "(~-~x~^~2~*~'2'~+~{0}~%~{1}~)",
+    "(~{0}~<~{1}~and~1~or~2~)",
+    "math~.~max~(~{0}~,~tonumber~(~x~)~,~{1}~)",
+    "#~(~{0}~..~'é'~..~[[\n]]~..~(~{1}~)~)",
+    "(~{{~z~=~{0}~;~a~=~{1}~}}~)~.~z",
+    "#~{{~{0}~,~two~(~{1}~)~,~}}",
+    "(~{{~[~x~+~0.5~]~=~{0}~,~two~(~{1}~)~}}~)~[~2~]",
+    "first~{{~{0}~,~{1}~}}",
+    "(~function~(~...~)~return~select~(~2~,~...~)~end~)~(~{0}~,~{1}~)",
+]
+STATEMENT_FORMS = [
+    "x~=~{0}~%~99",
+    "t~.~a~=~{0}~%~99~,~{1}",
+    "t~[~'b'~]~,~x~,~t~.~a~=~{0}~%~99~,~{1}~%~99~,~3",
+    "list~[~#~list~+~1~]~=~{0}",
+    "table.insert(~list~,~{0}~)",
+    "function~t~:~get~(~)~return~tonumber~(~self~.~a~)~end",
+    "local~y~,~z~=~{{~}}~,~{0}~y~[~1~]~=~z~note~(~y~[~1~]~)",
+    "note~(~debug.getinfo(1).currentline~)",
+]
+# Each of these takes two statements.
+BLOCK_FORMS = [
+    "{0}~{1}",
+    "{0}~;~{1}",
+    "if~x~>~9~then~{0}~else~{1}~end",
+    "for~i~=~1~,~first{{2}}~do~{0}~goto~on~{1}~::on::~end",
+    "for~digit~in~tostring~(~x~)~:~gmatch~(~'%d'~)~do~(~note~)~(~digit~)~{0}~end~{1}",
+    "for~digit~in~string~.~gmatch~(~x~,~'%d'~)~do~note~(~tonumber~(~digit~)~)~{0}~break~end~{1}",
+]
+
+
+def filled(forms, parts, wrapper="{}"):
+    """One of the forms, with two of the parts in it."""
+
+    def fill(form, first, second):
+        return form.format(wrapper.format(first), wrapper.format(second))
+
+    return st.builds(fill, st.sampled_from(forms), parts, parts)
+
+
 numbers = st.recursive(
-    st.sampled_from(["1", "07", "0x1F", "x", "t~.~a", "t~[~'b'~]", "#~list", "#~'a\\n'", "note~(~x~)", "t~:~get~(~)"]),
-    lambda inner: st.tuples(
-        st.sampled_from(
-            [
-                "{0}~+~{1}",
-                "(~{0}~-~ -~{1}~)",
-                "(~{0}~<~{1}~and~1~or~2~)",
-                "#~(~{0}~..~'é'~..~[[\n]]~..~(~{1}~)~)",
-                "(~{{~z~=~{0}~;~a~=~{1}~}}~)~.~z",
-                "#~{{~{0}~,~two~(~{1}~)~,~}}",
-                "(~{{~[~x~+~0.5~]~=~{0}~,~two~(~{1}~)~}}~)~[~2~]",
-                "first~{{~{0}~,~{1}~}}",
-                "(~function~(~...~)~return~select~(~2~,~...~)~end~)~(~{0}~,~{1}~)",
-            ]
-        ),
-        inner,
-        inner,
-    ).map(lambda parts: parts[0].format(f"(~{parts[1]}~+~1000~)", f"(~{parts[2]}~+~1000~)")),
-    max_leaves=4,
+    st.sampled_from(SIMPLE_NUMBERS), lambda inner: filled(NUMBER_FORMS, inner, "(~{}~%~900~+~1000~)"), max_leaves=4
 )
 statements = st.recursive(
-    st.tuples(
-        st.sampled_from(
-            [
-                "x~=~{0}~%~99",
-                "t~.~a~=~{0}~%~99~,~{1}",
-                "t~[~'b'~]~,~x~,~t~.~a~=~{0}~%~99~,~{1}~%~99~,~3",
-                "list~[~#~list~+~1~]~=~{0}",
-                "table.insert(~list~,~{0}~)",
-                "function~t~:~get~(~)~return~tonumber~(~self~.~a~)~end",
-                "local~y~,~z~=~{{~}}~,~{0}~y~[~1~]~=~z~note~(~y~[~1~]~)",
-                "note~(~debug.getinfo(1).currentline~)",
-            ]
-        ),
-        numbers,
-        numbers,
-    ).map(lambda parts: parts[0].format(*parts[1:])),
-    lambda inner: st.tuples(
-        st.sampled_from(
-            [
-                "{0}~{1}",
-                "{0}~;~{1}",
-                "if~x~>~9~then~{0}~else~{1}~end",
-                "for~i~=~1~,~first{{2}}~do~{0}~goto~on~{1}~::on::~end",
-            ]
-        ),
-        inner,
-        inner,
-    ).map(lambda parts: parts[0].format(*(f"do~{part}~end" for part in parts[1:]))),
-    max_leaves=4,
+    filled(STATEMENT_FORMS, numbers), lambda inner: filled(BLOCK_FORMS, inner, "do~{}~end"), max_leaves=4
 )
 PRELUDE = """local x, t, list, log = 1, { a = 2, b = 3, get = function() return 4 end }, {}, ""
 local function note(value) log = log .. value .. "," return value end
@@ -139,12 +141,10 @@ def test_translation_keeps_meaning_and_lines(plugin, program, random):
     assert plugin.pre_use(source) == lua52.LuaRuntime().execute(source)
 
 
-SOUP = [
-    *"( ) { } [ ] = , ; . .. ... : :: # - x 1 'a' \" [[ ]] \\ \n function end local return if then for in do".split(
-        " "
-    ),
-    "--",
-]
+SOUP = (
+    r"""( ) { } [ ] = , ; . .. ... : :: # - -- x 1 'a' " [[ ]] \ function end local return if then for in do""".split()
+)
+SOUP.append("\n")
 
 
 @given(st.lists(st.sampled_from(SOUP), max_size=12))

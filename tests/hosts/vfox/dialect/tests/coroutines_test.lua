@@ -9,9 +9,12 @@ assert(select(2, coroutine.resume(thread)) == thread)
 assert(select(2, coroutine.resume(thread)):find("coroutines_test.lua:5: inside"))
 same("false,can not resume a dead thread", coroutine.resume(thread))
 fails("outside of a coroutine", coroutine.yield)
-fails("inside", coroutine.wrap(function()
-    error("inside")
-end))
+fails(
+    "inside",
+    coroutine.wrap(function()
+        error("inside")
+    end)
+)
 
 -- A yield may come from any depth of plain calls, after a `pcall`, and from a coroutine inside one.
 local function walk(n)
@@ -22,10 +25,12 @@ local function walk(n)
 end
 local seen = ""
 assert(pcall(function()
-    for n in coroutine.wrap(function()
-        pcall(tostring, 1)
-        walk(3)
-    end) do
+    for n in
+        coroutine.wrap(function()
+            pcall(tostring, 1)
+            walk(3)
+        end)
+    do
         seen = seen .. n
     end
 end))

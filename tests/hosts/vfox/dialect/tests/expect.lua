@@ -1,3 +1,4 @@
+-- The assertions of this suite, which runs on vfox too. Each test file starts by running this one.
 require("vfox.test").load()
 
 local function show(...)
@@ -8,11 +9,12 @@ local function show(...)
     return table.concat(texts, ",")
 end
 
---- Asserts that the values, as text with commas between them, are `expected`.
+--- Asserts that the values, as text with commas between them, are `expected`. No value at all is "".
 function same(expected, ...)
     assert(show(...) == expected, "expected " .. expected .. ", got " .. show(...))
 end
 
+--- Asserts that `f(...)` raises an error whose message has these words.
 function fails(words, f, ...)
     local arguments, count = { ... }, select("#", ...)
     local ok, message = xpcall(function()
@@ -21,6 +23,7 @@ function fails(words, f, ...)
     assert(not ok and message:find(words, 1, true), "expected an error with " .. words .. ", got " .. tostring(message))
 end
 
+--- A table's keys in the order of `pairs`, with spaces between them.
 function keys(t)
     local found = {}
     for key in pairs(t) do

@@ -6,6 +6,8 @@ local page = html.parse([[<!doctype html><div id=a class="x Y" lang=en-US><!-- a
 <input type=checkbox checked><noscript><p>n</p></noscript><pre>
 
 x</pre><script>a<b</script>]])
+
+-- Each selector, with the text of its matches. One that cascadia refuses matches nothing.
 for selector, text in pairs({
     ["#a > p:first-child"] = "one Two",
     ["p:empty"] = " ",
@@ -26,12 +28,18 @@ for selector, text in pairs({
     ["noscript p"] = "",
     ["li.y ~ li /* c */"] = "3",
 }) do
-    same(selector .. "," .. text, selector, page:find(selector):text())
+    local found = page:find(selector):text()
+    assert(found == text, selector .. " gave " .. found)
 end
+
+-- Markup, attributes, and bytes that are not UTF-8
 same("<!-- a>b &amp; --><p>one <b>Two</b></p>", page:find("div:has(b)"):html():sub(1, 39))
 same("<noscript><p>n</p></noscript><pre>\n\nx</pre><script>a<b</script>", page:find("body"):html():match("<noscript.*"))
-same("userdata,,nil", type(page), page:find(":checked"):attr("checked"), page:find("a"):attr("HREF"))
-same("a\255é,\254", html.parse("<p>a\255&eacute;"):find("p"):text(), html.parse("<p id=\254>"):find("p"):attr("id"))
+same("userdata", type(page))
+same("", page:find(":checked"):attr("checked"))
+same("nil", page:find("a"):attr("HREF"))
+same("a\255é", html.parse("<p>a\255&eacute;"):find("p"):text())
+same("\254", html.parse("<p id=\254>"):find("p"):attr("id"))
 fails("userdata", page.find, "p")
 
 -- Enough rows for answers to come in batches, ragged ones and nested tables among them.
@@ -46,7 +54,8 @@ for _, nested in ipairs({ "", "<td><table><tr><td>inner</table>" }) do
         if number then
             seen = seen + 1
             local cell = number .. "é"
-            same(cell:rep(number % 4) .. "," .. (number % 4 > 1 and cell or ""), row:find("b"):text(), row:find("b"):eq(1):text())
+            same(cell:rep(number % 4), row:find("b"):text())
+            same(number % 4 > 1 and cell or "", row:find("b"):eq(1):text())
         else
             same("inner", row:find("td"):text())
         end

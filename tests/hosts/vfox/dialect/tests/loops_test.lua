@@ -36,7 +36,8 @@ for part in ("1.2"):gmatch("%d") do
         return part
     end
 end
-same("1,2", closures[1](), closures[2]())
+same("1", closures[1]())
+same("2", closures[2]())
 
 -- Another function of that name still gives its values one at a time.
 local counter = { count = 0 }
@@ -59,8 +60,10 @@ fails("attempt to index", function()
 end)
 
 local digits, word = "12", "beta"
-same("12,12", tonumber(digits), tonumber(digits))
-same("nil,nil", tonumber(word), tonumber(word))
+same("12", tonumber(digits))
+same("12", tonumber(digits))
+same("nil", tonumber(word))
+same("nil", tonumber(word))
 same("18", tonumber(digits, 16))
 tonumber(digits)
 local tonumber = function()
