@@ -1,0 +1,80 @@
+-- Makes one call, and gives its outcome in a form that is the same on every machine.
+local import = ...
+local contexts, loading, text, world = import("contexts"), import("loading"), import("text"), import("world")
+
+local calls = {}
+
+local CRASH_PATTERNS = { "attempt to %a+ .*value", "attempt to %a+ a non", "bad argument #", "cannot perform %a+ oper" }
+
+local function is_blank(key, value)
+    local is_default = value == false and key ~= "satisfied"
+    return value == "" or is_default or (type(value) == "table" and next(value) == nil)
+end
+
+--- A copy with names for folders. Its fields that hold nothing are left out, since each host fills in other ones.
+local function plain(value)
+    if type(value) == "string" then
+        return world.name_folders(value)
+    elseif type(value) ~= "table" then
+        return value
+    end
+    local copied = {}
+    for key, item in pairs(value) do
+        if type(key) == "number" or not is_blank(key, item) then
+            copied[key] = plain(item)
+        end
+    end
+    return copied
+end
+
+--- An error in the plugin's own words: without the hook's name, places, a traceback, or what the host said.
+local function own_words(message, hook)
+    table.sort(world.causes, function(a, b)
+        return #a > #b
+    end)
+    for _, cause in ipairs(world.causes) do
+        message = text.replace(message, cause, text.CAUSE)
+    end
+    message = text.split(message, "\nstack traceback:")[1]
+    local _, last = message:find(hook .. ": ", 1, true)
+    message = message:sub((last or 0) + 1):gsub("^.*%.lua:%d+: ", "")
+    return (world.name_folders(message):gsub("table: 0?x?%x+", "table"):gsub("%s+$", ""))
+end
+
+local function is_crash(message)
+    for _, pattern in ipairs(CRASH_PATTERNS) do
+        if message:find(pattern) then
+            return true
+        end
+    end
+    return false
+end
+
+--- Calls `hook` of a fresh plugin. The outcome has a `result`, an `error` or a `crash`, and `commands` and `effects`.
+function calls.make(plugin, hook, given, platform, replies)
+    world.begin(given, platform, replies)
+    local outcome = {}
+    local ok, message = xpcall(function()
+        loading.reload()
+        if given.after_pre_install then
+            plugin:PreInstall(contexts.make("PreInstall"))
+        end
+        outcome.result = plugin[hook](plugin, contexts.make(hook))
+    end, tostring)
+
+    if world.unanswered then
+        return { unanswered = world.unanswered }
+    elseif not ok then
+        local words = own_words(tostring(message), hook)
+        outcome[is_crash(words) and "crash" or "error"] = words
+    end
+    outcome.result = plain(outcome.result)
+    for index, command in ipairs(plain(world.commands)) do
+        outcome.commands = outcome.commands or {}
+        outcome.commands[index] = #text.sorted_keys(command) == 1 and command[1] or command
+    end
+    outcome.effects = #world.effects > 0 and plain(world.effects) or nil
+    return outcome
+end
+
+return calls

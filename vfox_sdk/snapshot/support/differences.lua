@@ -1,0 +1,64 @@
+-- Says how an outcome differs from the expected one.
+local import = ...
+local text = import("text")
+
+local differences = {}
+
+local MOST_LINES = 10
+
+local function compare(actual, expected, path, lines)
+    if #lines >= MOST_LINES then
+        return
+    elseif type(actual) ~= "table" or type(expected) ~= "table" then
+        local are_strings = type(actual) == "string" and type(expected) == "string"
+        if actual ~= expected and not (are_strings and text.fits(actual, expected)) then
+            table.insert(lines, path .. ": expected " .. text.show(expected) .. ", got " .. text.show(actual))
+        end
+        return
+    end
+    for index = 1, math.max(#actual, #expected) do
+        compare(actual[index], expected[index], path .. "[" .. index .. "]", lines)
+    end
+    local names = {}
+    for _, each in ipairs({ actual, expected }) do
+        for key in pairs(each) do
+            names[key] = type(key) == "string" or nil
+        end
+    end
+    for _, name in ipairs(text.sorted_keys(names)) do
+        compare(actual[name], expected[name], path .. "." .. name, lines)
+    end
+end
+
+--- A copy of a list, in an order that does not depend on the one that it had.
+local function sorted(list)
+    local keyed, items = {}, {}
+    for index, item in ipairs(list) do
+        keyed[index] = { key = text.show(item), item = item }
+    end
+    table.sort(keyed, function(a, b)
+        return a.key < b.key
+    end)
+    for index, each in ipairs(keyed) do
+        items[index] = each.item
+    end
+    return items
+end
+
+--- A line for each of the first differences.
+function differences.between(actual, expected)
+    if actual.unanswered then
+        return { "the recording has no answer to " .. actual.unanswered }
+    end
+    local lines = {}
+    for _, field in ipairs({ "crash", "error", "result", "commands", "effects" }) do
+        local got, wanted = actual[field], expected[field]
+        if expected.any_order == field and type(got) == "table" then
+            got, wanted = sorted(got), sorted(wanted)
+        end
+        compare(got, wanted, field, lines)
+    end
+    return lines
+end
+
+return differences
