@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from .scaffold.create import create_plugin as create_plugin
     from .scaffold.rendering import Scaffold as Scaffold
     from .scaffold.update import update_plugin as update_plugin
+    from .snapshot import Snapshot as Snapshot, snapshot_plugin as snapshot_plugin
     from .system.archive_builder import Archive as Archive, build_archive as build_archive
     from .system.commands import Command as Command, CommandResult as CommandResult, shell as shell
     from .system.http import Request as Request, Response as Response
@@ -64,6 +65,7 @@ else:
         ".scaffold.create": "create_plugin",
         ".scaffold.rendering": "Scaffold",
         ".scaffold.update": "update_plugin",
+        ".snapshot": "Snapshot snapshot_plugin",
         ".testing.mutation": "MutationReport run_mutations",
         ".testing.results": "TestReport",
         ".testing.runner": "run_tests",
