@@ -7,6 +7,7 @@ from .exits import run_to_exit
 from .run import run
 from .scaffold import init, new, update
 from .smoke import smoke
+from .snapshot import snapshot
 from .test import test
 
 
@@ -31,7 +32,7 @@ def root() -> None:
     """Scaffold, test and check plugins for vfox and mise."""
 
 
-@root.group(commands=[test, run, smoke, check])
+@root.group(commands=[test, run, smoke, check, snapshot])
 def plugin() -> None:
     """Test, run and check a plugin."""
 

@@ -1,0 +1,34 @@
+"""`vfox-sdk plugin snapshot`."""
+
+from typing import Any
+
+import click
+
+from .options import directory_argument, host_option, timeout_option
+
+
+@click.command()
+@directory_argument
+@host_option(multiple=True)
+@click.option("--replay", metavar="FILE", help="Answer requests from a recording, never from the network.")
+@click.option(
+    "--tool",
+    "tools",
+    multiple=True,
+    metavar="NAME",
+    help="A tool to ask a backend plugin for.  [default: as vfox-sdk.toml says]",
+)
+@click.option("--env", multiple=True, metavar="NAME", help="Pass on this environment variable, such as GITHUB_TOKEN.")
+@click.option(
+    "--versions", type=click.IntRange(1), default=6, metavar="N", help="Try N of the listed versions.  [default: 6]"
+)
+@timeout_option("2m", "the plugin's calls, not counting the wait for the upstream")
+def snapshot(directory: str, **options: Any) -> None:
+    """Write a test from what the plugin in DIRECTORY does today, and show what changed. No command is run."""
+    from vfox_sdk import snapshot_plugin
+    from vfox_sdk.snapshot.printing import report_text
+
+    from .watchdog import start_watchdog
+
+    start_watchdog()
+    print(report_text(snapshot_plugin(directory, **options)))
