@@ -19,6 +19,7 @@ from ..system.commands import Command
 from ..system.deadline import Deadline, check_timeout
 from ..system.http import Request
 from ..system.system import System
+from .columns import PART, from_columns
 from .converters import as_printed, lua_converter, read_context
 from .folders import plugin_directory
 from .host_hints import find_hook, is_hook_of_any_host, with_host_hint
@@ -164,7 +165,7 @@ class HookCaller:
         self._system.begin_call()
         self._system.deadline = deadline = Deadline(self._timeout)
         try:
-            result, failure, *_ = *supervised_call(self._vm, self._host.loader, function, *arguments), None, None
+            result, failure, columns = supervised_call(self._vm, PART, "call", self._host.loader, function, *arguments)
             deadline.check()
             if failure:
                 message = with_host_hint(prefix + failure["message"], self._host, self.path)
@@ -175,7 +176,7 @@ class HookCaller:
         finally:
             if self._vm.is_abandoned:
                 self._previous_hook = None
-        return result
+        return from_columns(columns) if columns else result
 
     def _error(self, vm: Vm, failure: dict[str, Any]) -> VfoxSdkError:
         if failure["kind"] == "result":
