@@ -18,13 +18,9 @@ local function number(value, position, name)
     return rt.use("hosts/vfox/dialect/arithmetic").number_argument(value, position, name)
 end
 
-local function add_unary(...)
-    for _, name in ipairs({ ... }) do
-        local compute = math[name]
-        library[name] = function(x)
-            return compute(type(x) == "number" and x or number(x, 1, name))
-        end
-        native[library[name]] = compute
+local function add_unary(name, compute)
+    library[name] = function(x)
+        return compute(type(x) == "number" and x or number(x, 1, name))
     end
 end
 
@@ -49,10 +45,15 @@ local function add_variadic(name)
     native[library[name]] = compute
 end
 
-add_unary("abs", "ceil", "floor", "frexp", "modf", "sqrt", "exp", "log", "log10", "deg", "rad")
-add_unary("cos", "sin", "tan", "acos", "asin", "atan", "cosh", "sinh", "tanh")
--- C Lua's `log` takes a base too.
-native[library.log] = nil
+local UNARY = "abs ceil floor frexp modf sqrt exp deg rad cos sin tan acos asin atan cosh sinh tanh"
+for name in string.gmatch(UNARY, "%a+") do
+    add_unary(name, math[name])
+    native[library[name]] = math[name]
+end
+add_unary("log", math.log)
+add_unary("log10", function(x)
+    return math.log(x, 10)
+end)
 add_binary("atan2", math.atan2)
 add_binary("fmod", math.fmod)
 add_binary("ldexp", math.ldexp)

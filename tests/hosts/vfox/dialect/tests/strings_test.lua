@@ -124,6 +124,7 @@ b"
 )
 
 -- `math`
+same("3", math.log10(100) + 1)
 same("1.7976931348623157e+308", math.huge)
 same("2", math.mod(-1, 3))
 same("0", math.log(1, 10))
