@@ -84,5 +84,12 @@ def test_command(case, tmp_path):
 
 
 def test_dialect_suite():
-    done = cli("plugin", "test", Path(__file__).parent / "dialect", command=HOST_UNDER_TEST)
-    assert done.returncode == 0, done.stderr
+    suite = Path(__file__).parent / "dialect"
+    if HOST_UNDER_TEST is CLI:
+        with redirect_stderr(io.StringIO()):
+            report = run_tests(suite)
+        assert [file.error for file in report.files if file.error] == []
+        assert len(report.files) == len(list(suite.glob("tests/*_test.lua")))
+    else:
+        done = cli("plugin", "test", suite, command=HOST_UNDER_TEST)
+        assert done.returncode == 0, done.stderr

@@ -22,6 +22,8 @@ same("64", octal ^ 2)
 same("-64", -octal ^ 2)
 same("5", octal - 2 - 1)
 same("2", math.fmod(octal, 3))
+local sizes = { 3, 7 }
+same("7", math.max(sizes[1], sizes[2]))
 
 -- A variable that starts as a number may still come to hold a string.
 local later, unset, spread = 1, nil, nil

@@ -70,3 +70,12 @@ local tonumber = function()
     return "replaced"
 end
 same("replaced", tonumber(digits))
+
+-- The shortcuts remember only so many strings.
+local sum = 0
+for i = 1, 21000 do
+    for part in ("v" .. i):gmatch("%d+") do
+        sum = sum + _G.tonumber(part)
+    end
+end
+same("220510500", sum)
