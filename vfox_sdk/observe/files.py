@@ -18,6 +18,8 @@ class TrialFiles(ConfinedFiles):
         super().__init__(root)
         self._on_missing = on_missing
         self._assumed_folder = assumed_folder
+        # Set once a command would have made a folder: any that a write lacks is then taken to be that one.
+        self.makes_folders = False
         self._stand_in = os.path.join(root, "stand-in")
 
     def for_reading(self, path: str) -> str:
@@ -33,8 +35,9 @@ class TrialFiles(ConfinedFiles):
     def for_writing(self, path: str, *, follow: bool = True) -> str:
         real = super().for_writing(path, follow=follow)
         if not os.path.isdir(folder := os.path.dirname(real)):
-            self._on_missing(path)
-            if self._assumed_folder:
+            if not self.makes_folders:
+                self._on_missing(path)
+            if self._assumed_folder or self.makes_folders:
                 with suppress(OSError):
                     os.makedirs(folder)
         return real

@@ -94,10 +94,10 @@ def _saved_forms(version: str) -> dict[str, bytes]:
 
 
 def _call_parse_legacy_file(study: Study, trial: Trial, is_first_platform: bool) -> None:
-    """Each call's `label` is the way in which its file was saved."""
+    """Each call's `label` is the way in which its file was saved. With no file named, the host never calls it."""
     assert study.record.metadata
     names = [os.path.basename(name) for name in study.record.metadata.legacy_filenames]
-    names = [name for name in names if name.strip(".") and name.isprintable()][:_MOST_LEGACY_FILES] or [".version"]
+    names = [name for name in names if name.strip(".") and name.isprintable()][:_MOST_LEGACY_FILES]
     installed = _installed_versions(study, trial)
     trial = trial.changed(version=installed[0], installed_versions=installed)
     for name in names if is_first_platform else names[:1]:

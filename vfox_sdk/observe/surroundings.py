@@ -1,6 +1,7 @@
 """All that one call can reach outside its VM, and the notes of what it did there."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -25,6 +26,7 @@ from .upstream import Upstream
 TRACING = "observe/tracing"
 
 _STACK_DEPTH = 6
+_MAKES_FOLDER = re.compile(r"(?i)\b(mkdir|md|New-Item)\b")
 # Every real machine has these, and a trial has them only if they are passed on.
 _USUAL_VARIABLES = ("PATH", "PWD", "USER", "USERNAME", "SHELL", "COMSPEC", "SYSTEMROOT", "PROCESSOR_ARCHITECTURE")
 
@@ -49,9 +51,9 @@ class Surroundings:
         self.commands: list[CommandRun] = []
         self.is_loading = True
         self.vm: Vm | None = None
-        files = TrialFiles(root, self._note_missing_file, root if trial.assume_files_exist else None)
+        self._files = TrialFiles(root, self._note_missing_file, root if trial.assume_files_exist else None)
         self.system = System(
-            http=self._exchange, commands=self._run, env=self._environment(env), files=files, output=discard
+            http=self._exchange, commands=self._run, env=self._environment(env), files=self._files, output=discard
         )
 
     @property
@@ -106,6 +108,8 @@ class Surroundings:
             command=command, status=result.status, stdout=result.stdout, stack=self._stack(), is_known=bool(known)
         )
         self.commands.append(run)
+        if result.status == 0 and _MAKES_FOLDER.search(command.line):
+            self._files.makes_folders = True
         if not known and command.kind in ("popen", "exec") and not self._drops_output(run.place):
             self._note_guess(f"the output of `{command.line.strip().partition(' ')[0]}`")
         return result
