@@ -1,0 +1,1 @@
+"""What rules can tell from source: where names lead, where values go, and what is tested before use."""
