@@ -1,25 +1,49 @@
 """`vfox-sdk plugin check`."""
 
-from typing import Any
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from .options import recording_options, timeout_option, transport
+from .options import F, directory_argument, host_option, recording_options, timeout_option
+
+if TYPE_CHECKING:
+    from vfox_sdk import CheckReport
+
+_COLOURS = {"error": "red", "warning": "yellow"}
 
 
 def _split(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
     return [item.strip() for value in values for item in value.split(",") if item.strip()]
 
 
+def _complete_rule(_: click.Context, __: click.Parameter, typed: str) -> list[Any]:
+    """Rule ids, also after a comma."""
+    from click.shell_completion import CompletionItem
+
+    from vfox_sdk.check.rules import RULES
+
+    earlier, comma, start = typed.rpartition(",")
+    rules = (rule for rule in RULES.values() if rule.id.startswith(start))
+    return [CompletionItem(earlier + comma + rule.id, help=rule.summary) for rule in rules]
+
+
+def _rules_option(name: str, text: str) -> Callable[[F], F]:
+    return click.option(name, multiple=True, callback=_split, shell_complete=_complete_rule, metavar="RULE", help=text)
+
+
 @click.command()
-@click.argument("directory")
+@directory_argument
+@host_option(multiple=True)
+@click.option("--mise", is_flag=True, help="Run on both hosts, and compare them.")
+@click.option("--tool", "tools", multiple=True, metavar="NAME", help="Ask a backend plugin for this tool.")
 @click.option("--offline", is_flag=True, help="Use no upstream, and skip the rules that need one.")
 @recording_options
 @click.option("--env", multiple=True, callback=_split, metavar="NAME", help="Pass on this environment variable.")
-@click.option("--mise", is_flag=True, help="Also look for what breaks or changes on mise.")
 @click.option("--probe", is_flag=True, help="Also ask whether the download URLs answer.")
-@click.option("--select", multiple=True, callback=_split, metavar="RULE", help="Run only these rules.")
-@click.option("--ignore", multiple=True, callback=_split, metavar="RULE", help="Leave out these rules.")
+@_rules_option("--select", "Run only these rules.")
+@_rules_option("--ignore", "Leave out these rules.")
 @click.option(
     "--versions", type=click.IntRange(1), default=6, metavar="N", help="Try N of the listed versions.  [default: 6]"
 )
@@ -29,13 +53,32 @@ def _split(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> li
 def check(directory: str, record: str | None, replay: str | None, offline: bool, as_json: bool, **options: Any) -> None:
     """Find the faults of the plugin in DIRECTORY. No command is run, and no file is changed."""
     from vfox_sdk import check_plugin
-    from vfox_sdk.check.printing import report_json, report_text
 
-    from .watchdog import start_watchdog
-
-    start_watchdog()
-    with transport(record, replay, offline) as http:
-        report = check_plugin(directory, http=http, offline=offline and not replay, **options)
-    print(report_json(report) if as_json else report_text(report))
+    if record is not None and (replay is not None or offline):
+        raise click.UsageError(f"--record can't be used with {'--offline' if replay is None else '--replay'}")
+    report = check_plugin(directory, record=record, replay=replay, offline=offline and replay is None, **options)
+    click.echo(_as_json(report) if as_json else _as_text(report))
     if not report.passed:
         raise click.exceptions.Exit(1)
+
+
+def _as_json(report: "CheckReport") -> str:
+    import json
+
+    return json.dumps(report.as_dict(), indent=2)
+
+
+def _as_text(report: "CheckReport") -> str:
+    """On a terminal, it is wrapped to the width and has colours."""
+    import os
+    import shutil
+
+    from vfox_sdk.check.printing import report_text
+
+    if not (sys.stdout and sys.stdout.isatty()):
+        return str(report)
+
+    def paint(severity: str, text: str) -> str:
+        return text if os.environ.get("NO_COLOR") else click.style(text, fg=_COLOURS[severity], bold=True)
+
+    return report_text(report, shutil.get_terminal_size().columns, paint)

@@ -304,22 +304,21 @@ CASES = {
     "mise-ignored": (
         [
             hook("PreUse", 'error("called")'),
-            hook("PreUninstall", 'error("called")'),
             hook("PostInstall", "assert(ctx.rootPath == ctx.sdkInfo.demo.path)"),
             hook("ParseLegacyFile", "return { version = ctx.strategy }"),
         ],
-        [hook("PreUse", ""), hook("PostInstall", "print(ctx.sdkInfo)")],
+        [hook("PreUse", ""), hook("PostInstall", "print(ctx.sdkInfo)"), hook("PreUninstall", "print(1)")],
     ),
     "mise-package": (
         [
-            package(f'md5 = "{DIGEST[:32]}"'),
+            package('md5 = ""'),
             package('sha256 = ""'),
             package(url='""'),
             package(url='"/a/local/file"'),
             package('headers = { ["X-Key"] = "k" }'),
             package('addition = { { name = "extra", url = up.url .. "/extra" } }'),
         ],
-        [package("headers = {}, sha256 = nil")],
+        [package("headers = {}, sha256 = nil"), package(f'md5 = "{DIGEST[:32]}"')],
     ),
     "mise-differs": (
         [

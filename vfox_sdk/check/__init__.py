@@ -1,1 +1,1 @@
-"""Find the faults of a plugin by running its hooks, and by reading its source."""
+"""Find the faults of a plugin: each rule reads its source, and the record of what it did."""

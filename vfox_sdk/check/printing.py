@@ -1,59 +1,89 @@
-"""A check's report as text and as JSON."""
+"""A check's report as text."""
 
-import json
 import textwrap
-
-from attrs import asdict
+from collections.abc import Callable
 
 from ..model.text import printable
 from .report import CheckReport, Finding
-from .rules import RULES
+
+_LONGEST_VERSION = 40
+_NO_LIMIT = 1_000_000
+
+# Takes a severity and some text, and gives the text in that severity's colour.
+Paint = Callable[[str, str], str]
 
 
-def _grid(report: CheckReport) -> list[str]:
+def report_text(report: CheckReport, width: int | None = None, paint: Paint = lambda _, text: text) -> str:
+    """The grid, the findings, what was not tried, and the counts. With `width`, prose is wrapped to it."""
+    width = width or _NO_LIMIT
+    blocks = [_grid(report, width), *(_finding(report, finding, width, paint) for finding in report)]
+    ending = [line for note in _notes(report) for line in _wrapped(note, width, "", "  ")]
+    blocks.append([*ending, summary(report)])
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def summary(report: CheckReport) -> str:
+    """Such as "1 error, 2 warnings"."""
+    counts = (_count(sum(each.severity == severity for each in report), severity) for severity in ("error", "warning"))
+    return ", ".join(counts) + ("; failed, since not everything was tried" if report.incomplete else "")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def _wrapped(text: str, width: int, first_indent: str, indent: str) -> list[str]:
+    return textwrap.wrap(
+        printable(text),
+        width,
+        initial_indent=first_indent,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _grid(report: CheckReport, width: int) -> list[str]:
     platforms = list(next(iter(report.grid.values()), ()))
-    rows = [["Version", *platforms], *([version[:40], *cells.values()] for version, cells in report.grid.items())]
+    rows = [[printable(version)[:_LONGEST_VERSION], *cells.values()] for version, cells in report.grid.items()]
+    lines = _table([["Version", *platforms], *rows])
+    if len(lines[0]) > width:
+        systems, _, architectures = zip(*(platform.partition("/") for platform in platforms), strict=True)
+        lines = _table([["", *systems], ["Version", *architectures], *rows])
+    return lines if rows else []
+
+
+def _table(rows: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return (
-        ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows] if report.grid else ["No version was tried."]
-    )
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
-def _finding(finding: Finding) -> list[str]:
-    rule = RULES[finding.rule]
-    details = {"On": finding.platform, "Why": rule.why, "Fix": rule.fix, "Reproduce": finding.reproduction}
-    head = " ".join(
-        filter(None, [f"{finding.severity}[{rule.id}]", finding.location, finding.hook and f"in {finding.hook}"])
-    )
-    lines = [
-        f"{label}: {text}" if "\n" not in text else f"{label}:\n{textwrap.indent(text, '  ')}"
-        for label, text in details.items()
-        if text
-    ]
-    return ["", head, textwrap.indent("\n".join([finding.message, *lines]), "  ")]
+def _finding(report: CheckReport, finding: Finding, width: int, paint: Paint) -> list[str]:
+    head = f"{paint(finding.severity, f'{finding.severity}[{finding.rule}]')} {printable(finding.location)}"
+    lines = [f"{head} in {finding.hook}" if finding.hook else head, *_wrapped(finding.message, width, "  ", "  ")]
+    hosts = " and ".join(finding.hosts) if len(report.hosts) > 1 else ""
+    details = {"On": "; ".join(filter(None, [hosts, finding.platform])), "Why": finding.why, "Fix": finding.fix}
+    for label, text in details.items():
+        lines += _wrapped(f"{label}: {text}", width, "  ", "    ") if text else []
+    # It is meant to be copied, so it is never wrapped.
+    steps = [printable(line) for line in (finding.reproduction or "").split("\n") if line]
+    if len(steps) == 1:
+        lines.append(f"  Reproduce: {steps[0]}")
+    elif steps:
+        lines += ["  Reproduce:", *(f"    {step}" for step in steps)]
+    return lines
 
 
-def report_text(report: CheckReport) -> str:
-    lines = [*_grid(report), *(line for finding in report for line in _finding(finding)), ""]
+def _notes(report: CheckReport) -> list[str]:
+    notes = []
     if report.upstream_error:
-        lines.append(f"The upstream is down, which is no fault of the plugin: {report.upstream_error}")
-    for reason in dict.fromkeys(report.skipped.values()):
-        lines.append(
-            f"Skipped, since {reason}: {', '.join(rule for rule, why in report.skipped.items() if why == reason)}"
+        notes.append(f"The upstream is down, which is no fault of the plugin: {report.upstream_error}")
+    for reason in dict.fromkeys([*report.skipped.values(), *report.incomplete]):
+        rules = ", ".join(rule for rule, why in report.skipped.items() if why == reason)
+        notes.append(f"Skipped, since {reason}: {rules}" if rules else f"Not everything was tried, since {reason}.")
+    if report.unrecorded:
+        notes.append(
+            f"The recording lacks {_count(len(report.unrecorded), 'request')} of extra calls, such as "
+            f"{report.unrecorded[0]}. Add to it with --record to try those too."
         )
-    counts = {severity: sum(finding.severity == severity for finding in report) for severity in ("error", "warning")}
-    lines.append(", ".join(f"{count} {severity}{'s' * (count != 1)}" for severity, count in counts.items()))
-    return printable("\n".join(lines))
-
-
-def report_json(report: CheckReport) -> str:
-    findings = [
-        {**asdict(finding), "why": RULES[finding.rule].why, "fix": RULES[finding.rule].fix} for finding in report
-    ]
-    summary = {
-        "passed": report.passed,
-        "upstream_error": report.upstream_error,
-        "grid": report.grid,
-        "skipped": report.skipped,
-    }
-    return json.dumps({**summary, "findings": findings}, indent=2)
+    return notes

@@ -1,0 +1,71 @@
+"""Questions that several rules ask about a command that a hook ran."""
+
+import re
+
+from ..observe import Call, CommandRun, Place
+from .code.expressions import Code
+from .evidence import Evidence, without_root
+from .shells import SimpleCommand, simple_commands
+
+_LONGEST_SHOWN = 160
+_BUILD_STEP = re.compile(r"\./(configure|autogen)|\bmake\b")
+_UNIX_PROGRAMS = frozenset(
+    "awk basename cat chmod chown command cp cut dirname export grep gunzip head install ln ls mktemp mv pwd readlink "
+    "realpath rm sed sha256sum shasum source sudo tail tee test touch tr unzip wc which xargs xattr [".split()
+)
+# cmd.exe has a program of this name, which takes other options.
+_UNIX_OPTIONS = {"mkdir": "-p", "rmdir": "-p", "find": "-name|-type|-maxdepth|-mindepth"}
+
+
+def shown_command(call: Call, run: CommandRun) -> str:
+    """The command on one short line."""
+    line = " ".join(without_root(run.command.line, call).split())
+    return line if len(line) <= _LONGEST_SHOWN else line[:_LONGEST_SHOWN] + " ..."
+
+
+def runs_on_windows(evidence: Evidence, call: Call) -> bool:
+    """Whether the plugin is known to support the Windows platform of this call."""
+    if call.platform in evidence.observations.declared_platforms:
+        return True
+    if evidence.record.support(call.platform) != "supported":
+        return False
+    if any("windows" in word.lower() for file in evidence.program.files for word in file.source.words):
+        return True
+    # With no word of Windows, a plugin that downloads nothing, or that builds from source, is one for Unix.
+    has_download = any(each.downloads for each in evidence.calls("install") if each.platform == call.platform)
+    return has_download and not any(_BUILD_STEP.search(run.command.line) for _, run in evidence.commands())
+
+
+def telling_place(evidence: Evidence, run: CommandRun) -> Place | None:
+    """The line that wrote a command: the innermost one that does more than pass its own parameter on."""
+    return next((place for place in run.stack if not _only_passes_on(evidence, place)), run.place)
+
+
+def _only_passes_on(evidence: Evidence, place: Place) -> bool:
+    """Whether the calls on a line are given a parameter of their function, and no text of its own."""
+    files = (file for file in evidence.program.files if file.name == place.file)
+    calls = (call for file in files for call in file.find("call") if call.place == place)
+    arguments = [argument for call in calls for argument in call.each(call.node.arguments)]
+    return any(map(_is_parameter, arguments)) and not any(each.kind in ("concat", "string") for each in arguments)
+
+
+def _is_parameter(code: Code) -> bool:
+    variable = code.variable
+    return bool(variable and not variable.writes and code.at(variable.declaration).parent.parent.kind == "function")
+
+
+def unix_word(run: CommandRun) -> str | None:
+    """The first program, option or file in a command that cmd.exe does not have."""
+    commands = (each for each in simple_commands(run.command.line, "cmd") if each.shell == "cmd")
+    return next(filter(None, map(_unix_word_in, commands)), None)
+
+
+def _unix_word_in(command: SimpleCommand) -> str | None:
+    first = command.words[0]
+    # A program with a folder is the tool's own, whatever its name.
+    if first.lower() in _UNIX_PROGRAMS or re.match(r"\./|/(usr/)?bin/", first):
+        return first
+    options = _UNIX_OPTIONS.get(first.lower())
+    if option := next((word for word in command.words[1:] if options and re.fullmatch(options, word)), None):
+        return f"{first} {option}"
+    return "/dev/null" if "/dev/null" in command.words else None

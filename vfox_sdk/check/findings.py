@@ -1,0 +1,109 @@
+"""Turn what the rules found into findings: each once, masked, and less those that are silenced or explained."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from attrs import evolve
+
+from ..observe import Call, Place
+from ..plugin.explanation import with_relative_paths
+from ..plugin.settings import choose_hosts
+from .code.expressions import Code
+from .evidence import Evidence, Problem, without_root
+from .report import Finding
+from .reproductions import reproduction
+from .rule import Rule
+
+# What differs between the calls that show one fault: a quoted name, and all from the first parenthesis on.
+_VARYING = re.compile(r"`.*?`(?=[\s.,:;]|$)|\(.*", re.DOTALL)
+
+
+class Found(NamedTuple):
+    """A problem, with the rule and the host that it was found by and on."""
+
+    rule: Rule
+    evidence: Evidence
+    problem: Problem
+
+    @property
+    def place(self) -> Place:
+        """Every finding has one."""
+        source = self.problem.source
+        own = source.place if isinstance(source, Code) else source and (source.error_place or source.definition)
+        return self.problem.place or own or self.evidence.first_file
+
+    @property
+    def call(self) -> Call | None:
+        """The call that showed it, if one did."""
+        return self.problem.source if isinstance(self.problem.source, Call) else None
+
+
+def without_silenced(found: Iterable[Found], directory: str) -> list[Found]:
+    """Leave out what a comment in the source silences, and what a more exact rule has found on the same line."""
+    found = list(found)
+    explained = {(rule_id, each.place) for each in found for rule_id in each.rule.replaces}
+    silenced = {place: _silenced_rules(place, directory) for place in {each.place for each in found}}
+    return [
+        each
+        for each in found
+        if (each.rule.id, each.place) not in explained and each.rule.id not in silenced[each.place]
+    ]
+
+
+def _silenced_rules(place: Place, directory: str) -> set[str]:
+    """Those of a `-- vfox-sdk: ignore RULE` that ends the line, or stands alone on the line above."""
+    with suppress(OSError, ValueError), open(os.path.join(directory, place.file), encoding="latin-1") as source:
+        above, line = ["", *source][place.line - 1 : place.line + 1]
+        comments = line + (above if above.lstrip().startswith("--") else "")
+        lists = re.findall(r"--\s*vfox-sdk:\s*ignore\s+([\w, -]+)", comments)
+        return {rule_id for rules in lists for rule_id in re.split("[, ]+", rules)}
+    return set()
+
+
+def as_findings(found: Iterable[Found], upstream_options: Sequence[str]) -> tuple[Finding, ...]:
+    """Each fault once, with all its platforms and hosts. Errors come first, and then the order is the source's."""
+    groups: dict[tuple[object, ...], list[Found]] = {}
+    for each in found:
+        message = _VARYING.sub("", each.problem.message) if each.call else each.problem.message
+        groups.setdefault((each.rule.id, each.place, message), []).append(each)
+    findings = (_merged(group, upstream_options) for group in groups.values())
+    return tuple(sorted(findings, key=lambda each: (each.severity, each.file, each.line, each.rule)))
+
+
+def _merged(group: list[Found], upstream_options: Sequence[str]) -> Finding:
+    gravest = min(group, key=lambda each: each.problem.severity or each.rule.severity)
+    calls = [each.call for each in group if each.call and each.call.hook]
+    hosts = ((each.call or each.evidence).host.name for each in group)
+    return evolve(
+        _finding(gravest, upstream_options),
+        platforms=tuple(dict.fromkeys(str(call.platform) for call in calls)),
+        hosts=tuple(dict.fromkeys(hosts)),
+    )
+
+
+def _finding(found: Found, upstream_options: Sequence[str]) -> Finding:
+    rule, evidence, problem = found
+    redact = evidence.observations.redact
+    message, hook, steps = with_relative_paths(problem.message, evidence.directory), None, None
+    if call := found.call:
+        is_default_host = call.host.name == choose_hosts(evidence.directory)[0].name
+        steps = reproduction(call, [] if is_default_host else ["--host", call.host.name], upstream_options)
+        message, hook = without_root(message, call), call.hook
+    elif isinstance(problem.source, Code):
+        hook = evidence.program.hook_around(problem.source)
+    return Finding(
+        rule=rule.id,
+        message=redact(message),
+        hook=hook or None,
+        file=found.place.file,
+        line=found.place.line,
+        platforms=(),
+        reproduction=steps and redact(steps),
+        severity=problem.severity or rule.severity,
+        hosts=(),
+        why=rule.why,
+        fix=redact(problem.fix or rule.fix),
+    )

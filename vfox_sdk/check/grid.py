@@ -1,0 +1,35 @@
+"""How the install of each sampled version went on each platform."""
+
+from collections.abc import Iterable
+
+from ..observe import Call, Observations
+from ..observe.trial import INSTALL_HOOKS
+from .findings import Found
+
+# Where hosts differ, a cell shows the first of these that any of them has.
+_WORST_FIRST = ("fault", "unknown", "refused", "ok", "unlisted")
+
+
+def make_grid(observations: Observations, found: Iterable[Found]) -> dict[str, dict[str, str]]:
+    """A row for each version, with a cell for each platform."""
+    records = observations.records
+    platforms = dict.fromkeys(str(platform) for record in records for platform in record.platforms)
+    calls = (each.call for each in found if each.call and each.rule.needs_upstream)
+    faulty = {_cell(call) for call in calls if call.hook in (*INSTALL_HOOKS, "PostInstall") and not call.baseline}
+    grid: dict[str, dict[str, str]] = {}
+    for call in (call for record in records for call in record.calls_in("install") if not call.is_made_up):
+        row, platform = _cell(call)
+        cells = grid.setdefault(row, dict.fromkeys(platforms, "unlisted"))
+        state = "fault" if (row, platform) in faulty else _state(call)
+        cells[platform] = min(cells[platform], state, key=_WORST_FIRST.index)
+    return {observations.redact(row): cells for row, cells in grid.items()}
+
+
+def _cell(call: Call) -> tuple[str, str]:
+    return f"{call.tool}@{call.version}" if call.tool else call.version, str(call.platform)
+
+
+def _state(call: Call) -> str:
+    if call.installs:
+        return "ok"
+    return "refused" if call.is_conclusive else "unknown"

@@ -1,1 +1,0 @@
-"""Each module has a `find(subject)` that yields the findings of its rules."""

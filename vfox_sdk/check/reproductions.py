@@ -1,0 +1,133 @@
+"""A command, or a Lua test, that shows what a call did. Either is run in the plugin's folder."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..model.text import lua_string
+from ..observe import SPACED_FOLDER, Call, Fault
+from ..observe.contexts import SDKS_FOLDER
+from ..system.commands import quote_command
+
+
+def reproduction(call: Call, host_options: Sequence[str], upstream_options: Sequence[str]) -> str | None:
+    """`upstream_options` are those that chose the check's upstream, such as `--replay FILE`."""
+    if call.reversed_order or call.assume_files_exist or call.legacy_file:
+        # Neither a command nor a short test can set these conditions up.
+        return None
+    if call.fault or call.mirror or call.commands:
+        # `plugin run` would really run the commands.
+        return _lua_test(call, host_options, upstream_options)
+    arguments = ["vfox-sdk", "plugin", "run", ".", call.hook or _first_hook(call)]
+    arguments += ["--os", call.platform.os, "--arch", call.platform.arch, *host_options]
+    if call.tool:
+        arguments += ["--tool", call.tool]
+    if call.hook == "PreUse" or (call.package and call.package.addition):
+        arguments += ["--input", json.dumps(_context(call))]
+    elif call.version:
+        arguments += ["--version", call.version]
+    return quote_command([*arguments, *upstream_options])
+
+
+def _first_hook(call: Call) -> str:
+    """Any hook will do to show how the plugin loads."""
+    return next(iter(call.host.hooks))
+
+
+def _context(call: Call) -> Any:
+    """The call's context, with its folders under the current one."""
+
+    folder = rf"{re.escape(call.root)}(.{SDKS_FOLDER})?"
+
+    def moved(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key: moved(item) for key, item in value.items() if item not in ("", None, (), [], {})}
+        return re.sub(folder, SPACED_FOLDER, value) if isinstance(value, str) else value
+
+    return moved(call.context)
+
+
+def _lua_test(call: Call, host_options: Sequence[str], upstream_options: Sequence[str]) -> str:
+    options = [f'os = "{call.platform.os}"', f'arch = "{call.platform.arch}"']
+    variables = dict([call.mirror] if call.mirror else [])
+    before, after = [], []
+    if call.commands:
+        variables["HOME"] = SPACED_FOLDER
+        before += _printed_commands(call)
+    if variables:
+        options.append(f"env = {_lua_value(variables)}")
+
+    needs_upstream = bool(call.exchanges)
+    if call.mirror:
+        options.append("http = function(request) error(request.url) end")
+        needs_upstream = False
+    elif call.fault and call.fault.url in (None, *(each.request.url for each in call.exchanges[:1])):
+        options.append(f"http = function() return {_answer(call.fault)} end")
+        needs_upstream = False
+    elif call.fault:
+        before += _failing_url(call.fault)
+
+    if call.hook:
+        hook_call = f"plugin:{call.hook}({_lua_value(_context(call))})"
+        after = [hook_call] if call.error or not (call.fault or call.mirror) else _shown_result(hook_call)
+    upstream = (
+        (list(upstream_options) or ["--online"]) if needs_upstream and "--offline" not in upstream_options else []
+    )
+    command = quote_command(["vfox-sdk", "plugin", "test", ".", "--file", "repro.lua", *host_options, *upstream])
+    load = f'local plugin = require("vfox.test").load({{ {", ".join(options)} }})'
+    return "\n".join([f"-- {command}", *before, load, *after])
+
+
+def _shown_result(hook_call: str) -> list[str]:
+    return [
+        f"local result = {hook_call}",
+        'error("the hook should have raised an error, and gave " .. require("json").encode(result or {}))',
+    ]
+
+
+def _printed_commands(call: Call) -> list[str]:
+    """Lua that prints each command in place of running it, and gives it the result that it had."""
+    lines = []
+    for kind, run in {run.command.kind: run for run in reversed(call.commands)}.items():
+        output = lua_string(run.stdout)
+        result = {
+            "popen": f"{{ read = function() return {output} end, close = print }}",
+            "exec": f'error("exit status: {run.status}")' if run.status else output,
+        }.get(kind, str(run.status))
+        owner = {"execute": "os", "popen": "io"}.get(kind, 'require("cmd")')
+        lines.append(f"{owner}.{kind} = function(line) print(line) return {result} end")
+    return lines
+
+
+def _failing_url(fault: Fault) -> list[str]:
+    return [
+        'local http = require("http")',
+        'for _, name in ipairs({ "get", "head", "try_get", "try_head" }) do',
+        "    local ask = http[name]",
+        "    http[name] = ask and function(request)",
+        f"        if request.url == {lua_string(fault.url or '')} then return {_answer(fault)} end",
+        "        return ask(request)",
+        "    end",
+        "end",
+    ]
+
+
+def _answer(fault: Fault) -> str:
+    if isinstance(fault.answer, str):
+        return f"nil, {lua_string(fault.answer)}"
+    return f"{{ status_code = {fault.answer.status_code}, headers = {{}}, body = {lua_string(fault.answer.read())} }}"
+
+
+def _lua_value(value: Any) -> str:
+    if isinstance(value, str):
+        return lua_string(value)
+    if isinstance(value, Mapping):
+        items = [f"{_lua_key(key)} = {_lua_value(item)}" for key, item in value.items()]
+    else:
+        items = list(map(_lua_value, value))
+    return f"{{ {', '.join(items)} }}" if items else "{}"
+
+
+def _lua_key(key: str) -> str:
+    return key if key.isascii() and key.isidentifier() else f"[{lua_string(key)}]"

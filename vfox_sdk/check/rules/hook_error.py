@@ -1,0 +1,103 @@
+"""The rule `hook-error`."""
+
+from collections.abc import Iterator
+
+from ...model.errors import DeadlineError, LimitError, LuaError, PluginError, ResultError
+from ...observe import Call, Place
+from ...observe.trial import INSTALL_HOOKS
+from ..calls import crashed, holds_only_a_version
+from ..evidence import HEALTHY_STAGES, Evidence, Problem
+from ..rule import rule
+
+_ENDLESS = "Look for a loop that never ends, or a pattern that backtracks. If the hook is only slow, raise --timeout."
+_SHAPE = "Return the fields that the host reads from this hook, with the types that it expects."
+_NO_LIST = (
+    "Compare what the hook looks for with what the upstream answers now. `plugin run --trace` shows the requests."
+)
+
+
+@rule(
+    "hook-error",
+    "error",
+    why="The hook fails for users, with nothing wrong upstream.",
+    fix="Handle the case in which this value is nil or of another type: give it a default, or raise an `error` that "
+    "tells the user what is missing.",
+    wrong="""
+        -- hooks/pre_use.lua
+        function PLUGIN:PreUse(ctx)
+            return { version = ctx.installedSdks[ctx.version].version }
+        end
+    """,
+    right="""
+        -- hooks/pre_use.lua
+        function PLUGIN:PreUse(ctx)
+            local sdk = ctx.installedSdks[ctx.version]
+            return sdk and { version = sdk.version }
+        end
+    """,
+    reads=HEALTHY_STAGES,
+)
+def find(evidence: Evidence) -> Iterator[Problem]:
+    """A hook crashes, loops or returns the wrong shape.
+
+    That includes the inputs that users type, such as a prefix or a version that is not installed, and a command that
+    fails. A crash is not counted if the hook has used something that the check made up, such as a command's output.
+    """
+    yield from _lists_nothing(evidence)
+    unknown_places = {call.error_place for call in evidence.calls("inputs") if call.label == "unknown"}
+    for call in evidence.calls(*HEALTHY_STAGES):
+        if (call.is_made_up and call.tool) or call.assume_files_exist:
+            continue
+        if isinstance(call.error, DeadlineError | LimitError) and not call.guess:
+            yield Problem(call.problem, call, fix=_ENDLESS)
+        elif isinstance(call.error, ResultError) and not call.failed_exchanges and not _lacks_guessed_value(call):
+            yield Problem(call.problem, call, fix=_SHAPE)
+        elif crashed(call) and _is_judged_here(call, unknown_places):
+            yield Problem(call.problem + _circumstances(call), call)
+        elif isinstance(call.error, PluginError) and not isinstance(call.error, LuaError | ResultError):
+            yield Problem(call.problem, call, fix=f"Define `function PLUGIN:{call.hook}(ctx)` in the hook's file.")
+        elif call.hook == "EnvKeys" and call.result is None and not call.error and call.is_conclusive:
+            fix = 'Return at least one variable, such as `{ { key = "PATH", value = ctx.path .. "/bin" } }`.'
+            yield Problem("it gives no variable, so using the version fails", call, fix=fix)
+
+
+def _lists_nothing(evidence: Evidence) -> Iterator[Problem]:
+    listings = [call for call in evidence.record.calls_in("listing") if not call.is_made_up]
+    for tool in dict.fromkeys(call.tool for call in listings):
+        first, *others = (call for call in listings if call.tool == tool)
+        if any(call.versions or call.guess or call.failed_exchanges for call in (first, *others)):
+            continue
+        if not first.error:
+            yield Problem("it lists no version", first, fix=_NO_LIST)
+        elif first.error_kind in ("raised", "module"):
+            yield Problem(f"it fails on every platform: {first.problem}", first, fix=_NO_LIST)
+
+
+def _lacks_guessed_value(call: Call) -> bool:
+    """Whether a result may be incomplete only since a command did not run, or a file was not there."""
+    assert isinstance(call.error, ResultError)
+    return bool(call.guess) and (bool(call.error.path) or not call.result_keys) and "index" not in call.problem
+
+
+def _is_judged_here(call: Call, unknown_places: set[Place | None]) -> bool:
+    if not call.is_conclusive or call.failed_exchanges:
+        return False
+    if call.hook in INSTALL_HOOKS:
+        # `not-installable` has the listed versions, and `unknown-version` a crash on any that is not listed.
+        is_typed = call.label in ("latest", "prefix") and call.error_place not in unknown_places
+        return is_typed or (call.command_mode == "failing" and not call.is_made_up and not _crashes_anyway(call))
+    if call.legacy_file:
+        return call.label == "plain" and holds_only_a_version(call.legacy_file.name)
+    return not _crashes_anyway(call)
+
+
+def _crashes_anyway(call: Call) -> bool:
+    return call.baseline is not None and call.baseline.error_place == call.error_place
+
+
+def _circumstances(call: Call) -> str:
+    if call.command_mode == "failing":
+        return " (when a command fails)"
+    if call.label == "nothing":
+        return " (with no version installed)"
+    return f" (given `{call.version}`)" if call.label in ("latest", "prefix", "unknown") else ""

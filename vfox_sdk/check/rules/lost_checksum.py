@@ -1,0 +1,51 @@
+"""The rule `lost-checksum`."""
+
+from collections.abc import Iterator
+
+from ..evidence import Evidence, Problem
+from ..published_checksums import PublishedChecksums
+from ..rule import rule
+
+
+@rule(
+    "lost-checksum",
+    "warning",
+    why="The download is installed unverified, although the plugin has fetched its checksum.",
+    fix="Look the checksum up by the very name of the file that is downloaded, and return it. If it should be there "
+    "and is not, raise an `error`.",
+    wrong="""
+        -- hooks/pre_install.lua
+        function PLUGIN:PreInstall(ctx)
+            local file = "demo-" .. ctx.version .. ".zip"
+            local sums = require("releases").fetch("https://example.com/SHA256SUMS")
+            -- In a pattern, the hyphen of the file's name is no hyphen.
+            local digest = sums:match("(%x+)  " .. file)
+            return { version = ctx.version, url = "https://example.com/" .. file, sha256 = digest }
+        end
+    """,
+    right="""
+        -- hooks/pre_install.lua
+        function PLUGIN:PreInstall(ctx)
+            local file = "demo-" .. ctx.version .. ".zip"
+            local sums = require("releases").fetch("https://example.com/SHA256SUMS")
+            local digest = sums:match("(%x+)  " .. file:gsub("%p", "%%%0")) or error("no checksum for " .. file)
+            return { version = ctx.version, url = "https://example.com/" .. file, sha256 = digest }
+        end
+    """,
+    needs=("install",),
+    reads=("inputs",),
+    needs_upstream=True,
+    kinds=("tool",),
+)
+def find(evidence: Evidence) -> Iterator[Problem]:
+    """PreInstall gives no checksum, although an answer that it got has one for that very file.
+
+    The answer may be a list of checksums, JSON, or the file's own `.sha256`. A file for which the upstream publishes
+    no checksum is fine.
+    """
+    published = PublishedChecksums()
+    for call in (call for call in evidence.packages if not call.guess):
+        for package in (package for package in call.downloads if not package.checksum):
+            if source := next((each for each in call.exchanges if published.has(each, package.url)), None):
+                name = package.url.rpartition("/")[2]
+                yield Problem(f"`{name}` gets no checksum, although the upstream has one ({source.request.url})", call)

@@ -1,0 +1,67 @@
+"""The rule `not-a-version`."""
+
+from collections.abc import Iterator, Sequence
+
+from ...observe.versions import is_prerelease, numbers
+from ..calls import distinct_listings, latest_version
+from ..evidence import Evidence, Problem
+from ..rule import INSTALLING_KINDS, rule
+
+# A plugin may list these on purpose, for the newest stable version.
+_CHANNELS = ("latest", "stable", "current", "lts", "release")
+
+
+@rule(
+    "not-a-version",
+    "error",
+    why="`latest` installs this entry, which is no release of the tool.",
+    fix="List only names that start with a digit, or put the other names after the numbered versions.",
+    wrong="""
+        -- hooks/available.lua
+        function PLUGIN:Available()
+            local releases, names = require("releases"), {}
+            for name in releases.fetch("https://example.com/files.txt"):gmatch("demo%-([%w.]+)%.zip") do
+                table.insert(names, name)
+            end
+            return releases.entries(names)
+        end
+    """,
+    right="""
+        -- hooks/available.lua
+        function PLUGIN:Available()
+            local releases, names = require("releases"), {}
+            for name in releases.fetch("https://example.com/files.txt"):gmatch("demo%-(%d[%w.]*)%.zip") do
+                table.insert(names, name)
+            end
+            return releases.entries(names)
+        end
+    """,
+    needs=("listing",),
+    needs_upstream=True,
+    kinds=INSTALLING_KINDS,
+)
+def find(evidence: Evidence) -> Iterator[Problem]:
+    """The first entry of the list is a word, while others are versions.
+
+    A loose pattern has usually matched a heading or another file. A channel such as `stable` is fine if the
+    plugin's source puts it there.
+    """
+    for calls in distinct_listings(evidence.listings):
+        latest = latest_version(calls[0])
+        if latest and _is_word(latest, calls[0].versions) and not _is_meant(evidence, latest):
+            yield from (Problem(f"`{latest}` comes first, and is no version", call) for call in calls)
+
+
+def _is_word(entry: str, listed: Sequence[str]) -> bool:
+    """A word may have a digit, as `sha256` has, but no dotted number. `version-order` reports a prerelease."""
+    others = [each for each in listed if each != entry]
+    if is_prerelease(entry) or not any(map(numbers, others)):
+        return False
+    has_other_form = entry[0].isalpha() and len(numbers(entry)) == 1 and all(len(numbers(each)) > 1 for each in others)
+    return not numbers(entry) or has_other_form
+
+
+def _is_meant(evidence: Evidence, entry: str) -> bool:
+    return entry.lower() in _CHANNELS and any(
+        code.string == entry and code.parent.kind != "binary" for code in evidence.program.find("string")
+    )

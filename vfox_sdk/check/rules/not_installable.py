@@ -1,0 +1,83 @@
+"""The rule `not-installable`."""
+
+from collections.abc import Iterator
+
+from ...observe import Call
+from ...observe.record import NOT_FOUND
+from ..calls import crashed
+from ..evidence import Evidence, Problem
+from ..rule import INSTALLING_KINDS, rule
+
+_DECLARED_FIX = "Support the platform, or take it out of `platforms` in vfox-sdk.toml."
+
+
+@rule(
+    "not-installable",
+    "error",
+    why="Users pick a version from the list, and its install fails.",
+    fix="Leave such versions out of the list, or make the install handle them. For a platform with no build, raise an "
+    "`error` that says so.",
+    wrong="""
+        -- hooks/pre_install.lua
+        local SUFFIXES = { linux = ".tar.gz", darwin = ".tar.gz" }
+
+        function PLUGIN:PreInstall(ctx)
+            local suffix = SUFFIXES[RUNTIME.osType]
+            return { version = ctx.version, url = "https://example.com/demo-" .. ctx.version .. suffix }
+        end
+    """,
+    right="""
+        -- hooks/pre_install.lua
+        local SUFFIXES = { linux = ".tar.gz", darwin = ".tar.gz" }
+
+        function PLUGIN:PreInstall(ctx)
+            local suffix = SUFFIXES[RUNTIME.osType] or error("demo has no build for " .. RUNTIME.osType)
+            return { version = ctx.version, url = "https://example.com/demo-" .. ctx.version .. suffix }
+        end
+    """,
+    needs=("install",),
+    reads=("inputs", "lifecycle"),
+    needs_upstream=True,
+    kinds=INSTALLING_KINDS,
+)
+def find(evidence: Evidence) -> Iterator[Problem]:
+    """A listed version does not install.
+
+    The install hook crashes, gives nothing, or fails on every platform; or PostInstall asks for a file that the
+    upstream lacks. A clear error on some platforms is how a plugin says that it does not support them, and is a fault
+    only on a platform that `vfox-sdk.toml` declares.
+    """
+    calls = evidence.listed_installs
+    installable = {(call.tool, call.version) for call in calls if call.installs or call.guess}
+    for call in (call for call in calls if not call.installs and call.is_conclusive):
+        is_nowhere = (call.tool, call.version) not in installable
+        listed = f"`{call.version}` is listed, but"
+        if call.failed_exchanges:
+            if is_nowhere or crashed(call):
+                yield Problem(_lacks(call), call, severity="warning" if installable else "error")
+        elif not call.error:
+            yield Problem(f"{listed} {call.hook} gives no version", call)
+        elif is_nowhere or call.error_kind not in ("raised", "exit"):
+            yield Problem(f"{listed} {call.hook} fails ({call.problem})", call)
+    yield from _refused_though_declared(evidence)
+    for call in evidence.calls("lifecycle"):
+        last = call.exchanges[-1] if call.exchanges else None
+        if call.hook == "PostInstall" and call.error and last and last.status in NOT_FOUND and not call.is_made_up:
+            yield Problem(_lacks(call), call, last.place, severity="warning" if call.guess else "error")
+
+
+def _lacks(call: Call) -> str:
+    missing = call.failed_exchanges[-1]
+    answer = f"{missing.request.url}: {missing.problem}"
+    return f"`{call.version}` is listed, but the upstream lacks what {call.hook} asks for ({answer})"
+
+
+def _refused_though_declared(evidence: Evidence) -> Iterator[Problem]:
+    """On a declared platform, the listing and the newest version must work."""
+    for platform in evidence.observations.declared_platforms if evidence.listings else ():
+        for stage in ("listing", "install"):
+            first = next((call for call in evidence.record.calls_in(stage) if call.platform == platform), None)
+            if first and first.is_refusal:
+                message = f"the platform is declared, but {first.hook} refuses it ({first.problem})"
+                yield Problem(message, first, fix=_DECLARED_FIX)
+                break

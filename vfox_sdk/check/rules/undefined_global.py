@@ -1,0 +1,106 @@
+"""The rule `undefined-global`."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from ..code.expressions import Code, File
+from ..code.features import LATER_LUA, ONLY_ON_VFOX
+from ..code.program import Program
+from ..evidence import Evidence, Problem
+from ..rule import rule
+
+# Portable code tests for these, and other rules report their use where they are missing.
+_OF_OTHER_LUAS = frozenset(
+    (*LATER_LUA, *ONLY_ON_VFOX, *"_ENV arg jit warn setfenv getfenv loadstring unpack module newproxy vim".split())
+)
+_DEFINE_ANY_GLOBAL = ("setfenv", "module")
+
+
+@rule(
+    "undefined-global",
+    "error",
+    why="The name is nil here, so the code crashes, or silently takes the wrong branch.",
+    fix="Correct its spelling, or declare it where this line can see it: as a parameter, a `local` or a `require`.",
+    wrong="""
+        -- hooks/env_keys.lua
+        local function bin_folder()
+            return path .. "/bin"
+        end
+
+        function PLUGIN:EnvKeys(ctx)
+            local path = ctx.path
+            return { { key = "PATH", value = bin_folder() } }
+        end
+    """,
+    right="""
+        -- hooks/env_keys.lua
+        local function bin_folder(path)
+            return path .. "/bin"
+        end
+
+        function PLUGIN:EnvKeys(ctx)
+            return { { key = "PATH", value = bin_folder(ctx.path) } }
+        end
+    """,
+    needs=("loading",),
+)
+def find(evidence: Evidence) -> Iterator[Problem]:
+    """A global is read that neither the host nor any file of the plugin defines.
+
+    A global that is only tested, as in `if DEBUG then`, is taken to be optional, unless its name is that of a local.
+    """
+    program = evidence.program
+    if not evidence.record.metadata or _may_define_any_global(program):
+        return
+    defined = {*evidence.record.global_names, *_assigned_globals(program)}
+    local_names = {code.text for code in program.find("declared")}
+    for file in program.files:
+        reads = [read for read in (Code(file, node) for node in file.scopes.global_reads) if read.text not in defined]
+        first_faults: dict[str, Code] = {}
+        for read in reads:
+            if read.text not in _OF_OTHER_LUAS and not _is_optional(read, local_names, defined):
+                first_faults.setdefault(read.text, read)
+        for name, read in first_faults.items():
+            yield Problem(f"`{name}` is not defined", read, fix=_advice(evidence, name, local_names | defined))
+
+
+def _may_define_any_global(program: Program) -> bool:
+    for code in program.find("call", "index", mentioning=("_G", *_DEFINE_ANY_GLOBAL)):
+        if code.kind == "index" and code.is_written and code.key is None and code.at(code.node.owner).text == "_G":
+            return True
+        is_about_globals = code.kind == "call" and [each.text for each in code.each(code.node.arguments[:1])] == ["_G"]
+        if code.called_name in _DEFINE_ANY_GLOBAL or (
+            is_about_globals and code.called_name in ("rawset", "setmetatable")
+        ):
+            return True
+    return False
+
+
+def _assigned_globals(program: Program) -> Iterator[str]:
+    """Where files are loaded by a computed name, any file of the plugin may be the one."""
+    loaders = (call for call in program.find("call") if call.called_name in ("require", "dofile", "loadfile"))
+    is_dynamic = any(not call.required_module for call in loaders) or any(program.uses_of("package.path"))
+    for file in map(File, program.sources.in_folder()) if is_dynamic else program.files:
+        yield from map(file.tree.text, file.scopes.global_writes)
+        fields = file.find("field", "index") if file.mentions("_G") else ()
+        yield from (field.full_name for field in fields if field.is_written)
+
+
+def _is_optional(read: Code, local_names: set[str], defined: set[str]) -> bool:
+    name = read.text
+    is_tested = read.is_only_looked_at or any(name in condition.tokens for condition in read.earlier_conditions)
+    if not is_tested:
+        return False
+    if any(f"type({name})" in each.text for each in (read.parent, *read.earlier_conditions)):
+        return True
+    is_misspelt = bool(get_close_matches(name, defined, n=1, cutoff=0.88))
+    return not (name in local_names or name[0].islower() or is_misspelt)
+
+
+def _advice(evidence: Evidence, name: str, known: set[str]) -> str | None:
+    if name in evidence.host.modules or evidence.observations.sources.module_file(evidence.host, name):
+        return f'Add `local {name} = require("{name}")` at the top of this file.'
+    if name in known:
+        return f"A local `{name}` exists, but this line can't see it. Pass it as an argument, or declare it earlier."
+    nearest = get_close_matches(name, sorted(known), n=1, cutoff=0.8)
+    return f"Correct its spelling if `{nearest[0]}` is meant, or else declare it." if nearest else None

@@ -1,0 +1,44 @@
+"""The rule `unix-command`."""
+
+from collections.abc import Iterator
+
+from ..commands import runs_on_windows, shown_command, telling_place, unix_word
+from ..evidence import Evidence, Problem
+from ..rule import rule
+
+
+@rule(
+    "unix-command",
+    "error",
+    why="On Windows the host hands a command to cmd.exe, which lacks this one.",
+    fix="Give Windows a branch of its own, or use Lua's `os.rename` and `os.remove`. If the plugin is not for Windows, "
+    "raise an `error` there in PreInstall, or list its `platforms` in vfox-sdk.toml.",
+    wrong="""
+        -- hooks/post_install.lua
+        function PLUGIN:PostInstall(ctx)
+            os.execute('chmod +x "' .. ctx.sdkInfo.demo.path .. '/demo"')
+        end
+    """,
+    right="""
+        -- hooks/post_install.lua
+        function PLUGIN:PostInstall(ctx)
+            if RUNTIME.osType ~= "windows" then
+                os.execute('chmod +x "' .. ctx.sdkInfo.demo.path .. '/demo"')
+            end
+        end
+    """,
+    needs=("variants",),
+)
+def find(evidence: Evidence) -> Iterator[Problem]:
+    """A Unix command is sent to cmd.exe, on a Windows platform that the plugin supports.
+
+    Each hook's first such command is reported. One that is handed to `sh` or `bash` is taken to be meant, and so is one
+    that is tried only after another has failed.
+    """
+    first_places: dict[str, object] = {}
+    for call, run in evidence.commands():
+        if call.platform.os != "windows" or call.command_mode == "failing" or not runs_on_windows(evidence, call):
+            continue
+        place = telling_place(evidence, run)
+        if (word := unix_word(run)) and first_places.setdefault(call.hook, place) == place:
+            yield Problem(f"cmd.exe has no `{word}` ({shown_command(call, run)})", call, place)

@@ -1,0 +1,73 @@
+"""The rule `unquoted-path`."""
+
+import re
+from collections.abc import Iterator
+
+from ...observe import SPACED_FOLDER, Call
+from ..commands import runs_on_windows, shown_command, telling_place, unix_word
+from ..evidence import Evidence, Problem
+from ..rule import rule
+from ..shells import Shell, SimpleCommand, simple_commands
+
+_FIRST_HALF = re.compile(rf"[/\\]{SPACED_FOLDER.split()[0]}$")
+# These take the rest of the line, so it does not matter where its spaces are.
+_TAKE_THE_REST = {"sh": ("echo",), "cmd": ("echo", "cd", "chdir", "pushd", "set"), "powershell": ("echo", "write-host")}
+_INNER_FIX = (
+    "The outer quotes are gone by the time that the second shell reads its script. Quote the path inside the script "
+    "too, or pass it as an argument: sh -c 'cd \"$1\"' sh PATH."
+)
+
+
+@rule(
+    "unquoted-path",
+    "error",
+    why="The shell splits the path when a user's home folder has a space in it.",
+    fix="Quote every path in a command. cmd.exe knows only double quotes. To move or remove a file, `os.rename` and "
+    "`os.remove` need no shell.",
+    wrong="""
+        -- hooks/post_install.lua
+        function PLUGIN:PostInstall(ctx)
+            os.execute("mkdir " .. ctx.sdkInfo.demo.path .. "/cache")
+        end
+    """,
+    right="""
+        -- hooks/post_install.lua
+        function PLUGIN:PostInstall(ctx)
+            os.execute('mkdir "' .. ctx.sdkInfo.demo.path .. '/cache"')
+        end
+    """,
+    needs=("variants",),
+)
+def find(evidence: Evidence) -> Iterator[Problem]:
+    """A command has a path without quotes.
+
+    Every folder that a hook is given has a space in its name. The line is split as sh or cmd.exe would split it, and so
+    is any script that it hands to a second shell, PowerShell too.
+    """
+    for call, run in evidence.commands():
+        if SPACED_FOLDER not in run.command.line:
+            continue
+        splits = [_first_split(run.command.line, shell) for shell in _possible_shells(evidence, call)]
+        if splits[0] and all(splits):
+            where, fix = ("the script of a second shell", _INNER_FIX) if splits[0].depth else ("a command", None)
+            message = f"{where} has an unquoted path ({shown_command(call, run)})"
+            yield Problem(message, call, telling_place(evidence, run), fix=fix)
+
+
+def _possible_shells(evidence: Evidence, call: Call) -> list[Shell]:
+    """A hook that is not written for Windows is not held to the quoting of cmd.exe alone."""
+    if call.platform.os != "windows":
+        return ["sh"]
+    is_for_windows = runs_on_windows(evidence, call) and not any(map(unix_word, call.commands))
+    return ["cmd"] if is_for_windows else ["cmd", "sh"]
+
+
+def _first_split(line: str, shell: Shell) -> SimpleCommand | None:
+    for command in simple_commands(line, shell):
+        split_at = next((place for place, word in enumerate(command.words) if _FIRST_HALF.search(word)), None)
+        if split_at is None:
+            continue
+        is_redirected = any(word.strip("<>") == "" for word in command.words[:split_at])
+        if is_redirected or command.program not in _TAKE_THE_REST[command.shell]:
+            return command
+    return None
