@@ -35,9 +35,6 @@ local function convert_record(record, shape, for_lua)
         local key = names[name]
         if not key then
             has_unknown_key = true
-            if part.on_unknown_key then
-                part.on_unknown_key(name, shape, record)
-            end
         elseif name == key or rawget(record, key) == nil then
             if shapes[key] or type(item) ~= "string" then
                 local problem, path

@@ -178,7 +178,6 @@ local function parse(source)
 end
 
 return {
-    methods = methods,
     open = function()
         return { parse = parse }
     end,
