@@ -47,7 +47,7 @@ class Services(PartServices):
         """Note that a case has ended, with a message if it failed."""
         message = failure if isinstance(failure, str) else None
         if message is not None and self.stops_at_failure:
-            raise CaseFailed(message)
+            raise CaseFailed("a case failed")
         activity = () if message is None else tuple(self.system.recent_activity())
         started, self._started, self.running = self._started, perf_counter(), None
         self.reported.append(ReportedCase(name, message, self._started - started, activity))
