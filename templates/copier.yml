@@ -4,6 +4,8 @@ _envops:
   keep_trailing_newline: true
   trim_blocks: true
   lstrip_blocks: true
+  # Each template runs once, so optimising it only costs time.
+  optimized: false
 
 # These are the author's from the start, so an update leaves them alone.
 _skip_if_exists:
