@@ -35,9 +35,10 @@ def template_data(fit: Fit, given: Mapping[str, str]) -> dict[str, Any]:
     }
     for key, question in (("paths", "path"), ("checksums", "checksums")):
         lists = {str(platform): getattr(each, key) for platform, each in fit.platforms.items()}
+        longest = max(lists.values(), key=len)
         # A list that serves all the platforms is written once.
-        if question in given or len(set(lists.values()) - {()}) <= 1:
-            config[key] = _literals([given[question]] if question in given else _merged(lists.values()))
+        if question in given or all(set(patterns) <= set(longest) for patterns in lists.values()):
+            config[key] = _literals([given[question]] if question in given else longest)
         else:
             for platform, patterns in lists.items():
                 entries[platform][key] = _literals(patterns)

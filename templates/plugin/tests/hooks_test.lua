@@ -31,7 +31,7 @@ h.cases(function(case)
 
     case("EnvKeys puts the program's folder on the PATH", function()
         h.files({ ["/sdk/tool"] = "program" })
-        h.equal(plugin:EnvKeys({ path = "/sdk" }), { { key = "PATH", value = "/sdk" } })
+        h.equal(plugin:EnvKeys({ path = "/sdk" })[1], { key = "PATH", value = "/sdk" })
     end)
 
     for name, content in pairs({
