@@ -65,8 +65,9 @@ def new(directory: str, **options: Any) -> None:
 @_defaults
 @_sdk_source
 def init(directory: str, defaults: bool, sdk_source: str | None) -> None:
-    """Add tests, CI and editor types to the plugin in DIRECTORY. It overwrites nothing."""
+    """Add tests, CI and editor types to the plugin in DIRECTORY. It overwrites nothing, and offers a snapshot."""
     from vfox_sdk import init_plugin
+    from vfox_sdk.scaffold.terminal import has_terminal
 
     scaffold = init_plugin(directory, sdk_source=sdk_source)
     types = [name for name in scaffold.written if name.startswith("types/")]
@@ -79,7 +80,14 @@ def init(directory: str, defaults: bool, sdk_source: str | None) -> None:
         click.echo(f"kept  {name}")
     for note in scaffold.notes:
         click.echo(f"\n{note}")
-    _show_next_steps(scaffold, directory, "vfox-sdk plugin snapshot", "vfox-sdk plugin check")
+    steps = ["vfox-sdk plugin snapshot", "vfox-sdk plugin check"]
+    if not defaults and has_terminal() and click.confirm("\nRun the hooks against the upstream now, to write tests?"):
+        from vfox_sdk.snapshot import snapshot_plugin
+        from vfox_sdk.snapshot.printing import report_text
+
+        click.echo(report_text(snapshot_plugin(directory)))
+        del steps[0]
+    _show_next_steps(scaffold, directory, *steps)
 
 
 @click.command()

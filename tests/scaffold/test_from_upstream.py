@@ -4,6 +4,7 @@ import hashlib
 import os
 import subprocess
 import tomllib
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -35,8 +36,12 @@ def no_settings_from_outside(monkeypatch):
 
 
 @pytest.fixture
-def new(tmp_path):
-    def generate(github, **options):
+def new(tmp_path, monkeypatch):
+    """Generates a plugin. The snapshot takes most of the time, so only the tests that ask for it get one."""
+
+    def generate(github, *, snapshot=False, **options):
+        if not snapshot:
+            monkeypatch.setattr("vfox_sdk.snapshot.snapshot_plugin", lambda *_, **__: SimpleNamespace(crashes=()))
         return create_plugin(tmp_path / "deep" / "vfox-tool", **{"upstream": github.repo, "http": github, **options})
 
     return generate
@@ -57,7 +62,7 @@ def test_a_finished_plugin(new):
     github.publish("tool-2.0.0-rc1", SIX_FILES[:3], version="2.0.0-rc1", prerelease=True)
     github.publish("tool-1.7", SIX_FILES[:5], version="1.7", checksums="sha256sum.txt")
     github.publish("tool-1.6", ["tool-linux64", "tool-osx-amd64", "tool-win64.exe"], version="1.6")
-    scaffold = new(github, upstream="https://github.com/acme/tool/releases/latest")
+    scaffold = new(github, upstream="https://github.com/acme/tool/releases/latest", snapshot=True)
 
     settings = tomllib.loads((scaffold.path / "vfox-sdk.toml").read_text("utf-8"))
     assert settings["hosts"] == HOSTS
@@ -73,7 +78,17 @@ def test_a_finished_plugin(new):
     with load_plugin(scaffold) as loaded:
         assert loaded.metadata.description == 'Says "hi" ]] {{ 1 }}'
     assert [result.error for result in run_tests(scaffold).failures] == []
-    assert list(check_plugin(scaffold, http=github)) == []
+    assert "tests/snapshot_test.lua" in scaffold.written
+    assert list(check_plugin(scaffold, replay=scaffold.path / "tests" / "snapshot" / "recording.json")) == []
+
+
+def test_the_snapshot_of_a_large_upstream_is_small(new):
+    others = [f"{{name}}-{{version}}-extension{number}-linux-amd64" for number in range(300)]
+    github = FakeGitHub()
+    for minor in range(9, 0, -1):
+        github.publish(f"v1.{minor}", [*LINUX, *others], checksums="checksums.txt")
+    tests = read_tree(new(github, snapshot=True).path / "tests")
+    assert sum(len(content) for name, content in tests.items() if name.startswith("snapshot")) < 200_000
 
 
 @needs_posix("to run the script that stands for a program")
@@ -136,7 +151,7 @@ def test_data_overrides_the_guesses(new):
 def test_the_names_of_an_upstream_stay_text(new):
     name = 'tool-linux-amd64-"]]\\\n{{ 1 }}{os}%1*é'
     github = FakeGitHub().publish('x"\\ $a-1.0', [], contents={name: b"program"}, version="1.0")
-    plugin = new(github)
+    plugin = new(github, snapshot=True)
     assert package(plugin, github).url == github.releases[0]["assets"][0]["browser_download_url"]
     assert yaml.safe_load((plugin.path / ".github" / "workflows" / "test.yml").read_bytes())
 
@@ -203,11 +218,11 @@ def test_bad_arguments(new, options, words):
 
 
 def test_the_command_sends_the_token_to_the_api_alone_and_stores_it_nowhere(server, tmp_path):
-    FakeGitHub(origin=server.url).publish("v1.0", checksums="checksums.txt").serve_on(server)
+    FakeGitHub(origin=server.url).publish("v1.0", SIX_FILES[:1], checksums="checksums.txt").serve_on(server)
     env = {"GITHUB_API_URL": server.url, "GITHUB_TOKEN": "very-secret"}
     done = cli("new", tmp_path / "vfox-tool", "--from", "acme/tool", env=env)
     assert done.returncode == 0, done.stderr
-    assert "windows/arm64  tool_1.0_windows_arm64.zip    checksums.txt" in done.stdout
+    assert "linux/amd64    tool_1.0_linux_amd64.tar.gz  checksums.txt" in done.stdout
     assert {path.split("/")[1] for _, path, headers in server.seen if "Authorization" in headers} == {"repos"}
     assert not any(b"very-secret" in content for content in read_tree(tmp_path).values())
 

@@ -42,8 +42,9 @@ def create_plugin(
     """Generate a plugin in a new or empty folder. If it fails, it leaves nothing behind.
 
     With `upstream`, a GitHub repository as OWNER/REPO or a URL, it reads the releases through `http` and fits the
-    plugin to them. Without it, it works offline, and `template` is the kind, by default "github-releases". `data` has
-    answers, which win over any guess. Without `defaults`, it asks on the terminal for the rest, or where it is unsure.
+    plugin to them and takes a snapshot. Without it, it works offline, and `template` is the kind, by default
+    "github-releases". `data` has answers, which win over any guess. Without `defaults`, it asks on the terminal for the
+    rest, or where it is unsure.
     """
     target, given = Path(os.path.abspath(path)), dict(data or {})
     if template is not None and template not in KINDS:
@@ -93,10 +94,12 @@ def _create_offline(target: Path, kind: str, given: dict[str, str], defaults: bo
 def _create_from(
     target: Path, upstream: str, http: "Transport | None", given: dict[str, str], may_ask: bool, sdk_source: str | None
 ) -> Scaffold:
+    from ..snapshot import snapshot_plugin
     from ..system.system import System
     from .fitted import describe, template_data
     from .inference.fit import fit_upstream
     from .inference.github import GitHub, parse_repository
+    from .trimming import with_trimmed_listing
 
     repository = parse_repository(upstream)
     _refuse_unknown(given, "--from", _GUESSES)
@@ -105,7 +108,8 @@ def _create_from(
         fit = fit_upstream(GitHub(system), repository, hints, terminal.choose if may_ask else terminal.ask_nobody)
         data = {**template_data(fit, given), "template": _GITHUB}
         with rendered(target.name, data, defaults=True, sdk_source=sdk_source) as staging:
-            return hand_over(staging, target, [*describe(fit, given), *_placeholder_notes(staging)])
+            snapshot = snapshot_plugin(staging, http=with_trimmed_listing(fit, system.http))
+            return hand_over(staging, target, [*describe(fit, given), *snapshot.crashes, *_placeholder_notes(staging)])
 
 
 def _placeholder_notes(staging: Path) -> Iterator[str]:

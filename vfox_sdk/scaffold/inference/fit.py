@@ -39,8 +39,8 @@ class Fit:
     """What `new --from` made of a repository."""
 
     repository: Repository
-    # The tool's releases that some platform can install, and the newest stable one among them.
-    releases: tuple[Release, ...]
+    # The tool's releases that some platform can install, with the stable ones first, and the files that they give.
+    releases: Mapping[Release, tuple[str, ...]]
     newest: Release
     tags: tuple[str, ...]
     prerelease_tags: tuple[str, ...]
@@ -134,7 +134,10 @@ class _Fitting:
         }
         return Fit(
             repository=self._repository,
-            releases=tuple(each.release for each in usable),
+            releases={
+                each.release: _distinct(picked[each].name for picked in picks.values() if each in picked)
+                for each in usable
+            },
             newest=newest.release,
             tags=_distinct(each.tag.pattern for each in usable if not each.tag.has_prerelease_prefix or each is newest),
             prerelease_tags=_distinct(

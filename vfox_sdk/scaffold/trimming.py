@@ -1,0 +1,60 @@
+"""A short listing that stands for a repository's releases, so that a plugin's first snapshot is small."""
+
+import json
+import re
+from typing import Any
+
+from ..system.http import Request, Response, Transport
+from .inference.checksum_files import checksum_files
+from .inference.fit import Fit
+from .inference.github import Release, page_url
+
+_NEWEST_KEPT = 3
+_MOST_KEPT = 6
+# In bytes, for the listing and the checksum files. With the test and its support, a snapshot then stays under 200 KB.
+_BUDGET = 60_000
+_BUDGET_FOR_ONE = 15_000
+
+
+def with_trimmed_listing(fit: Fit, http: Transport) -> Transport:
+    """A transport that answers the request for the releases by itself, and passes the others on."""
+    url, body = page_url(fit.repository.releases_url, 1), json.dumps(_trimmed(fit), indent=1)
+
+    def answer(request: Request) -> Response:
+        return Response(200, body, {"Content-Type": "application/json"}) if request.url == url else http(request)
+
+    return answer
+
+
+def _trimmed(fit: Fit) -> list[dict[str, Any]]:
+    """The newest releases, and then one of each other form: a prerelease, another tag, other names for the files."""
+    entries: dict[Release, dict[str, Any]] = {}
+    forms, size = set(), 0
+    for release, files in fit.releases.items():
+        form = release.is_prerelease, re.sub(r"\d+", "0", " ".join([release.tag, *files]))
+        if len(entries) >= _NEWEST_KEPT and form in forms:
+            continue
+        forms.add(form)
+        checksums = checksum_files(release)
+        entry = _entry(release, list(release.assets))
+        if len(json.dumps(entry)) > _BUDGET_FOR_ONE:
+            entry = _entry(release, [*files, *_about(files, checksums, release)])
+        size += len(json.dumps(entry)) + sum(release.assets[name].size for name in checksums)
+        if entries and (size > _BUDGET or len(entries) == _MOST_KEPT):
+            break
+        entries[release] = entry
+    return [entries[release] for release in fit.repository.releases if release in entries]
+
+
+def _about(files: tuple[str, ...], checksums: list[str], release: Release) -> list[str]:
+    """The checksum files, without those that are named after a download that is not among `files`."""
+    others = release.assets.keys() - files
+    return [name for name in checksums if name.removesuffix(".txt").rpartition(".")[0] not in others]
+
+
+def _entry(release: Release, names: list[str]) -> dict[str, Any]:
+    assets = [
+        {"name": asset.name, "browser_download_url": asset.url, "digest": asset.digest}
+        for asset in map(release.assets.__getitem__, names)
+    ]
+    return {"tag_name": release.tag, "draft": False, "prerelease": release.is_prerelease, "assets": assets}
