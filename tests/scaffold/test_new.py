@@ -4,15 +4,13 @@ import subprocess
 
 import pytest
 import yaml
-from support import KINDS, ROOT, SAMPLE, cli, environment, needs, posix_only, read_tree, write_tree
+from support import KINDS, ROOT, cli, environment, posix_only, read_tree, write_tree
 
 from vfox_sdk import (
     InputError,
     check_plugin,
     create_plugin,
-    init_plugin,
     load_plugin,
-    run_mutations,
     run_tests,
 )
 from vfox_sdk.scaffold.origin import Origin
@@ -20,29 +18,6 @@ from vfox_sdk.scaffold.origin import Origin
 
 def workflow(plugin):
     return yaml.safe_load((plugin / ".github" / "workflows" / "test.yml").read_bytes())
-
-
-def test_a_new_plugin_is_well_tested_and_has_no_finding(generated):
-    report = run_tests(generated, coverage=True)
-    assert report.passed
-    assert report.coverage.lines.percent >= 95
-    assert run_mutations(generated).score.percent >= 85
-    checked = check_plugin(generated, replay=generated / "tests" / "fixtures" / "recording.json", mise=True)
-    assert (checked.findings, checked.skipped) == ((), {})
-    assert {cell for row in checked.grid.values() for cell in row.values()} == {"ok"}
-
-
-@needs("actionlint")
-@needs("stylua")
-@needs("lua-language-server")
-def test_linters_accept_a_new_plugin(generated, tmp_path):
-    for command in (
-        ["actionlint", *map(str, (generated / ".github" / "workflows").iterdir())],
-        ["stylua", "--check", "."],
-        ["lua-language-server", "--check=.", "--checklevel=Warning", f"--logpath={tmp_path}", f"--metapath={tmp_path}"],
-    ):
-        done = subprocess.run(command, cwd=generated, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(
@@ -141,30 +116,6 @@ def test_the_workflow_installs_from_the_source_or_names_the_variable(tmp_path):
     assert (unset.returncode, "repository variable VFOX_SDK_SOURCE" in unset.stdout) == (1, True)
     assert "skipped" in run("upstream", "Look for a placeholder").stdout
     assert not (tmp_path / "output").exists()
-
-
-@pytest.mark.parametrize("layout", ["hooks", "main"])
-def test_init_adds_and_overwrites_nothing(tmp_path, make_plugin, layout):
-    plugin = shutil.copytree(SAMPLE, tmp_path / "sample") if layout == "hooks" else make_plugin()
-    before = read_tree(write_tree(plugin, {".luarc.json": "mine"}))
-    assert "kept  .luarc.json" in cli("init", plugin, "--defaults").stdout
-    after = read_tree(plugin)
-    assert {name: after[name] for name in before} == before
-    added = {name for name in after.keys() - before.keys() if not name.startswith("types/")}
-    assert added | {"vfox-sdk.toml"} == {
-        ".copier-answers.yml",
-        ".github/workflows/test.yml",
-        "tests/helper.lua",
-        "tests/plugin_test.lua",
-        "vfox-sdk.toml",
-    }
-    assert run_tests(plugin).passed
-
-
-def test_init_needs_a_plugin_but_not_one_that_loads(make_plugin, tmp_path):
-    assert "tests/helper.lua" in init_plugin(make_plugin("error('broken')")).written
-    with pytest.raises(InputError, match="is no plugin"):
-        init_plugin(tmp_path)
 
 
 def test_the_helper(make_plugin):

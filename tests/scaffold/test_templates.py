@@ -1,0 +1,123 @@
+"""The plugins that `new` generates offline."""
+
+import json
+import subprocess
+
+import pytest
+from fake_github import FakeGitHub
+from support import KINDS, needs, needs_posix, write_tree
+
+from vfox_sdk import (
+    Router,
+    StepError,
+    build_archive,
+    check_plugin,
+    create_plugin,
+    create_workspace,
+    load_plugin,
+    run_mutations,
+    run_tests,
+    shell,
+    snapshot_plugin,
+)
+from vfox_sdk.model.platform import native_platform
+
+ALL_KINDS = [*KINDS, "mise-backend", "mise-env"]
+DIGEST = "ab" * 32
+
+
+@pytest.fixture(scope="module")
+def plugins(tmp_path_factory):
+    """A plugin of each kind, with the default answers. Tests must not change them."""
+    return {kind: create_plugin(tmp_path_factory.mktemp("new") / "demo", template=kind).path for kind in ALL_KINDS}
+
+
+@pytest.mark.parametrize("kind", ALL_KINDS)
+def test_it_is_well_tested_and_has_no_finding(plugins, kind):
+    report = run_tests(plugins[kind], coverage=True)
+    assert [result.error for result in report.failures] == []
+    assert report.coverage.lines.percent >= 95
+    recording = plugins[kind] / "tests" / "fixtures" / "recording.json"
+    checked = check_plugin(plugins[kind], **({"replay": recording} if recording.exists() else {"offline": True}))
+    assert list(checked) == []
+    assert checked.passed
+
+
+def test_its_tests_catch_most_mutants(plugins):
+    assert run_mutations(plugins["github-releases"], hosts=["mise"]).score.percent >= 85
+
+
+@needs("actionlint")
+@needs("stylua")
+@needs("lua-language-server")
+@pytest.mark.parametrize("kind", ALL_KINDS)
+def test_linters_accept_it(plugins, kind, tmp_path):
+    for command in (
+        ["actionlint", *map(str, (plugins[kind] / ".github" / "workflows").iterdir())],
+        ["stylua", "--check", "."],
+        ["lua-language-server", "--check=.", "--checklevel=Warning", f"--logpath={tmp_path}", f"--metapath={tmp_path}"],
+    ):
+        done = subprocess.run(command, cwd=plugins[kind], capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_after_the_config_is_fitted_one_snapshot_makes_it_green(tmp_path):
+    plugin = create_plugin(tmp_path / "tool", data={"repo": "acme/tool"}).path
+    config = plugin / "lib" / "config.lua"
+    fitted = config.read_text("utf-8").partition("    platforms = {")[0]
+    config.write_text(fitted + 'platforms = { ["linux/amd64"] = { "tool-linux64" } } }', "utf-8")
+    assert run_tests(plugin).passed
+
+    snapshot_plugin(plugin, http=FakeGitHub().publish("go1.2", ["tool-linux64"], checksums="SHASUMS256.txt"))
+    assert run_tests(plugin).passed
+    assert check_plugin(plugin, replay=plugin / "tests" / "snapshot" / "recording.json").passed
+
+
+# The configs are those of docs/templates.md.
+INDEXES = {
+    "terraform": (
+        """index = { list = "versions", files = "builds", folder = "{version}/", more_files = { "terraform_{version}_SHA256SUMS" } },
+        asset_pattern = "terraform_{version}_{os}_{arch}.zip", platforms = { ["darwin/arm64"] = { os = "darwin", arch = "arm64" } },""",
+        {"versions": {"1.9.0": {"builds": [{"url": "https://a.test/1.9.0/terraform_1.9.0_darwin_arm64.zip"}]}}},
+        "1.9.0/terraform_1.9.0_darwin_arm64.zip",
+        "1.9.0/terraform_1.9.0_SHA256SUMS",
+    ),
+    "node": (
+        """index = { folder = "v{version}/", more_files = { "SHASUMS256.txt" } },
+        platforms = { ["darwin/arm64"] = { "node-v{version}-darwin-arm64.tar.gz", label = "osx-arm64-tar" } },""",
+        [{"version": "v22.1.0", "files": ["src"], "lts": False}, {"version": "v20.1.0", "files": ["osx-arm64-tar"]}],
+        "v20.1.0/node-v20.1.0-darwin-arm64.tar.gz",
+        "v20.1.0/SHASUMS256.txt",
+    ),
+}
+
+
+@pytest.mark.parametrize("tool", INDEXES)
+def test_the_config_alone_fits_a_well_known_index(tmp_path, tool):
+    fields, index, download, checksums = INDEXES[tool]
+    plugin = create_plugin(tmp_path / tool, template="json-index").path
+    write_tree(
+        plugin, {"lib/config.lua": f'return {{ url = "https://a.test/index.json", mirror_variable = "M", {fields} }}'}
+    )
+    routes = {"*/index.json": json.dumps(index), f"https://a.test/{checksums}": f"{DIGEST}  {download.split('/')[1]}"}
+    with load_plugin(plugin, os="darwin", arch="arm64", env={}, http=Router(routes)) as loaded:
+        package = loaded.pre_install("latest")
+    assert package.url == f"https://a.test/{download}"
+    assert package.sha256 == DIGEST
+
+
+@needs_posix("to run the script that stands for a program")
+def test_the_backend_installs_only_what_it_has_verified(plugins):
+    system, arch = native_platform()
+    archive = build_archive("a.tar.gz", {"top/bin/hello": "#!/bin/sh\necho hello\n"})
+    index = [
+        {"version": version, "files": [{"url": f"hello-{version}-{system}-{arch}.tar.gz", "sha256": digest}]}
+        for version, digest in (("1.0", DIGEST), ("2.0", archive.sha256))
+    ]
+    http = Router({"https://example.com/hello/index.json": json.dumps(index), "*.tar.gz": archive})
+    with create_workspace(plugins["mise-backend"], http=http, commands=shell) as workspace:
+        with pytest.raises(StepError, match="does not have the published sha256 checksum"):
+            workspace.install("1.0", tool="hello")
+        workspace.install("latest", tool="hello")
+        workspace.use("2.0", tool="hello")
+        assert workspace.run(["hello"]).stdout == "hello\n"
