@@ -35,7 +35,7 @@ class FakeGitHub:
         for name in (name.format(**words) for name in names):
             if name.endswith(ARCHIVES):
                 stem = name.removesuffix(next(ending for ending in ARCHIVES if name.endswith(ending)))
-                path = inside.format(stem=stem, **words) + (".exe" if "windows" in name else "")
+                path = inside.format(stem=stem, **words) + (".exe" if "windows" in name.lower() else "")
                 files[name] = build_archive(name, {path: script}).data
             else:
                 files[name] = gzip.compress(script, mtime=0) if name.endswith(".gz") else script
