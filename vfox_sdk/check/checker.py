@@ -77,6 +77,7 @@ def check_plugin(
             stages={stage for rule in active for stage in (*rule.needs, *rule.reads)},
             sample_size=versions,
             timeout=timeout,
+            allow_excerpts=True,
         )
 
     found, gaps = [], Gaps(observations)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ..model.platform import COMMON_PLATFORMS
 from ..observe import Call, Observations
 from ..observe.trial import INSTALL_HOOKS
 from .findings import Found
@@ -13,11 +14,14 @@ _WORST_FIRST = ("fault", "unknown", "refused", "ok", "unlisted")
 def make_grid(observations: Observations, found: Iterable[Found]) -> dict[str, dict[str, str]]:
     """A row for each version, with a cell for each platform."""
     records = observations.records
-    platforms = dict.fromkeys(str(platform) for record in records for platform in record.platforms)
+    installs = [call for record in records for call in record.calls_in("install") if not call.is_made_up]
+    # A platform that the source merely names gets a column only if something is listed there.
+    shown = {*(observations.declared_platforms or COMMON_PLATFORMS), *(call.platform for call in installs)}
+    platforms = dict.fromkeys(str(each) for record in records for each in record.platforms if each in shown)
     calls = (each.call for each in found if each.call and each.rule.needs_upstream)
     faulty = {_cell(call) for call in calls if call.hook in (*INSTALL_HOOKS, "PostInstall") and not call.baseline}
     grid: dict[str, dict[str, str]] = {}
-    for call in (call for record in records for call in record.calls_in("install") if not call.is_made_up):
+    for call in installs:
         row, platform = _cell(call)
         cells = grid.setdefault(row, dict.fromkeys(platforms, "unlisted"))
         state = "fault" if (row, platform) in faulty else _state(call)

@@ -25,7 +25,7 @@ class PublishedChecksums:
     """Reads each answer once, however many calls got it."""
 
     def __init__(self) -> None:
-        self._names: dict[str, frozenset[str]] = {}
+        self._names: dict[bytes, frozenset[str]] = {}
 
     def has(self, exchange: Exchange, download_url: str) -> bool:
         """Whether the answer has a checksum for the file at that URL."""
@@ -34,11 +34,11 @@ class PublishedChecksums:
         url, body = exchange.request.url, exchange.response.read()
         if url.startswith(download_url) and _OWN_FILE_SUFFIX.fullmatch(url.removeprefix(download_url)):
             return bool(re.search(_DIGEST.encode(), body))
-        if url not in self._names:
-            self._names[url] = frozenset(map(_file_name, _files_with_checksum(body)))
+        if body not in self._names:
+            self._names[body] = frozenset(map(_file_name, _files_with_checksum(body)))
         # A last segment such as `download` or `1.2.3` does not tell one file from another.
         name = _file_name(download_url)
-        return name in self._names[url] and not re.fullmatch(r"\w*|v?[\d.]+", name)
+        return name in self._names[body] and not re.fullmatch(r"\w*|v?[\d.]+", name)
 
 
 def _file_name(path: str) -> str:

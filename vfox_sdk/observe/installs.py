@@ -1,11 +1,13 @@
 """The stages that list versions and ask for their install."""
 
+from collections.abc import Iterator
+
 from ..model.platform import COMMON_PLATFORMS, Platform
 from . import versions
 from .contexts import MADE_UP_VERSION
 from .record import CONTROL_PLATFORM, Call
 from .study import Study
-from .trial import INSTALL_HOOKS, LISTING_HOOKS
+from .trial import INSTALL_HOOKS, LISTING_HOOKS, Trial
 
 UNKNOWN_VERSION = "987.65.43"
 MADE_UP_TOOL = "tool"
@@ -22,44 +24,66 @@ def tools_of(study: Study) -> tuple[str, ...]:
     return (study.plan.tools or (MADE_UP_TOOL,)) if study.record.kind == "backend" else ("",)
 
 
-def _has_made_up_tool(study: Study) -> bool:
-    return study.record.kind == "backend" and not study.plan.tools
-
-
-def _is_extra(study: Study, platform: Platform) -> bool:
-    return platform not in (study.plan.declared_platforms or COMMON_PLATFORMS)
+def _trial(study: Study, hook: str, platform: Platform, tool: str, version: str = "") -> Trial:
+    is_extra = platform not in (study.plan.declared_platforms or COMMON_PLATFORMS)
+    is_made_up = study.record.kind == "backend" and not study.plan.tools
+    return study.trial(hook, platform, tool=tool, version=version, is_extra=is_extra, is_made_up=is_made_up)
 
 
 def list_versions(study: Study) -> None:
     """The stage "listing"."""
     if hook := _hook_among(study, LISTING_HOOKS):
         for tool in tools_of(study):
-            for platform in study.record.platforms:
-                details = {"is_extra": _is_extra(study, platform), "is_made_up": _has_made_up_tool(study)}
-                study.run(study.trial(hook, platform, tool=tool, **details))
+            study.run_all([_trial(study, hook, platform, tool) for platform in study.record.platforms])
 
 
 def install_versions(study: Study) -> None:
     """The stage "install"."""
-    hook = _hook_among(study, INSTALL_HOOKS)
-    if not hook:
-        return
-    for tool in tools_of(study):
-        listings = [call for call in study.record.calls_in("listing") if call.tool == tool]
-        listed = {call.platform: set(call.versions) for call in listings if call.versions}
-        sample = _sample(study, [call for call in listings if call.versions])
-        for version in sample:
-            for platform in (platform for platform in listed if version in listed[platform]):
-                details = {"is_extra": _is_extra(study, platform), "is_made_up": _has_made_up_tool(study)}
-                study.run(study.trial(hook, platform, tool=tool, version=version, **details))
+    if hook := _hook_among(study, INSTALL_HOOKS):
+        for tool in tools_of(study):
+            _install_versions(study, hook, tool)
 
-        settled = {*listed, *(call.platform for call in listings if call.is_refusal and sample)}
-        for platform in (platform for platform in study.record.platforms if platform not in settled):
-            version = sample[0] if sample else MADE_UP_VERSION
-            study.run(study.trial(hook, platform, tool=tool, version=version, is_made_up=True, is_extra=True))
-        if not sample:
-            control = study.trial(hook, CONTROL_PLATFORM, tool=tool, version=MADE_UP_VERSION, label="control")
-            study.run(control.changed(is_made_up=True, is_extra=True))
+
+def _install_versions(study: Study, hook: str, tool: str) -> None:
+    listings = [call for call in study.record.calls_in("listing") if call.tool == tool]
+    listed = {call.platform: set(call.versions) for call in listings if call.versions}
+    sample = _sample(study, [call for call in listings if call.versions])
+    trials = [
+        _trial(study, hook, platform, tool, version)
+        for version in sample
+        for platform, versions_there in listed.items()
+        if version in versions_there
+    ]
+    # The oldest version takes a hook furthest through a list, so those calls always read the whole of it.
+    oldest = list({trial.platform: trial for trial in trials}.values())
+    calls = dict(zip(oldest, study.runner.run_all(oldest), strict=True))
+    others = [trial for trial in trials if trial not in calls]
+    calls |= zip(others, _run_on_excerpts(study, others), strict=True)
+    for trial in trials:
+        study.keep(calls[trial])
+
+    settled = {*listed, *(call.platform for call in listings if call.is_refusal and sample)}
+    made_up = _trial(study, hook, CONTROL_PLATFORM, tool, sample[0] if sample else MADE_UP_VERSION)
+    made_up = made_up.changed(is_made_up=True, is_extra=True)
+    study.run_all([made_up.changed(platform=each) for each in study.record.platforms if each not in settled])
+    if not sample:
+        study.run(made_up.changed(label="control"))
+
+
+def _run_on_excerpts(study: Study, trials: list[Trial]) -> Iterator[Call]:
+    """Make the calls on excerpts if that is allowed, and again on the whole answers unless all is as expected."""
+    shortened = [trial.changed(reads_excerpts=study.plan.allows_excerpts) for trial in trials]
+    for trial, call in zip(trials, list(study.runner.run_all(shortened)), strict=True):
+        yield study.runner.run(trial) if call.has_read_excerpt and not _is_as_expected(call) else call
+
+
+def _is_as_expected(call: Call) -> bool:
+    if call.label == "unknown":
+        return call.is_refusal
+    if call.hook != "PreInstall" or not call.installs:
+        return call.installs
+    given = call.result.version
+    return bool(given == call.version or call.label == "latest" or given.startswith(f"{call.version}."))
 
 
 def _sample(study: Study, listings: list[Call]) -> list[str]:
@@ -84,7 +108,8 @@ def _try_other_inputs(study: Study, example: Call) -> None:
 
     def ask_for(version: str, label: str, platform: Platform = example.platform) -> Call:
         details = {"tool": example.tool, "version": version, "label": label, "is_extra": True}
-        return study.run(study.trial(example.hook, platform, **details))
+        (call,) = _run_on_excerpts(study, [study.trial(example.hook, platform, **details)])
+        return study.keep(call)
 
     for version in versions.other_forms(listed, tried):
         # It may be a version for some platforms only, so go on until one has it.

@@ -35,6 +35,7 @@ def observe(
     stages: Iterable[Stage] = _ALL_BUT_PROBES,
     sample_size: int = 6,
     timeout: float = 40.0,
+    allow_excerpts: bool = False,
 ) -> Observations:
     """Call the hooks of the plugin in the folder `path` on each host.
 
@@ -42,6 +43,9 @@ def observe(
     temporary home. With no `platforms`, the common six are tried, and any other that the source names. `tools` are what
     to ask a backend for. The `stages` bring along those that they build on. `sample_size` versions are installed.
     `timeout` is in seconds, for all the calls together, less the wait for the upstream.
+
+    With `allow_excerpts`, an install hook reads a very long JSON list whole only once on each platform, and wherever an
+    excerpt gives it anything but the expected outcome.
     """
     sources = Sources(plugin_directory(path))
     plan = Plan(
@@ -50,6 +54,7 @@ def observe(
         tools=tuple(tools),
         sample_size=max(sample_size, 1),
         is_offline=offline,
+        allows_excerpts=allow_excerpts,
     )
     check_timeout(timeout)
     with (

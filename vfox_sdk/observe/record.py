@@ -100,6 +100,10 @@ class Call(Trial):
     variables_read: Mapping[str, str] = field(factory=dict, repr=False)
     # What the hook used that was made up or missing, such as "the output of `ls`". Its outcome may rest on that.
     guess: str = ""
+    has_read_excerpt: bool = False
+    # Only for the call that only loads: the hooks that the plugin has and the host calls, and the globals that exist.
+    definitions: Mapping[str, Place] = field(factory=dict, repr=False)
+    global_names: frozenset[str] = field(default=frozenset(), repr=False)
 
     @property
     def error_kind(self) -> LuaErrorKind | None:
@@ -191,14 +195,15 @@ class HostRecord:
     platforms: tuple[Platform, ...]
     # The call that only loaded the plugin. It is the first of `calls` too.
     loading: Call
-    # The hooks that the plugin has and the host calls.
-    definitions: Mapping[str, Place]
-    # The globals that exist once it has loaded: the host's, and its own.
-    global_names: frozenset[str] = field(repr=False)
     calls: tuple[Call, ...] = field(repr=False)
     probes: tuple[Probe, ...] = field(default=(), repr=False)
     # Why a stage that was asked for did not make all its calls.
     unfinished: Mapping[Stage, str] = field(factory=dict)
+
+    @property
+    def definitions(self) -> Mapping[str, Place]:
+        """The hooks that the plugin has and the host calls."""
+        return self.loading.definitions
 
     @property
     def metadata(self) -> Metadata | None:

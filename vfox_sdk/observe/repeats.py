@@ -11,6 +11,7 @@ from .trial import CommandMode
 
 _MOST_FAILED_REQUESTS = 6
 _MOST_MIRROR_VARIABLES = 6
+_LONG_LIST = 1000
 _NO_MIRROR = re.compile(r"(?i)HOME|OS|PATH|TE?MP|TMPDIR|USERPROFILE|(LOCAL)?APPDATA|XDG_\w+|(HTTPS?|ALL|NO)_PROXY")
 _LIKELY_MIRROR = re.compile(r"(?i)MIRROR|URL|BASE|HOST|SITE|SERVER|ENDPOINT|REGISTRY|REPO|SOURCE|DIST|PROXY")
 
@@ -97,4 +98,8 @@ def _uses_mirror(call: Call) -> bool:
 def reverse_order(study: Study) -> None:
     """The stage "reordered"."""
     for baseline in study.listings[:1] if study.host.reverse_order else ():
+        if study.plan.allows_excerpts and len(baseline.versions) > _LONG_LIST:
+            # The ends of a long list show an order that depends on chance as well as the whole does.
+            shortened = study.repeat(baseline, reads_excerpts=True, version=baseline.versions[0])
+            baseline = shortened if shortened.versions else baseline
         study.repeat(baseline, reversed_order=True)

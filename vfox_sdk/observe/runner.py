@@ -1,10 +1,11 @@
-"""Make one call at a time, each in a fresh, confined VM, within the time that there is."""
+"""Make calls, each in a fresh, confined VM, within the time that there is."""
 
 import os
-from collections.abc import Mapping
-from itertools import count
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..model.errors import DeadlineError, LimitError, LuaError, PluginError, UnmatchedError
 from ..model.secrets import Secrets
@@ -14,24 +15,23 @@ from ..system.folders import remove_tree
 from .contexts import prepare_context
 from .record import Call, Place
 from .sources import Sources
-from .surroundings import TRACING, Surroundings
+from .surroundings import Surroundings
 from .trial import SPACED_FOLDER, Trial
 from .upstream import Upstream
 
 # One call may take this share of the time, but no less than a second, since a busy machine is no fault of a hook.
 _SHARE_OF_ONE_CALL = 1 / 8
 _SHORTEST_CALL_SECONDS = 1.0
+# Calls that take this long are worth a worker on each core.
+_SLOW_CALL_SECONDS = 0.08
+_MOST_WORKERS = 6
+
+# The fields of a `Call` that say how it went. Unlike a whole call, they can be sent from a worker.
+_Outcome = dict[str, Any]
 
 
 class Unfinished(Exception):
     """A stage can't make its calls. The message says why, in words that follow "since"."""
-
-
-class Loaded(NamedTuple):
-    """What a plugin that has only loaded shows of itself."""
-
-    definitions: Mapping[str, Place] = {}
-    global_names: frozenset[str] = frozenset()
 
 
 class TrialRunner:
@@ -44,99 +44,107 @@ class TrialRunner:
         self.secrets = Secrets()
         self.secrets.learn_named(env)
         self._env, self._scratch, self._timeout = env, scratch, timeout
-        self._folder_numbers = count()
+        self._call_seconds = max(timeout * _SHARE_OF_ONE_CALL, _SHORTEST_CALL_SECONDS)
         self._started = monotonic()
         # The hooks that ran past their deadline, by host. Another call would only use up the time.
         self._endless: set[tuple[str, str]] = set()
 
-    def load(self, trial: Trial) -> tuple[Call, Loaded]:
-        """Only load the plugin."""
-        loaded = [Loaded()]
-        return self._run(trial, None, loaded), loaded[-1]
-
     def run(self, trial: Trial, baseline: Call | None = None) -> Call:
         """Make the call. `baseline` is the healthy call that it repeats."""
-        return self._run(trial, baseline, [])
+        return self._as_call(trial, baseline, self._attempt(trial, baseline))
 
-    def _run(self, trial: Trial, baseline: Call | None, loaded: list[Loaded]) -> Call:
+    def run_all(self, trials: Sequence[Trial]) -> Iterator[Call]:
+        """Make the calls, and give them in order. If the first is slow, the others run on every core."""
+        started = self._seconds_used()
+        yield from map(self.run, trials[:1])
+        is_slow = self._seconds_used() - started > _SLOW_CALL_SECONDS
+        yield from self._run_in_workers(trials[1:]) if is_slow else map(self.run, trials[1:])
+
+    def _run_in_workers(self, trials: Sequence[Trial]) -> Iterator[Call]:
+        from ..system.workers import map_in_order
+
+        def here(index: int) -> _Outcome:
+            return self._attempt(trials[index], None)
+
+        def in_worker(index: int) -> _Outcome:
+            # A new request makes it raise, and then this process makes the call in its turn.
+            self.upstream.is_closed = True
+            return here(index)
+
+        jobs = min(os.cpu_count() or 1, _MOST_WORKERS)
+        with closing(map_in_order(here, range(len(trials)), jobs, in_worker)) as outcomes:
+            for trial, outcome in zip(trials, outcomes, strict=True):
+                yield self._as_call(trial, None, outcome)
+
+    def _seconds_used(self) -> float:
+        return monotonic() - self._started - self.upstream.waited
+
+    def _attempt(self, trial: Trial, baseline: Call | None) -> _Outcome:
+        out_of_time = Unfinished(f"the timeout of {self._timeout:g}s ran out")
+        seconds = min(self._call_seconds, self._timeout - self._seconds_used())
+        if seconds <= 0:
+            raise out_of_time
         if (trial.host.name, trial.hook) in self._endless:
             raise Unfinished(f"{trial.hook} does not end in time")
-        allowed = max(self._timeout * _SHARE_OF_ONE_CALL, _SHORTEST_CALL_SECONDS)
-        seconds = min(allowed, self._time_left())
 
-        folder = os.path.join(self._scratch, str(next(self._folder_numbers)))
+        folder = tempfile.mkdtemp(dir=self._scratch)
         root = os.path.join(folder, SPACED_FOLDER)
         try:
             around = Surroundings(trial, baseline, root, self.sources, self.upstream, self._env)
-            outcome = self._call(trial, around, root, seconds, loaded)
+            outcome = self._call(trial, around, root, seconds)
         finally:
             remove_tree(folder)
+        if isinstance(outcome.get("error"), DeadlineError) and seconds < self._call_seconds:
+            raise out_of_time
+        return outcome | {
+            "root": root,
+            "exchanges": tuple(around.exchanges),
+            "commands": tuple(around.commands),
+            "variables_read": dict(around.system.variables_read),
+            "guess": around.guess,
+            "has_read_excerpt": around.has_read_excerpt,
+        }
 
-        if isinstance(outcome.get("error"), DeadlineError):
-            if seconds < allowed:
-                raise self._out_of_time()
-            if not baseline:
-                self._endless.add((trial.host.name, trial.hook))
-        self._learn_secrets(around)
-        return Call(
-            **trial.as_fields(),
-            **outcome,
-            baseline=baseline,
-            root=root,
-            exchanges=tuple(around.exchanges),
-            commands=tuple(around.commands),
-            variables_read=dict(around.system.variables_read),
-            guess=around.guess,
-        )
-
-    def _time_left(self) -> float:
-        seconds = self._timeout - (monotonic() - self._started - self.upstream.waited)
-        if seconds <= 0:
-            raise self._out_of_time()
-        return seconds
-
-    def _out_of_time(self) -> Unfinished:
-        return Unfinished(f"the timeout of {self._timeout:g}s ran out")
-
-    def _call(
-        self, trial: Trial, around: Surroundings, root: str, seconds: float, loaded: list[Loaded]
-    ) -> dict[str, Any]:
-        """The fields of a `Call` that say how it went."""
-        outcome: dict[str, Any] = {}
+    def _call(self, trial: Trial, around: Surroundings, root: str, seconds: float) -> _Outcome:
+        outcome: _Outcome = {}
+        directory = self.sources.directory
         try:
-            with HookCaller(
-                self.sources.directory, trial.host, around.system, trial.platform, seconds, around.enter
-            ) as plugin:
+            with HookCaller(directory, trial.host, around.system, trial.platform, seconds, around.enter) as plugin:
                 around.is_loading = False
-                assert around.vm
                 if not trial.hook:
-                    loaded.append(_describe(plugin, trial, around))
-                    return {"result": plugin.metadata, "result_keys": around.vm.call(TRACING, "metadata_keys")[0]}
-
+                    return _describe_plugin(plugin, trial, around)
                 outcome["definition"] = around.place(*plugin.definition(trial.hook) or (None, None))
                 offered = prepare_context(trial, plugin.metadata.name, root)
                 outcome["context"] = lua_converter().unstructure(make_context(trial.host.hooks[trial.hook], **offered))
                 if trial.after_pre_install:
                     plugin.call_with("PreInstall", version=trial.version)
                 outcome["result"] = plugin.call_with(trial.hook, **offered)
-                outcome["result_keys"] = around.vm.call(TRACING, "result_keys")[0]
+                outcome["result_keys"] = around.ask_vm("result_keys")
         except (PluginError, DeadlineError, LimitError, UnmatchedError) as error:
             outcome["error"] = error.with_traceback(None)
             if isinstance(error, LuaError):
                 outcome["error_place"] = around.place(error.file, error.line)
         return outcome
 
-    def _learn_secrets(self, around: Surroundings) -> None:
-        self.secrets.learn_named(around.system.variables_read)
-        for exchange in around.exchanges:
+    def _as_call(self, trial: Trial, baseline: Call | None, outcome: _Outcome) -> Call:
+        call = Call(**trial.as_fields(), **outcome, baseline=baseline)
+        if isinstance(call.error, DeadlineError) and not baseline:
+            self._endless.add((trial.host.name, trial.hook))
+        self.secrets.learn_named(call.variables_read)
+        for exchange in call.exchanges:
             self.secrets.learn_named(exchange.request.headers)
             self.secrets.learn_url(exchange.request.url)
+        return call
 
 
-def _describe(plugin: HookCaller, trial: Trial, around: Surroundings) -> Loaded:
-    assert around.vm
+def _describe_plugin(plugin: HookCaller, trial: Trial, around: Surroundings) -> _Outcome:
+    """What a plugin that has only loaded shows of itself."""
     found = {name: definition for name in trial.host.hooks if (definition := plugin.definition(name))}
     # A hook may be made by `load`, and then has no file of its own.
     fallback = Place(trial.host.layout(plugin.path).entry_files[0], 1)
-    definitions = {name: around.place(*definition) or fallback for name, definition in found.items()}
-    return Loaded(definitions, frozenset(around.vm.call(TRACING, "global_names")[0]))
+    return {
+        "result": plugin.metadata,
+        "result_keys": around.ask_vm("metadata_keys"),
+        "definitions": {name: around.place(*definition) or fallback for name, definition in found.items()},
+        "global_names": frozenset(around.ask_vm("global_names")),
+    }

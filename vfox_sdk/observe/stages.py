@@ -25,7 +25,7 @@ from ..model.platform import COMMON_PLATFORMS, Platform
 from . import installs, lifecycle, probes, repeats
 from .platforms import named_platforms
 from .record import Call, HostRecord
-from .runner import Loaded, TrialRunner, Unfinished
+from .runner import TrialRunner, Unfinished
 from .study import Plan, Study
 from .trial import STAGES, Stage, Trial
 
@@ -65,21 +65,19 @@ def observe_host(host: Host, runner: TrialRunner, plan: Plan) -> HostRecord:
     stages = with_foundations(plan.stages)
     unfinished: dict[Stage, str] = {}
     try:
-        loading, loaded = _load(host, runner, platforms)
+        loading = _load(host, runner, platforms)
         if loading.error:
             unfinished = dict.fromkeys(stages[1:], NOT_LOADING)
     except Unfinished as reason:
-        loading, loaded = Call(host=host, stage="loading", platform=platforms[0]), Loaded()
+        loading = Call(host=host, stage="loading", platform=platforms[0])
         unfinished = dict.fromkeys(stages, str(reason))
 
-    kinds = {host.hooks[name].kind for name in loaded.definitions}
+    kinds = {host.hooks[name].kind for name in loading.definitions}
     record = HostRecord(
         host=host,
         kind="backend" if "backend" in kinds else "env" if kinds == {"env"} else "tool",
         platforms=platforms,
         loading=loading,
-        definitions=loaded.definitions,
-        global_names=loaded.global_names,
         calls=(loading,),
     )
     study = Study(record, runner, plan)
@@ -92,12 +90,12 @@ def observe_host(host: Host, runner: TrialRunner, plan: Plan) -> HostRecord:
     return evolve(study.record, unfinished=unfinished)
 
 
-def _load(host: Host, runner: TrialRunner, platforms: tuple[Platform, ...]) -> tuple[Call, Loaded]:
+def _load(host: Host, runner: TrialRunner, platforms: tuple[Platform, ...]) -> Call:
     """Load on the first platform that the plugin does not refuse while it loads."""
     attempts = []
     for platform in platforms:
-        call, loaded = runner.load(Trial(host=host, stage="loading", platform=platform))
+        call = runner.run(Trial(host=host, stage="loading", platform=platform))
         if not call.is_refusal:
-            return call, loaded
-        attempts.append((call, loaded))
+            return call
+        attempts.append(call)
     return attempts[0]

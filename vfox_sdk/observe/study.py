@@ -1,5 +1,6 @@
 """The record of one host while it is being made."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from attrs import evolve
@@ -18,6 +19,7 @@ class Plan(NamedTuple):
     tools: tuple[str, ...]
     sample_size: int
     is_offline: bool
+    allows_excerpts: bool
 
 
 class Study:
@@ -35,6 +37,11 @@ class Study:
     def run(self, trial: Trial) -> Call:
         """Make a call, and keep it."""
         return self.keep(self.runner.run(trial))
+
+    def run_all(self, trials: Sequence[Trial]) -> None:
+        """Make calls that do not depend on each other, and keep them."""
+        for call in self.runner.run_all(trials):
+            self.keep(call)
 
     def repeat(self, baseline: Call, **conditions: Any) -> Call:
         """Make a healthy call again under other conditions, and keep it."""

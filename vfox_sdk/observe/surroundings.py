@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Mapping
+from typing import Any
 
 from ..lua.vm import Vm
 from ..model.errors import TransportError, UnmatchedError
@@ -23,7 +24,7 @@ from .sources import SourceFile, Sources
 from .trial import LISTING_HOOKS, Trial
 from .upstream import Upstream
 
-TRACING = "observe/tracing"
+_TRACING = "observe/tracing"
 
 _STACK_DEPTH = 6
 _MAKES_FOLDER = re.compile(r"(?i)\b(mkdir|md|New-Item)\b")
@@ -50,7 +51,8 @@ class Surroundings:
         self.exchanges: list[Exchange] = []
         self.commands: list[CommandRun] = []
         self.is_loading = True
-        self.vm: Vm | None = None
+        self.has_read_excerpt = False
+        self._vm: Vm | None = None
         self._files = TrialFiles(root, self._note_missing_file, root if trial.assume_files_exist else None)
         self.system = System(
             http=self._exchange, commands=self._run, env=self._environment(env), files=self._files, output=discard
@@ -65,10 +67,15 @@ class Surroundings:
 
     def enter(self, vm: Vm) -> None:
         """Take up a new VM, before the plugin loads into it."""
-        self.vm = vm
-        vm.call(TRACING, "pose_as", self._trial.platform.os)
+        self._vm = vm
+        vm.call(_TRACING, "pose_as", self._trial.platform.os)
         if self._trial.reversed_order:
             vm.call(self._trial.host.reverse_order, "reverse_order")
+
+    def ask_vm(self, function: str) -> Any:
+        """The result of a function of `tracing.lua`."""
+        assert self._vm
+        return self._vm.call(_TRACING, function)[0]
 
     def place(self, file: str | None, line: int | None) -> Place | None:
         """A place in one of the plugin's files, if that is what these are."""
@@ -83,7 +90,7 @@ class Surroundings:
         return env | dict([self._trial.mirror] if self._trial.mirror else [])
 
     def _stack(self) -> tuple[Place, ...]:
-        frames = self.vm.places(_STACK_DEPTH) if self.vm else []
+        frames = self._vm.places(_STACK_DEPTH) if self._vm else []
         return tuple(filter(None, (self.place(*frame) for frame in frames)))
 
     def _note_guess(self, guess: str) -> None:
@@ -166,4 +173,9 @@ class Surroundings:
         key = (request.method, request.url)
         self._asks[key] += 1
         with self.system.deadline.paused():
-            return self._upstream.ask(request, self._asks[key] - 1)
+            response = self._upstream.ask(request, self._asks[key] - 1)
+        if not self._trial.reads_excerpts:
+            return response
+        excerpt = self._upstream.excerpts.of(response, self._trial.version)
+        self.has_read_excerpt = self.has_read_excerpt or excerpt is not response
+        return excerpt

@@ -77,6 +77,8 @@ class Trial:
     reversed_order: bool = False
     # Whether PreInstall runs in the VM first, as it does in a real install.
     after_pre_install: bool = False
+    # Whether a very long JSON list is cut down to the entries that name the version.
+    reads_excerpts: bool = False
 
     def as_fields(self) -> Mapping[str, Any]:
         """The fields of a plain `Trial`."""

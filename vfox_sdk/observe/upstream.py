@@ -7,6 +7,7 @@ from attrs import evolve
 from ..lua.supervisor import OnCallersThread
 from ..model.errors import TransportError, UnmatchedError
 from ..system.http import FinalRefusal, Refusal, Request, Response, Transport, cause_of, from_the_start
+from .excerpts import Excerpts
 
 _REQUEST_SECONDS = 30.0
 _WORTH_ANOTHER_TRY = (408, 429)
@@ -25,6 +26,9 @@ class Upstream:
         self._answers: dict[tuple[str, str], list[_Answer]] = {}
         # The seconds spent waiting for it, which no deadline counts.
         self.waited = 0.0
+        self.excerpts = Excerpts()
+        # In a worker, only the answers that have come already can be given.
+        self.is_closed = False
 
     def ask(self, request: Request, earlier_asks: int = 0) -> Response:
         """The answer to a request that the same call has made `earlier_asks` times before."""
@@ -47,6 +51,8 @@ class Upstream:
         return self._answers.get(("GET", request.url)) or self._answers.setdefault((request.method, request.url), [])
 
     def _fetch(self, request: Request) -> _Answer:
+        if self.is_closed:
+            raise LookupError(request)
         started = monotonic()
         try:
             response = self._http(evolve(request, timeout=_REQUEST_SECONDS))

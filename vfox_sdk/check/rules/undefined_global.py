@@ -52,7 +52,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     program = evidence.program
     if not evidence.record.metadata or _may_define_any_global(program):
         return
-    defined = {*evidence.record.global_names, *_assigned_globals(program)}
+    defined = {*evidence.record.loading.global_names, *_assigned_globals(program)}
     local_names = {code.text for code in program.find("declared")}
     for file in program.files:
         reads = [read for read in (Code(file, node) for node in file.scopes.global_reads) if read.text not in defined]

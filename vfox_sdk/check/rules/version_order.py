@@ -60,7 +60,8 @@ def find(evidence: Evidence) -> Iterator[Problem]:
             fix = _BACKEND_FIX if calls[0].tool else None
             yield from (problem._replace(source=call, fix=fix) for call in calls)
     for call in evidence.calls("reordered"):
-        yield from _changes_by_chance(call)
+        if call.reversed_order:
+            yield from _changes_by_chance(call)
 
 
 def _problems(call: Call) -> Iterator[Problem]:
