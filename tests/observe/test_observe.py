@@ -1,5 +1,6 @@
 """The record that `check` and `snapshot` read."""
 
+import json
 from collections import Counter
 
 import pytest
@@ -119,3 +120,54 @@ def test_running_out_of_time_is_recorded(observed):
         "loading": "the timeout of 1e-06s ran out",
         "listing": "the timeout of 1e-06s ran out",
     }
+
+
+def test_the_distribution_is_the_same_on_every_machine(observed):
+    code = 'local f = io.open("/etc/os-release") error(f and f:read("*l") or "none")'
+    found = observed(available("if true then " + code + " end"), platforms=[LINUX, WINDOWS], stages=["listing"])
+    assert [call.problem for call in found.calls_in("listing")] == ['NAME="Ubuntu"', "none"]
+
+
+def test_options_reach_the_hooks_that_take_them(tmp_path):
+    env_hook = "function PLUGIN:MiseEnv(ctx) return { { key = 'A', value = ctx.options.a } } end"
+    folder = write_tree(tmp_path, {"metadata.lua": SOUND["metadata.lua"], "hooks/mise_env.lua": env_hook})
+    (found,) = observe(folder, [find_host("mise")], platforms=[LINUX], options={"a": "b"}).records
+    assert [variable.value for variable in found.calls_in("lifecycle")[0].result] == ["b"]
+
+
+def long_index():
+    entries = [{"name": f"1.{minor}.0", "about": "x" * 900} for minor in range(400, 0, -1)]
+    return Router({"https://a.test/long": json.dumps({"page": {"releases": entries}})})
+
+
+RELEASES = 'local releases = require("json").decode(up.get("/long").body).page.releases '
+LONG_LISTING = hook(
+    "Available",
+    RELEASES + "local names = {} for i, r in ipairs(releases) do names[i] = r.name end return up.rows(names)",
+)
+
+
+def test_each_system_reads_a_long_list_whole_once_and_excerpts_otherwise(observed):
+    changes = LONG_LISTING | package("note = #releases", RELEASES)
+    found = observed(changes, http=long_index(), platforms=[LINUX, WINDOWS], stages=["install"], allow_excerpts=True)
+    lengths = [int(call.result.note) for call in found.calls_in("install")]
+    assert max(lengths[:-2]) <= 21
+    assert lengths[-2:] == [400, 400]
+
+
+def test_a_call_that_an_excerpt_upsets_is_made_on_the_whole_list(observed):
+    changes = LONG_LISTING | package(before=RELEASES + "assert(#releases == 400)")
+    found = observed(changes, http=long_index(), stages=["install"], allow_excerpts=True)
+    assert [call.error for call in found.calls_in("install")] == [None] * 6
+
+
+def test_slow_calls_give_the_same_record_from_workers(observed):
+    slow = 'local t = os.clock() while os.clock() - t < 0.1 do end up.get("/" .. (RUNTIME.osType == "windows" and "sum" or "page"))'
+    platforms = [LINUX, Platform("darwin", "arm64"), Platform("linux", "arm64"), WINDOWS]
+    found = observed(
+        available(slow + ' assert(RUNTIME.osType ~= "darwin", "no Mac")'), platforms=platforms, stages=["listing"]
+    )
+    calls = found.calls_in("listing")
+    assert [call.exchanges[0].request.url.rpartition("/")[2] for call in calls] == ["page", "page", "page", "sum"]
+    assert [call.problem for call in calls] == ["", "no Mac", "", ""]
+    assert calls[1].error_kind == "raised"

@@ -16,9 +16,11 @@ _HOOKS_WITHOUT_FOLDERS = ("Available", "PreInstall", "BackendListVersions", "Bac
 
 def prepare_context(trial: Trial, plugin_name: str, root: str) -> dict[str, Any]:
     """Make the folders under `root`, and give every field that the hook's context may have on some host."""
-    offered: dict[str, Any] = {"version": trial.version, "tool": trial.tool, "query": trial.tool}
+    offered: dict[str, Any] = {"tool": trial.tool, "query": trial.tool, "options": trial.options}
+    if trial.version:
+        offered["version"] = trial.version
     if trial.hook in _HOOKS_WITHOUT_FOLDERS:
-        return offered if trial.version else {"tool": trial.tool}
+        return offered
 
     project, downloads = os.path.join(root, "project"), os.path.join(root, "downloads")
     os.mkdir(project)

@@ -1,28 +1,38 @@
 """The files that a trial sees: the real ones, confined, less the download that was never made."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 
+from ..model.platform import Platform
 from ..system.confinement import ConfinedFiles
 from ..system.files import is_inside
+from .known_commands import OS_RELEASE
+
+_ABOUT_THE_DISTRIBUTION = re.compile(r"/(etc|usr/lib)/([\w-]+-release|debian_version)|/lib/ld-musl-[\w.]+")
 
 
 class TrialFiles(ConfinedFiles):
     """Calls `on_missing` with each path that the plugin wants and that is not there.
 
-    With `assumed_folder`, every file under that folder seems to exist, and so does the folder of every file written.
+    With `assumes_files`, every file under `root` seems to exist, and so does the folder of every file written. The
+    files that tell Linux distributions apart are those of Ubuntu, whatever this machine is.
     """
 
-    def __init__(self, root: str, on_missing: Callable[[str], object], assumed_folder: str | None) -> None:
+    def __init__(
+        self, root: str, on_missing: Callable[[str], object], platform: Platform, *, assumes_files: bool
+    ) -> None:
         super().__init__(root)
         self._on_missing = on_missing
-        self._assumed_folder = assumed_folder
+        self._trial_root, self._platform, self._assumes_files = root, platform, assumes_files
         # Set once a command would have made a folder: any that a write lacks is then taken to be that one.
         self.makes_folders = False
         self._stand_in = os.path.join(root, "stand-in")
 
     def for_reading(self, path: str) -> str:
+        if _ABOUT_THE_DISTRIBUTION.fullmatch(path):
+            return self._distribution_file(path)
         real = super().for_reading(path)
         if os.path.exists(real):
             return real
@@ -37,7 +47,7 @@ class TrialFiles(ConfinedFiles):
         if not os.path.isdir(folder := os.path.dirname(real)):
             if not self.makes_folders:
                 self._on_missing(path)
-            if self._assumed_folder or self.makes_folders:
+            if self._assumes_files or self.makes_folders:
                 with suppress(OSError):
                     os.makedirs(folder)
         return real
@@ -59,6 +69,13 @@ class TrialFiles(ConfinedFiles):
         self._expect(path)
         super().remove(path)
 
+    def _distribution_file(self, path: str) -> str:
+        stand_in = os.path.join(self._trial_root, os.path.basename(path))
+        if path.endswith("/os-release") and self._platform.os == "linux":
+            with open(stand_in, "wb") as file:
+                file.write(OS_RELEASE.encode() + b"\n")
+        return stand_in
+
     def _expect(self, path: str) -> None:
         """Note that an entry is missing, and make it if it is assumed to exist."""
         if self.for_reading(path) == self._stand_in:
@@ -68,4 +85,4 @@ class TrialFiles(ConfinedFiles):
     def _is_assumed(self, real: str) -> bool:
         # A plugin that takes itself to be on Windows may write backslashes.
         path = os.path.abspath(real.replace("\\", os.sep))
-        return self._assumed_folder is not None and is_inside(path, self._assumed_folder)
+        return self._assumes_files and is_inside(path, self._trial_root)

@@ -6,12 +6,12 @@ from ..model.platform import Platform
 from ..system.commands import CommandResult
 
 _MACHINES = {"amd64": "x86_64", "arm64": "aarch64", "386": "i686", "arm": "armv7l"}
-_OS_RELEASE = 'NAME="Ubuntu"\nID=ubuntu\nID_LIKE=debian\nVERSION_ID="24.04"\nVERSION_CODENAME=noble'
+OS_RELEASE = 'NAME="Ubuntu"\nID=ubuntu\nID_LIKE=debian\nVERSION_ID="24.04"\nVERSION_CODENAME=noble'
 _FACTS = {
     "linux": {
         "ldd --version": "ldd (GNU libc) 2.39",
         "getconf GNU_LIBC_VERSION": "glibc 2.39",
-        "cat /etc/os-release": _OS_RELEASE,
+        "cat /etc/os-release": OS_RELEASE,
     },
     "darwin": {"sw_vers -productVersion": "15.0"},
 }

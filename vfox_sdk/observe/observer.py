@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
+from typing import Any
 
 from ..hosts import Host
 from ..model.platform import Platform
@@ -32,6 +33,7 @@ def observe(
     env: Mapping[str, str] | None = None,
     platforms: Sequence[Platform] = (),
     tools: Sequence[str] = (),
+    options: Mapping[str, Any] | None = None,
     stages: Iterable[Stage] = _ALL_BUT_PROBES,
     sample_size: int = 6,
     timeout: float = 40.0,
@@ -41,17 +43,19 @@ def observe(
 
     Left out, `http` is the network; `offline` refuses every request. The plugin sees only the variables in `env`, and a
     temporary home. With no `platforms`, the common six are tried, and any other that the source names. `tools` are what
-    to ask a backend for. The `stages` bring along those that they build on. `sample_size` versions are installed.
-    `timeout` is in seconds, for all the calls together, less the wait for the upstream.
+    to ask a backend for, and `options` go into each context that has them. The `stages` bring along those that they
+    build on. `sample_size` versions are installed. `timeout` is in seconds, for all the calls together, less the wait
+    for the upstream.
 
-    With `allow_excerpts`, an install hook reads a very long JSON list whole only once on each platform, and wherever an
-    excerpt gives it anything but the expected outcome.
+    With `allow_excerpts`, an install hook reads a very long JSON list whole only once for each system and processor,
+    and wherever an excerpt gives it anything but the expected outcome.
     """
     sources = Sources(plugin_directory(path))
     plan = Plan(
         stages=frozenset(stages),
         declared_platforms=tuple(platforms),
         tools=tuple(tools),
+        options=options or {},
         sample_size=max(sample_size, 1),
         is_offline=offline,
         allows_excerpts=allow_excerpts,

@@ -117,7 +117,7 @@ class TrialRunner:
                 offered = prepare_context(trial, plugin.metadata.name, root)
                 outcome["context"] = lua_converter().unstructure(make_context(trial.host.hooks[trial.hook], **offered))
                 if trial.after_pre_install:
-                    plugin.call_with("PreInstall", version=trial.version)
+                    plugin.call_with("PreInstall", version=trial.version, options=trial.options)
                 outcome["result"] = plugin.call_with(trial.hook, **offered)
                 outcome["result_keys"] = around.ask_vm("result_keys")
         except (PluginError, DeadlineError, LimitError, UnmatchedError) as error:

@@ -1,6 +1,6 @@
 """The record of one host while it is being made."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from attrs import evolve
@@ -17,6 +17,7 @@ class Plan(NamedTuple):
     stages: frozenset[Stage]
     declared_platforms: tuple[Platform, ...]
     tools: tuple[str, ...]
+    options: Mapping[str, Any]
     sample_size: int
     is_offline: bool
     allows_excerpts: bool
@@ -32,7 +33,9 @@ class Study:
 
     def trial(self, hook: str, platform: Platform, **details: Any) -> Trial:
         """A trial of the current stage."""
-        return Trial(host=self.host, stage=self.stage, hook=hook, platform=platform, **details)
+        return Trial(
+            host=self.host, stage=self.stage, hook=hook, platform=platform, options=self.plan.options, **details
+        )
 
     def run(self, trial: Trial) -> Call:
         """Make a call, and keep it."""

@@ -53,7 +53,7 @@ class Surroundings:
         self.is_loading = True
         self.has_read_excerpt = False
         self._vm: Vm | None = None
-        self._files = TrialFiles(root, self._note_missing_file, root if trial.assume_files_exist else None)
+        self._files = TrialFiles(root, self._note_missing_file, trial.platform, assumes_files=trial.assume_files_exist)
         self.system = System(
             http=self._exchange, commands=self._run, env=self._environment(env), files=self._files, output=discard
         )

@@ -60,6 +60,7 @@ class Trial:
     # What the context is made from. A hook takes what it needs.
     version: str = ""
     tool: str = ""
+    options: Mapping[str, Any] = field(factory=dict)
     package: Package | None = None
     installed_versions: tuple[str, ...] = ()
     legacy_file: LegacyFile | None = None
