@@ -17,6 +17,7 @@
 --   locate, must_stop, settle     the pieces of a protected call for authors
 --   watch(thread)                 makes a coroutine keep the deadline
 --   counters(key, size)           the counts of a file's probes
+--   raw_text(value)               C Lua's `tostring`, whatever the value's metatable says
 --   lasting                       a table that later VMs may inherit, for constants that authors never see
 --   OURS                          the source name of our own code
 -- The host's language part adds:
@@ -181,6 +182,17 @@ local describe = rt.describe
 
 function rt.try(f, ...)
     return settle(xpcall(f, describe, ...))
+end
+
+function rt.raw_text(value)
+    local meta = debug.getmetatable(value)
+    if not meta then
+        return tostring(value)
+    end
+    debug.setmetatable(value, nil)
+    local text = tostring(value)
+    debug.setmetatable(value, meta)
+    return text
 end
 
 local counts = {}

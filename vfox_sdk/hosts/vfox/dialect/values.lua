@@ -1,6 +1,6 @@
 -- How gopher-lua names a value's type, and writes a value as text.
 local rt, python = ...
-local type, tostring, raw_metatable, format = type, tostring, debug.getmetatable, string.format
+local type, raw_metatable, format = type, debug.getmetatable, string.format
 local opaque = rt.opaque
 
 function rt.type_of(...)
@@ -26,17 +26,6 @@ local function number_text(number)
 end
 rt.number_text = number_text
 
---- C Lua's text for a value, whatever its metatable says.
-local function raw_text(value, meta)
-    if not meta then
-        return tostring(value)
-    end
-    debug.setmetatable(value, nil)
-    local text = tostring(value)
-    debug.setmetatable(value, meta)
-    return text
-end
-
 function rt.plain_text(value)
     local kind = type(value)
     if kind == "string" then
@@ -48,8 +37,7 @@ function rt.plain_text(value)
     elseif kind == "nil" then
         return "nil"
     end
-    local meta = raw_metatable(value)
     -- C writes an address as 0x1f2e on POSIX and as 00001F2E on Windows. Go has the first form everywhere.
-    local digits = string.match(raw_text(value, meta), ": 0*[xX]?(%x+)$")
-    return (opaque[meta] and "userdata" or kind) .. ": 0x" .. string.lower(digits)
+    local digits = string.match(rt.raw_text(value), ": 0*[xX]?(%x+)$")
+    return (opaque[raw_metatable(value)] and "userdata" or kind) .. ": 0x" .. string.lower(digits)
 end

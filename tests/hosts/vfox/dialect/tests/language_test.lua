@@ -131,3 +131,8 @@ fails("level out of range", debug.getlocal, 99, 1)
 assert(debug.traceback("words"):find("^words\nstack traceback:\n.*language_test.lua:%d+"))
 debug.setfenv(closure, environment)
 assert(debug.getfenv(closure) == environment)
+
+-- An address has Go's form on every system.
+assert(tostring({}):find("^table: 0x[1-9a-f][0-9a-f]*$"))
+assert(tostring(print):find("^function: 0x[1-9a-f][0-9a-f]*$"))
+assert(tostring(newproxy(false)):find("^userdata: 0x[1-9a-f][0-9a-f]*$"))
