@@ -1,5 +1,6 @@
 -- Makes calls as the written test will, and reports each outcome as JSON, in the place of a case's name.
 local snapshot = ...
+local text = snapshot.import("text")
 local report = package.loaded["vfox-sdk.reporter"]
 
 local function escape(character)
@@ -29,12 +30,12 @@ local function encode(value)
         for index, item in ipairs(value) do
             items[index] = encode(item)
         end
-        return "[" .. table.concat(items, ",") .. "]"
+        return "[" .. text.join(items, ",") .. "]"
     end
     for key, item in pairs(value) do
         table.insert(items, encode(tostring(key)) .. ":" .. encode(item))
     end
-    return "{" .. table.concat(items, ",") .. "}"
+    return "{" .. text.join(items, ",") .. "}"
 end
 
 return function(...)

@@ -1,10 +1,23 @@
 -- Makes one call, and gives its outcome in a form that is the same on every machine.
 local import = ...
-local contexts, loading, text, world = import("contexts"), import("loading"), import("text"), import("world")
+local contexts, loading, streams = import("contexts"), import("loading"), import("streams")
+local text, world = import("text"), import("world")
 
 local calls = {}
 
-local CRASH_PATTERNS = { "attempt to %a+ .*value", "attempt to %a+ a non", "bad argument #", "cannot perform %a+ oper" }
+-- How either host's Lua words a crash.
+local CRASH_PATTERNS = {
+    "attempt to %a+ an? %S+ value",
+    "attempt to %a+ a non%-%a+ object",
+    "attempt to [%a ]+ '.*' %(a %a+ value%)",
+    "attempt to compare ",
+    "attempt to yield ",
+    "bad argument #%d",
+    "cannot perform %a+ operation",
+    "function not found",
+}
+-- Of a longer file that the plugin writes, only the size is expected.
+local LONGEST_CONTENT = 2000
 
 local function is_blank(key, value)
     local is_default = value == false and key ~= "satisfied"
@@ -50,6 +63,32 @@ local function is_crash(message)
     return false
 end
 
+--- Each command as its line, or as a table if there is more to say. Nil if there was none.
+local function commands()
+    local found = plain(world.commands)
+    for index, command in ipairs(found) do
+        found[index] = #text.sorted_keys(command) == 1 and command[1] or command
+    end
+    return #found > 0 and found or nil
+end
+
+local function effects()
+    local found = {}
+    for index, effect in ipairs(world.effects) do
+        if type(effect) == "table" then
+            local content = world.name_folders(streams.content(effect.stream))
+            effect = { write = effect.write }
+            if #content > LONGEST_CONTENT then
+                effect.size = #content
+            else
+                effect.content = content
+            end
+        end
+        found[index] = plain(effect)
+    end
+    return #found > 0 and found or nil
+end
+
 --- Calls `hook` of a fresh plugin. The outcome has a `result`, an `error` or a `crash`, and `commands` and `effects`.
 function calls.make(plugin, hook, given, platform, replies)
     world.begin(given, platform, replies)
@@ -69,11 +108,7 @@ function calls.make(plugin, hook, given, platform, replies)
         outcome[is_crash(words) and "crash" or "error"] = words
     end
     outcome.result = plain(outcome.result)
-    for index, command in ipairs(plain(world.commands)) do
-        outcome.commands = outcome.commands or {}
-        outcome.commands[index] = #text.sorted_keys(command) == 1 and command[1] or command
-    end
-    outcome.effects = #world.effects > 0 and plain(world.effects) or nil
+    outcome.commands, outcome.effects = commands(), effects()
     return outcome
 end
 

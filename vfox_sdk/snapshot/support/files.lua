@@ -13,6 +13,10 @@ end
 
 --- Where a path in the plugin's folder really is. Nil for any other path.
 function files.real_path(path)
+    if not world.real_folder then
+        -- The host is loading the plugin for the first time, and has yet to say from where.
+        return not text.starts_with(tidy(path), world.SANDBOX) and path or nil
+    end
     for _, folder in ipairs({ world.PLUGIN_FOLDER, world.real_folder }) do
         if text.starts_with(tidy(path), tidy(folder) .. "/") then
             return world.real_folder .. tidy(path):sub(#tidy(folder) + 1)
@@ -31,7 +35,7 @@ function files.read_real(path)
     return content or ""
 end
 
---- Makes a file, or with `false` removes it.
+--- Makes a file from text or an open stream, or with `false` removes it.
 function files.put(path, content)
     world.contents[tidy(path)] = content
 end
@@ -54,14 +58,16 @@ end
 --- A file's content, "" for a folder, or nil.
 local function content_of(path)
     local content, real_path = world.contents[tidy(path)], files.real_path(path)
-    if content ~= nil then
+    if type(content) == "table" then
+        return streams.content(content)
+    elseif content ~= nil then
         return content or nil
+    elseif path == "/etc/os-release" then
+        return world.os == "linux" and OS_RELEASE or nil
     elseif real_path then
         -- A checkout may have changed the line endings.
         content = files.read_real(real_path)
-        return content and (content:gsub("\r\n", "\n"))
-    elseif path == "/etc/os-release" and world.os == "linux" then
-        return OS_RELEASE
+        return content and text.replace(content, "\r\n", "\n")
     end
     local is_assumed = world.given.files_exist and text.starts_with(tidy(path), world.SANDBOX)
     return (is_assumed or is_folder(path)) and "" or nil
@@ -80,14 +86,10 @@ local function open(path, mode)
         return streams.open(content)
     end
     content = not mode:find("w") and content or ""
-    world.note_effect("write", path)
-    local effects, place = world.effects, #world.effects
-    local function save(new_content)
-        files.put(path, new_content)
-        effects[place] = { write = path, content = new_content }
-    end
-    save(content)
-    local stream = streams.open(content, save)
+    local stream = streams.open(content)
+    -- What it holds is known only when the call has ended.
+    table.insert(world.effects, { write = path, stream = stream })
+    files.put(path, stream)
     stream:seek(mode:find("a") and "end" or "set")
     return stream
 end
@@ -138,7 +140,7 @@ end
 local function glob(wildcard)
     local patterns = { ["*"] = "[^/]*", ["?"] = "[^/]" }
     local pattern = tidy(wildcard):gsub("%p", function(character)
-        return patterns[character] or "%" .. character
+        return patterns[character] or ("%" .. character)
     end)
     return paths_like("^" .. pattern .. "$")
 end
@@ -214,13 +216,12 @@ function files.install()
     function io.tmpfile()
         return streams.open("")
     end
-    function io.input(file)
-        io.stdin = type(file) == "string" and assert(open(file, "r")) or file or io.stdin
-        return io.stdin
-    end
-    function io.output(file)
-        io.stdout = type(file) == "string" and assert(open(file, "w")) or file or io.stdout
-        return io.stdout
+    for name, stream in pairs({ input = { "stdin", "r" }, output = { "stdout", "w" } }) do
+        local field, mode = stream[1], stream[2]
+        io[name] = function(file)
+            io[field] = type(file) == "string" and assert(open(file, mode)) or file or io[field]
+            return io[field]
+        end
     end
     function io.read(...)
         return io.stdin:read(...)

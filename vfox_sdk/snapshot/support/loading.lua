@@ -13,6 +13,8 @@ local HOOK_FILES = {
         mise_path mise_install_satisfied]],
 }
 
+local MISE_ARCHITECTURES = { ["386"] = "x86", ppc64le = "powerpc64", ppc64 = "powerpc64", loong64 = "loongarch64" }
+
 local function copy(source)
     local copied = {}
     for key, value in pairs(source) do
@@ -59,7 +61,7 @@ function loading.load(settings)
     end
 
     local plugin = require("vfox.test").load({ os = world.os, arch = world.arch, http = upstream.answer })
-    world.real_folder = RUNTIME.pluginDirPath
+    world.set_real_folder(RUNTIME.pluginDirPath)
     loading.plugin, loading.runtime, loading.navigator = PLUGIN, RUNTIME, rawget(_G, "VFOX_NAVIGATOR")
     loading.files, loading.search_path = entry_files(), package.path
     return plugin
@@ -69,8 +71,7 @@ local function set_platform()
     local runtime = loading.runtime
     runtime.osType, runtime.archType, runtime.pluginDirPath = world.os, world.arch, world.PLUGIN_FOLDER
     if world.host == "mise" then
-        -- Beyond amd64 and arm64, mise uses Rust's names.
-        runtime.archType = world.arch == "386" and "x86" or world.arch
+        runtime.archType = MISE_ARCHITECTURES[world.arch] or world.arch
         runtime.envType = world.os == "linux" and "gnu" or nil
     end
     _G.RUNTIME, _G.OS_TYPE, _G.ARCH_TYPE = runtime, runtime.osType, runtime.archType

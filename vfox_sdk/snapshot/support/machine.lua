@@ -12,7 +12,7 @@ local START_TIME = 1767225600
 local function run(line, options)
     local reply = world.replies[#world.commands + 1]
     reply = type(reply) == "table" and reply or {}
-    local command = { line, prints = reply.prints, status = reply.status }
+    local command = { tostring(line), prints = reply.prints, status = reply.status }
     if type(options) == "table" then
         command.cwd, command.env = options.cwd, options.env
     end
@@ -68,6 +68,18 @@ local function seconds_of(date)
     return days * 86400 + (date.hour or 12) * 3600 + (date.min or 0) * 60 + (date.sec or 0)
 end
 
+local function random(...)
+    local low, high = ...
+    world.random_state = world.random_state * 48271 % 2147483647
+    local fraction = world.random_state / 2147483647
+    if not low then
+        return fraction
+    elseif not high then
+        low, high = 1, low
+    end
+    return low + math.floor(fraction * (high - low + 1))
+end
+
 local function replace_clock_and_chance()
     -- Time passes with each look at the clock, so that a loop that waits comes to an end.
     function os.clock()
@@ -82,16 +94,7 @@ local function replace_clock_and_chance()
     end
 
     function math.randomseed() end
-    function math.random(low, high)
-        world.random_state = world.random_state * 48271 % 2147483647
-        local fraction = world.random_state / 2147483647
-        if not low then
-            return fraction
-        elseif not high then
-            low, high = 1, low
-        end
-        return low + math.floor(fraction * (high - low + 1))
-    end
+    math.random = random
 end
 
 local function silence()

@@ -14,7 +14,7 @@ local runner, report = package.loaded["vfox-sdk.runner"], package.loaded["vfox-s
 
 local calls, differences = import("calls"), import("differences")
 local text, world = import("text"), import("world")
-local snapshot = { failures = {}, lists = {} }
+local snapshot = { import = import, failures = {}, lists = {} }
 
 local ADVICE = "If the change is intended, run `vfox-sdk plugin snapshot` and review the diff."
 

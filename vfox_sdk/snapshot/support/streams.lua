@@ -1,10 +1,23 @@
 -- Open files and pipes that live in memory.
 local import = ...
-local text = import("text")
+local text, world = import("text"), import("world")
 
 local streams = {}
 local Stream = {}
 Stream.__index = Stream
+
+-- vfox drops a carriage return from a line, and mise keeps it.
+local LINE_ENDING = world.host == "mise" and "\n$" or "\r?\n$"
+
+--- All that a stream holds. Writes are joined only now, so that many small ones stay cheap.
+function streams.content(stream)
+    if #stream.pending > 0 then
+        local written, before = text.join(stream.pending), stream.content
+        stream.content = before:sub(1, stream.position) .. written .. before:sub(stream.position + #written + 1)
+        stream.position, stream.pending = stream.position + #written, {}
+    end
+    return stream.content
+end
 
 local function take(stream, count)
     local taken = stream.content:sub(stream.position + 1, stream.position + count)
@@ -13,7 +26,7 @@ local function take(stream, count)
 end
 
 local function read_one(stream, format)
-    local left = #stream.content - stream.position
+    local left = #streams.content(stream) - stream.position
     local kind = type(format) == "string" and format:gsub("^%*", ""):sub(1, 1)
     if kind == "a" then
         return take(stream, left)
@@ -25,7 +38,7 @@ local function read_one(stream, format)
     elseif kind == "l" then
         local newline = stream.content:find("\n", stream.position + 1, true)
         local line = take(stream, newline and newline - stream.position or left)
-        return (line:gsub(streams.line_ending, ""))
+        return (line:gsub(LINE_ENDING, ""))
     end
     return take(stream, format)
 end
@@ -45,17 +58,13 @@ function Stream:lines()
 end
 
 function Stream:write(...)
-    local written = text.join({ ... })
-    self.content = self.content:sub(1, self.position) .. written .. self.content:sub(self.position + #written + 1)
-    self.position = self.position + #written
-    if self.on_write then
-        self.on_write(self.content)
-    end
+    table.insert(self.pending, table.concat({ ... }))
     return true
 end
 
 function Stream:seek(origin, offset)
-    local origins = { set = 0, cur = self.position, ["end"] = #self.content }
+    local size = #streams.content(self)
+    local origins = { set = 0, cur = self.position, ["end"] = size }
     self.position = origins[origin or "cur"] + (offset or 0)
     return self.position
 end
@@ -70,12 +79,8 @@ end
 
 Stream.setvbuf = Stream.flush
 
---- vfox drops a carriage return from a line, and mise keeps it.
-streams.line_ending = import("world").host == "mise" and "\n$" or "\r?\n$"
-
---- `on_write` gets the whole content after each write.
-function streams.open(content, on_write)
-    return setmetatable({ content = content, position = 0, on_write = on_write, close_result = true }, Stream)
+function streams.open(content)
+    return setmetatable({ content = content, position = 0, pending = {}, close_result = true }, Stream)
 end
 
 return streams

@@ -20,27 +20,27 @@ function text.split(subject, separator)
     end
 end
 
+--- Joins any number of strings. vfox's `table.concat` overflows its stack on a few thousand.
+function text.join(pieces, separator)
+    if #pieces <= 500 then
+        return table.concat(pieces, separator or "")
+    end
+    local groups = {}
+    for first = 1, #pieces, 500 do
+        table.insert(groups, table.concat(pieces, separator or "", first, math.min(first + 499, #pieces)))
+    end
+    return text.join(groups, separator)
+end
+
 function text.replace(subject, old, new)
     if old == "" or not subject:find(old, 1, true) then
         return subject
     end
-    return table.concat(text.split(subject, old), new)
+    return text.join(text.split(subject, old), new)
 end
 
 function text.starts_with(subject, prefix)
     return subject:sub(1, #prefix) == prefix
-end
-
---- Joins any number of strings. vfox's `table.concat` overflows its stack on a few thousand.
-function text.join(pieces)
-    if #pieces <= 500 then
-        return table.concat(pieces)
-    end
-    local groups = {}
-    for first = 1, #pieces, 500 do
-        table.insert(groups, table.concat(pieces, "", first, math.min(first + 499, #pieces)))
-    end
-    return text.join(groups)
 end
 
 --- Whether `actual` is `expected`, in which a mask or a cause matches any text.

@@ -42,12 +42,19 @@ function world.begin(given, platform, replies)
     table.insert(world.folders, { name = "sandbox", path = world.SANDBOX })
 end
 
+--- Notes where the plugin really is, which it can still learn from `package.path`.
+function world.set_real_folder(path)
+    world.real_folder = path
+    world.real_spellings = { text.replace(path, "\\", "/"), text.replace(path, "/", "\\"), path }
+end
+
 --- Puts a name such as `<install>` in the place of each folder.
 function world.name_folders(subject)
-    if world.real_folder then
-        for _, separator in ipairs({ "/", "\\" }) do
-            subject = text.replace(subject, (world.real_folder:gsub("[/\\]", separator)), world.PLUGIN_FOLDER)
-        end
+    if not subject:find("[/\\]") then
+        return subject
+    end
+    for _, spelling in ipairs(world.real_spellings) do
+        subject = text.replace(subject, spelling, world.PLUGIN_FOLDER)
     end
     if not subject:find("sandbox", 1, true) then
         return subject
