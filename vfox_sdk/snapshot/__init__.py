@@ -3,13 +3,16 @@
 | Module | Its job |
 |---|---|
 | `taking` | `snapshot_plugin`: the steps below, in order |
-| `answers` | Observes the plugin against the upstream, and keeps the answers as a recording |
 | `problems` | The outages that stop a snapshot, and the crashes that it only names |
-| `choosing` | Which of the observed calls become cases |
+| `answers` | The upstream's answers as fixtures |
+| `expectations` | From the observed calls to expectations, through the next four |
+| `choosing` | Which calls deserve a case, and what it gives the hook |
 | `trials` | Makes those calls again as the test will, and runs the finished test |
-| `outcomes` | Which outcomes may be expected, and with what masked |
+| `outcomes` | Which outcomes may be expected |
+| `masking` | What must not be stored |
+| `cases` | Merges the expectations of hosts and platforms |
 | `rendering`, `lua_text` | The test's text |
-| `folder` | The snapshot's own files, and how they are replaced |
+| `folder`, `diffs` | The snapshot's own files, how they changed, and how they are replaced |
 | `support/` | The Lua that is copied beside the test, and runs its cases |
 """
 

@@ -1,4 +1,4 @@
-"""Observe a plugin against its upstream, and keep the answers as the fixtures of its test."""
+"""The upstream's answers, as the fixtures of the test."""
 
 import re
 from collections.abc import Iterable
@@ -9,18 +9,20 @@ from attrs import evolve
 from ..observe import Observations
 from ..system.recording.storage import Exchange, Storage
 from .folder import ATTRIBUTES, BODIES, MARK, RECORDING, SIDE_FILES, Contents
+from .masking import Masks
 from .rendering import data_file
 
 # A host acts on these. Any other header is kept only if the plugin names it, since most change with each request.
 _HOSTS_HEADERS = ("location", "content-type", "content-encoding")
 
 
-def fixture_files(staging: Path, observations: Observations) -> Contents:
+def fixture_files(staging: Path, observations: Observations, masks: Masks) -> Contents:
     """Cut the recording in `staging` down to what stays the same between runs, and give it with its side files."""
     storage = Storage(staging / RECORDING)
     named_headers = {*_HOSTS_HEADERS, *_words(observations)}
     # An attempt that was made again is of no interest.
-    last_attempts = {(each.method, each.url, *each.traits): each for each in storage.read()}
+    timeless = (evolve(each, url=masks.without_time(each.url)) for each in storage.read())
+    last_attempts = {(each.method, each.url, *each.traits): each for each in timeless}
     exchanges = [_with_headers(each, named_headers) for each in last_attempts.values()]
     storage.write(exchanges, {})
 
@@ -31,6 +33,15 @@ def fixture_files(staging: Path, observations: Observations) -> Contents:
         files[BODIES] = data_file(bodies)
         files[ATTRIBUTES] = f"# {MARK}.\n{Path(SIDE_FILES).name}/* -text\n".encode()
     return files
+
+
+def answer_alike(one: Path, other: Path) -> bool:
+    """Whether two recordings answer the same requests with the same statuses. A signed URL's query does not count."""
+
+    def summary(path: Path) -> list[tuple[str, str, int]]:
+        return sorted((each.method, each.url.partition("?")[0], each.status) for each in Storage(path).read())
+
+    return summary(one) == summary(other)
 
 
 def _words(observations: Observations) -> Iterable[str]:

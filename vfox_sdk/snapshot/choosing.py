@@ -7,7 +7,7 @@ from ..model.limits import MIB
 from ..model.text import to_text
 from ..observe import Call, HostRecord
 from ..observe.trial import INSTALL_HOOKS
-from .problems import is_crash, is_outage
+from .problems import find_outage, is_crash
 
 _OUTAGES = ("a refused connection", "HTTP 403", "HTTP 404", "HTTP 500", "an HTML error page")
 # Each call reads its answers anew. Past this much in all, the test would be too slow, and the less needed calls go.
@@ -26,22 +26,40 @@ class Chosen(NamedTuple):
     replies: list[dict[str, Any]]
 
 
-def choose_calls(record: HostRecord) -> tuple[list[Chosen], list[Call]]:
-    """The calls to make in the test, and those that it has no time for."""
-    candidates = [call for call in record.calls if _is_worth_a_case(call)]
+class LeftOut(NamedTuple):
+    """A call that has no case, and why."""
+
+    call: Call
+    reason: str
+
+
+def choose_calls(record: HostRecord) -> Iterator[Chosen | LeftOut]:
+    """The calls to make in the test, and those that would deserve a case and can't have one."""
+    candidates = [call for call in record.calls if _is_worth_a_case(call, record)]
     affordable = set(_within_budget(candidates))
-    chosen = [Chosen(call, _name(call), _given(call), _replies(call)) for call in candidates if call in affordable]
-    return chosen, [call for call in candidates if call not in affordable]
+    for call in candidates:
+        if call.unrecorded:
+            yield LeftOut(call, "the recording has no answer to its request")
+        elif outage := find_outage(call):
+            yield LeftOut(call, f"the upstream did not answer it: {outage.problem}")
+        elif call not in affordable:
+            yield LeftOut(call, "the answers are so large that the test would be slow")
+        else:
+            yield Chosen(call, case_name(call), _given(call), _replies(call))
 
 
-def _is_worth_a_case(call: Call) -> bool:
-    if not call.hook or call.unrecorded or call.label == "control" or is_crash(call):
+def _is_worth_a_case(call: Call, record: HostRecord) -> bool:
+    if not call.hook or call.label == "control" or is_crash(call):
         return False
     if call.fault:
         return call.fault.name in _OUTAGES
-    if call.mirror and not any(url.startswith(call.mirror[1].rstrip("/")) for url in call.urls):
-        return False
-    return not any(is_outage(exchange, call) for exchange in call.failed_exchanges)
+    if call.mirror:
+        return any(url.startswith(call.mirror[1].rstrip("/")) for url in call.urls)
+    if call.legacy_file and call.label != "plain":
+        # One file is enough to show how the ways of saving it are read.
+        assert record.metadata
+        return record.metadata.legacy_filenames[0].endswith(call.legacy_file.name)
+    return call.label != "installed" or call.version == call.installed_versions[0]
 
 
 def _within_budget(calls: list[Call]) -> Iterator[Call]:
@@ -67,7 +85,8 @@ def _version(call: Call) -> str:
     return call.package.version if call.package and not is_typed else call.version
 
 
-def _name(call: Call) -> str:
+def case_name(call: Call) -> str:
+    """The hook, its input and the conditions. It does not name the host or the platform."""
     name = " ".join(filter(None, (call.hook, call.tool, _version(call))))
     if call.legacy_file:
         form = "" if call.label == "plain" else f" with {call.label}"

@@ -22,6 +22,8 @@ ATTRIBUTES = f"{FOLDER}/.gitattributes"
 
 # The first line of each file that can hold a comment says this. The recording is ours if any other file is.
 MARK = "Written by `vfox-sdk plugin snapshot`"
+# A copy under another name is the user's, though it has the mark.
+_MARKED_FILE = re.compile(rf"{TEST_FILE}|{BODIES}|{ATTRIBUTES}|{FOLDER}/list-\d+\.lua|{SUPPORT_FOLDER}/\w+\.lua")
 _SIDE_FILE = re.compile(rf"{re.escape(SIDE_FILES)}/[0-9a-f]{{64}}")
 
 # The content of each file, by its name relative to the plugin.
@@ -32,7 +34,7 @@ def read_snapshot(directory: str) -> Contents:
     """The files that an earlier snapshot wrote."""
     try:
         paths = {path.relative_to(directory).as_posix(): path for path in _candidates(Path(directory))}
-        own = [name for name, path in paths.items() if _has_mark(path)]
+        own = [name for name, path in paths.items() if _MARKED_FILE.fullmatch(name) and _has_mark(path)]
         if own:
             own += [name for name in paths if name == RECORDING or _SIDE_FILE.fullmatch(name)]
         return {name: paths[name].read_bytes() for name in sorted(own)}
@@ -50,6 +52,11 @@ def _has_mark(path: Path) -> bool:
     with path.open("rb") as file:
         first_line = file.readline(200).removeprefix(b"\xef\xbb\xbf")
     return first_line.lstrip(b"-# ").startswith(MARK.encode())
+
+
+def is_fixture(name: str) -> bool:
+    """Whether a file of the snapshot holds the upstream's answers."""
+    return name.startswith(RECORDING) or name in (BODIES, ATTRIBUTES)
 
 
 def refuse_others_files(directory: str, names: list[str], own: Contents) -> None:
@@ -71,8 +78,8 @@ def find_changes(old: Contents, new: Contents) -> list[Change]:
             changes.append(Change(name, "removed"))
         elif name not in old:
             changes.append(Change(name, "created"))
-        elif (before := _as_written(name, old[name])) != new[name]:
-            is_for_review = name.endswith(".lua") and name != BODIES and not name.startswith(SUPPORT_FOLDER)
+        elif (before := _as_written(name, old[name])) != _as_written(name, new[name]):
+            is_for_review = name.endswith(".lua") and not is_fixture(name) and not name.startswith(SUPPORT_FOLDER)
             diff = unified_diff(name, to_text(before), to_text(new[name])) if is_for_review else ""
             changes.append(Change(name, "changed", diff))
     return changes

@@ -14,7 +14,13 @@ _KEYWORDS = re.compile(
 )
 _ESCAPES = {b"\n": b"\\n", b"\r": b"\\r", b"\t": b"\\t", b"\\": b"\\\\", b'"': b'\\"', b"'": b"\\'"}
 # The key of a table's first item, in a mapping that stands for a table with a list part and names.
-FIRST_ITEM = "1"
+_FIRST_ITEM = "1"
+# These keys come first, in this order, and all others after them by the alphabet.
+_KEY_ORDER = (
+    *(_FIRST_ITEM, "hook", "given", "expect", "host", "on", "any_order", "name", "tool", "version", "key", "url"),
+    *("file", "write", "status", "error", "result", "commands", "effects"),
+)
+_RANKS = {key: rank for rank, key in enumerate(_KEY_ORDER)}
 
 
 class Code(NamedTuple):
@@ -57,11 +63,12 @@ def _fields(table: Any) -> list[tuple[str, Any]]:
     """Each item, after the text that gives its key."""
     if not isinstance(table, Mapping):
         return [("", item) for item in table]
-    return [(_key(key), item) for key, item in table.items()]
+    keys = sorted(table, key=lambda key: (_RANKS.get(key, len(_RANKS)), key))
+    return [(_key(key), table[key]) for key in keys]
 
 
 def _key(key: str) -> str:
-    if key == FIRST_ITEM:
+    if key == _FIRST_ITEM:
         return ""
     return f"{key} = " if _NAME.fullmatch(key) and not _KEYWORDS.fullmatch(key) else f"[{quote(key)}] = "
 

@@ -1,19 +1,19 @@
-"""Which outcomes a test may expect, and in what form."""
+"""Which outcomes a test may expect."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ..model.credentials import MASK, is_credential
+from ..model.credentials import MASK
 from ..model.results import Package
 from ..observe import Call
-from .choosing import Chosen
-from .lua_text import FIRST_ITEM
-from .trials import Outcome
+from .choosing import Chosen, LeftOut
+
+# A call's outcome, as `support/calls.lua` gives it.
+Outcome = dict[str, Any]
 
 # As in `support/text.lua`.
 _CAUSE = "<cause>"
-_FIRST_KEYS = (FIRST_ITEM, "name", "version", "key", "url", "write", "error", "result", "commands", "effects")
 
 
 class Expectation(NamedTuple):
@@ -23,20 +23,50 @@ class Expectation(NamedTuple):
     outcome: Outcome
 
 
-def settle(chosen: Chosen, outcome: Outcome, reordered: Outcome) -> Expectation | str:
-    """What to expect of a call, or why nothing can be. `reordered` is its outcome when chance goes the other way."""
+def settle(
+    calls: Sequence[Chosen], outcomes: list[Outcome], reordered: list[Outcome]
+) -> Iterator[Expectation | LeftOut]:
+    """What to expect of each call, or why nothing can be. In `reordered`, chance went the other way."""
+    dated = _dated_versions(calls, outcomes)
+    for chosen, outcome, other in zip(calls, outcomes, reordered, strict=True):
+        if dated.intersection([chosen.call.version, *chosen.given.get("installed", ())]):
+            yield LeftOut(chosen.call, "its version changes with the date")
+        else:
+            yield _settle(chosen, outcome, other)
+
+
+def _listed(outcome: Outcome) -> list[str]:
+    """The versions in the outcome of a listing hook."""
+    result = outcome.get("result", [])
+    return (
+        result.get("versions", []) if isinstance(result, dict) else [dict(each).get("version", "") for each in result]
+    )
+
+
+def _dated_versions(calls: Sequence[Chosen], outcomes: list[Outcome]) -> set[str]:
+    """The versions that were listed today, and are not when the clock stands still: a nightly's, say."""
+    dated = set()
+    for chosen, outcome in zip(calls, outcomes, strict=True):
+        if chosen.call.stage == "listing" and len(listed := _listed(outcome)) == len(chosen.call.versions):
+            dated |= set(chosen.call.versions).difference(listed)
+    return dated
+
+
+def _settle(chosen: Chosen, outcome: Outcome, reordered: Outcome) -> Expectation | LeftOut:
     call = chosen.call
     if "unanswered" in outcome:
-        return f"its request {outcome['unanswered']} differs from run to run"
+        return LeftOut(call, "its request depends on the machine, the date or chance")
     if "crash" in outcome:
-        return f"it crashes: {outcome['crash']}"
-    if call.is_conclusive and not _agrees(call, outcome):
-        return "its outcome depends on the machine or the date"
-    differing = [key for key in {**outcome, **reordered} if outcome.get(key) != reordered.get(key)]
-    if differing:
-        field = differing[0]
-        if len(differing) > 1 or field == "commands" or not _same_items(outcome.get(field), reordered.get(field)):
-            return f"its outcome depends on the order of a JSON object's keys, which is random on {call.host.name}"
+        return LeftOut(call, f"it crashes, and `vfox-sdk plugin check` may say why: {outcome['crash']}")
+    if not call.guess and not _agrees(call, outcome):
+        return LeftOut(call, "its outcome depends on the machine or the date")
+    if outcome != reordered:
+        field, *others = (key for key in {**outcome, **reordered} if outcome.get(key) != reordered.get(key))
+        # Replies go to commands in order, so only other lists can be taken in any order.
+        if others or field == "commands" or not _same_items(outcome.get(field), reordered.get(field)):
+            return LeftOut(
+                call, f"it depends on the order of a JSON object's keys, which is random on {call.host.name}"
+            )
         outcome = outcome | {"any_order": field}
     if "error" in outcome and call.error_kind in ("module", "exit") and _CAUSE not in outcome["error"]:
         outcome = outcome | {"error": _CAUSE}
@@ -47,13 +77,11 @@ def _agrees(call: Call, outcome: Outcome) -> bool:
     """Whether the test's made-up machine gives what the host's own modules gave."""
     if bool(call.error) != ("error" in outcome):
         return False
-    result = outcome.get("result") or {}
-    if isinstance(call.result, Package):
-        # A masked answer can give a masked URL.
-        url = result.get("url", "")
-        return not call.result.url.startswith("http") or MASK in url or url == call.result.url
-    listed = result.get("versions", ()) if isinstance(result, dict) else result
-    return not call.versions or len(listed) == len(call.versions)
+    if isinstance(call.result, Package) and call.result.url.startswith("http"):
+        url = (outcome.get("result") or {}).get("url", "")
+        # A masked answer can give a masked URL, and the query may hold the time.
+        return MASK in url or url.partition("?")[0] == call.result.url.partition("?")[0]
+    return not call.versions or len(_listed(outcome)) == len(call.versions)
 
 
 def _same_items(one: Any, other: Any) -> bool:
@@ -61,21 +89,3 @@ def _same_items(one: Any, other: Any) -> bool:
         return sorted(json.dumps(value, sort_keys=True) for value in values)
 
     return isinstance(one, list) and isinstance(other, list) and items(one) == items(other)
-
-
-def masked(value: Any, redact: Callable[[str], str]) -> Any:
-    """A copy without credentials, and with the keys of each table in one order."""
-    if isinstance(value, str):
-        return redact(value)
-    if isinstance(value, list):
-        return [masked(item, redact) for item in value]
-    if not isinstance(value, Mapping):
-        return value
-    copied = {}
-    for key in sorted(value, key=lambda key: (_FIRST_KEYS.index(key) if key in _FIRST_KEYS else len(_FIRST_KEYS), key)):
-        item = value[key]
-        # The name of a variable says whether its value is a secret.
-        name = value.get("key", "") if key == "value" else "" if key == "key" else key
-        is_secret = isinstance(item, str) and bool(name) and is_credential(name, item)
-        copied[redact(key)] = MASK if is_secret else masked(item, redact)
-    return copied

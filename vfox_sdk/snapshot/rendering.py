@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from .cases import Case
 from .folder import FOLDER, MARK, SUPPORT_FOLDER, TEST_FILE, Contents
 from .lua_text import Code, expression, quote
-
-if TYPE_CHECKING:
-    from .cases import Case
 
 IMPORT_RUNNER = (
     'local snapshot = dofile((debug.getinfo(1, "S").source:gsub("[^/\\\\]+$", "snapshot/support/runner.lua")))'
@@ -38,7 +36,7 @@ def data_file(value: Any) -> bytes:
     return f"{_HEADER}return {expression(value, expanded=True)}\n".encode()
 
 
-def test_files(settings: Mapping[str, Any], cases: Iterable["Case"]) -> Contents:
+def expectation_files(settings: Mapping[str, Any], cases: Iterable[Case]) -> Contents:
     """The test, and the files of its long lists."""
     lists = _Lists()
     parts = [

@@ -12,23 +12,29 @@ from ..system.http import offline
 from ..system.system import System, discard
 from ..testing.execution import FileRun
 from .choosing import Chosen
-from .folder import TEST_FILE
+from .folder import RECORDING, TEST_FILE, Contents, write_files
 from .lua_text import expression, quote
+from .outcomes import Outcome
 from .rendering import IMPORT_RUNNER
 
-# A call's outcome, as `support/calls.lua` gives it.
-Outcome = dict[str, Any]
-
 _CAPTURE = Path(__file__).with_name("capture.lua")
-# The default of `plugin test`.
+# The default of `plugin test`, within which the test must pass.
 _TEST_SECONDS = 30.0
 
 
-class Stage:
+class Staging:
     """A temporary folder that holds the snapshot's files as the plugin in `directory` will."""
 
     def __init__(self, directory: str, folder: Path, timeout: float) -> None:
-        self._directory, self._folder, self._timeout = directory, folder, timeout
+        self._directory, self._timeout = directory, timeout
+        self.folder = folder
+        self.recording = folder / RECORDING
+        self.files: dict[str, bytes] = {}
+
+    def add(self, files: Contents) -> None:
+        """Write these files into the folder."""
+        write_files(self.folder, files)
+        self.files |= files
 
     def outcomes(
         self, host: Host, settings: dict[str, Any], calls: Sequence[Chosen], *, reversed_order: bool = False
@@ -42,19 +48,20 @@ class Stage:
         for each in calls:
             arguments = (each.call.hook, each.given, str(each.call.platform), each.replies)
             lines.append(f"capture({', '.join(map(expression, arguments))})")
-        path = self._folder / "tests" / "capture_test.lua"
+        path = self.folder / "tests" / "capture_test.lua"
         path.write_text("\n".join(lines), encoding="ascii")
         reported = self._run(host, path, self._timeout, reversed_order)
         # A table with nothing in it comes as a list.
         return [json.loads(text) or {} for text in reported]
 
-    def verify(self, host: Host) -> None:
-        """Run the finished test, and raise unless it passes."""
-        self._run(host, self._folder / TEST_FILE, max(self._timeout, _TEST_SECONDS))
+    def verify(self, hosts: Sequence[Host]) -> None:
+        """Run the finished test, and raise unless it passes on each host."""
+        for host in hosts:
+            self._run(host, self.folder / TEST_FILE, _TEST_SECONDS)
 
     def _run(self, host: Host, path: Path, timeout: float, reversed_order: bool = False) -> list[str]:
         """The names of the cases that a test file reported."""
-        files = ConfinedFiles(str(self._folder / "confined"))
+        files = ConfinedFiles(str(self.folder / "confined"))
         with FileRun(host, System(http=offline, env={}, files=files, output=discard), self._directory) as run:
             if reversed_order:
                 run.vm.call(host.reverse_order, "reverse_order")
