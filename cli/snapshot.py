@@ -28,7 +28,4 @@ def snapshot(directory: str, **options: Any) -> None:
     from vfox_sdk import snapshot_plugin
     from vfox_sdk.snapshot.printing import report_text
 
-    from .watchdog import start_watchdog
-
-    start_watchdog()
     print(report_text(snapshot_plugin(directory, **options)))
