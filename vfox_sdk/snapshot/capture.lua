@@ -1,6 +1,6 @@
 -- Makes calls as the written test will, and reports each outcome as JSON, in the place of a case's name.
 local snapshot = ...
-local text = snapshot.import("text")
+local differences, text = snapshot.import("differences"), snapshot.import("text")
 local report = package.loaded["vfox-sdk.reporter"]
 
 local function escape(character)
@@ -38,6 +38,11 @@ local function encode(value)
     return "{" .. text.join(items, ",") .. "}"
 end
 
+local previous = {}
+
+-- A long list is mostly the same on each platform. An outcome that repeats the last one is reported as no text.
 return function(...)
-    report(encode(snapshot.call(...)))
+    local outcome = snapshot.call(...)
+    report(differences.is_equal(outcome, previous.outcome) and "" or encode(outcome))
+    previous.outcome = outcome
 end

@@ -38,9 +38,9 @@ def settle(
 def _listed(outcome: Outcome) -> list[str]:
     """The versions in the outcome of a listing hook."""
     result = outcome.get("result", [])
-    return (
-        result.get("versions", []) if isinstance(result, dict) else [dict(each).get("version", "") for each in result]
-    )
+    if isinstance(result, dict):
+        return list(result.get("versions", ()))
+    return [dict(release).get("version", "") for release in result]
 
 
 def _dated_versions(calls: Sequence[Chosen], outcomes: list[Outcome]) -> set[str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ..model.errors import InputError, LuaError, PluginError, TransportError, UnmatchedError, VfoxSdkError
 from ..observe import Call, Exchange, HostRecord, Observations
 from ..observe.trial import LISTING_HOOKS
+from ..plugin.explanation import with_relative_paths
 
 _SEE_CHECK = "run `vfox-sdk plugin check` to see how to fix it"
 
@@ -35,7 +36,8 @@ def find_crashes(observations: Observations) -> list[str]:
         for call in record.calls:
             if is_crash(call) and not call.guess and not (call.is_made_up and call.hook not in LISTING_HOOKS):
                 firsts.setdefault(call.error_place or (call.hook, call.problem), call)
-    return [observations.redact(describe(call)) for call in firsts.values()]
+    lines = (with_relative_paths(describe(call), observations.directory) for call in firsts.values())
+    return [observations.redact(line) for line in lines]
 
 
 def refuse_incomplete(observations: Observations) -> None:

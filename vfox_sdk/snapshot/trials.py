@@ -50,9 +50,11 @@ class Staging:
             lines.append(f"capture({', '.join(map(expression, arguments))})")
         path = self.folder / "tests" / "capture_test.lua"
         path.write_text("\n".join(lines), encoding="ascii")
-        reported = self._run(host, path, self._timeout, reversed_order)
-        # A table with nothing in it comes as a list.
-        return [json.loads(text) or {} for text in reported]
+        outcomes: list[Outcome] = []
+        for text in self._run(host, path, self._timeout, reversed_order):
+            # A table with nothing in it comes as a list.
+            outcomes.append((json.loads(text) or {}) if text else outcomes[-1])
+        return outcomes
 
     def verify(self, hosts: Sequence[Host]) -> None:
         """Run the finished test, and raise unless it passes on each host."""

@@ -24,20 +24,21 @@ local function is_blank(key, value)
     return value == "" or is_default or (type(value) == "table" and next(value) == nil)
 end
 
---- A copy with names for folders. Its fields that hold nothing are left out, since each host fills in other ones.
+--- Puts names in the place of folders, and removes the fields that hold nothing, since each host fills in other ones.
 local function plain(value)
     if type(value) == "string" then
         return world.name_folders(value)
     elseif type(value) ~= "table" then
         return value
     end
-    local copied = {}
     for key, item in pairs(value) do
-        if type(key) == "number" or not is_blank(key, item) then
-            copied[key] = plain(item)
+        if type(key) ~= "number" and is_blank(key, item) then
+            value[key] = nil
+        else
+            value[key] = plain(item)
         end
     end
-    return copied
+    return value
 end
 
 --- An error in the plugin's own words: without the hook's name, places, a traceback, or what the host said.

@@ -6,8 +6,28 @@ local differences = {}
 
 local MOST_LINES = 10
 
+--- The quick way through a long list, in which nearly every item is as expected.
+local function is_equal(actual, expected)
+    if type(actual) ~= "table" or type(expected) ~= "table" then
+        return actual == expected
+    end
+    for key, item in pairs(expected) do
+        if not is_equal(actual[key], item) then
+            return false
+        end
+    end
+    for key in pairs(actual) do
+        if expected[key] == nil then
+            return false
+        end
+    end
+    return true
+end
+
+differences.is_equal = is_equal
+
 local function compare(actual, expected, path, lines)
-    if #lines >= MOST_LINES then
+    if #lines >= MOST_LINES or is_equal(actual, expected) then
         return
     elseif type(actual) ~= "table" or type(expected) ~= "table" then
         local are_strings = type(actual) == "string" and type(expected) == "string"

@@ -9,8 +9,8 @@ local loading = { saved = {} }
 local HOOK_FILES = {
     vfox = "available pre_install env_keys post_install pre_use parse_legacy_file pre_uninstall detect fingerprint",
     mise = [[available pre_install env_keys post_install pre_use parse_legacy_file pre_uninstall backend_list_tools
-        backend_search_tools backend_list_versions backend_install backend_exec_env backend_uninstall mise_env
-        mise_path mise_install_satisfied]],
+        backend_search_tools backend_list_versions backend_install backend_exec_env backend_uninstall
+        package_installed package_install package_upgrade package_uninstall mise_env mise_path mise_install_satisfied]],
 }
 
 local MISE_ARCHITECTURES = { ["386"] = "x86", ppc64le = "powerpc64", ppc64 = "powerpc64", loong64 = "loongarch64" }
@@ -29,6 +29,13 @@ local function make_equal(target, source)
     end
     for key, value in pairs(source) do
         rawset(target, key, value)
+    end
+end
+
+--- Notes what these tables hold before the plugin can change them.
+local function save(...)
+    for _, each in ipairs({ ... }) do
+        loading.saved[each] = copy(each)
     end
 end
 
@@ -56,9 +63,7 @@ function loading.load(settings)
     upstream.install()
     loading.variables = settings.env or {}
     machine.start(loading.variables)
-    for _, each in ipairs({ _G, package.loaded, io, os, string, table, math, require("http"), require("json") }) do
-        loading.saved[each] = copy(each)
-    end
+    save(_G, package.loaded, package.preload, io, os, string, table, math, require("http"), require("json"))
 
     local plugin = require("vfox.test").load({ os = world.os, arch = world.arch, http = upstream.answer })
     world.set_real_folder(RUNTIME.pluginDirPath)

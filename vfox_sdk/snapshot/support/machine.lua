@@ -14,7 +14,11 @@ local function run(line, options)
     reply = type(reply) == "table" and reply or {}
     local command = { tostring(line), prints = reply.prints, status = reply.status }
     if type(options) == "table" then
-        command.cwd, command.env = options.cwd, options.env
+        command.cwd, command.env = options.cwd, {}
+        -- The plugin may change its table for the next command.
+        for name, value in pairs(type(options.env) == "table" and options.env or {}) do
+            command.env[name] = value
+        end
     end
     table.insert(world.commands, command)
     return reply.status or 0, world.expand_folders(reply.prints or "")
