@@ -1,5 +1,13 @@
 """The `vfox-sdk` command. Each subcommand imports the library when it runs, so that `--help` stays quick."""
 
+# ruff: noqa: E402
+
+import gc
+
+# Our data has few cycles. With the default thresholds, looking for them adds a seventh to a run that walks a large HTML
+# page. The imports below gain too, which is why this comes first.
+gc.set_threshold(200_000)
+
 import click
 
 from .check import check

@@ -1,7 +1,6 @@
 """The one place where errors and signals become a message and an exit status."""
 
 import errno
-import gc
 import os
 import signal
 import sys
@@ -24,8 +23,6 @@ _COMPLETION_VARIABLE = "_VFOX_SDK_COMPLETE"
 
 def run_to_exit(command: click.Command) -> NoReturn:
     """Run the command line, and end the process with its status."""
-    # Our data has few cycles, and the default thresholds spend a tenth of a run on looking for them.
-    gc.set_threshold(200_000)
     for number in STOP_SIGNALS:
         # A signal that our parent ignores, as `nohup` does, stays ignored.
         if signal.getsignal(number) == signal.SIG_DFL:

@@ -1,7 +1,5 @@
 """What a plugin returns. Field names are the hosts', in snake case."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -27,7 +25,7 @@ class Sdk:
     path: str = field(default="", converter=_path_text)
     note: str = ""
 
-    def context_fields(self, additions: Iterable[Sdk] = ()) -> dict[str, Any]:
+    def context_fields(self, additions: Iterable["Sdk"] = ()) -> dict[str, Any]:
         """The fields by which the contexts of hooks describe this version."""
         sdk_info = {sdk.name: sdk for sdk in (self, *additions)}
         return {"main": self, "path": self.path, "version": self.version, "sdk_info": sdk_info}
@@ -46,7 +44,7 @@ class Package:
     sha512: str = field(default="", metadata={"checksum": True})
     sha1: str = field(default="", metadata={"checksum": True})
     md5: str = field(default="", metadata={"checksum": True})
-    addition: tuple[Package, ...] = field(default=(), metadata={"without": ("Package.addition",)})
+    addition: tuple["Package", ...] = field(default=(), metadata={"without": ("Package.addition",)})
 
     # How mise verifies the download's origin.
     attestation: Mapping[str, str] = field(factory=dict, hash=False)

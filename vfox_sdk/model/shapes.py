@@ -1,7 +1,5 @@
 """The model's classes as a host sees them: the shapes of Lua tables."""
 
-from __future__ import annotations
-
 import typing
 from collections.abc import Mapping
 from functools import cache
@@ -16,8 +14,8 @@ class Shape(NamedTuple):
 
     kind: Literal["text", "flag", "data", "list", "map", "record"]
     name: str = ""
-    items: Shape | None = None
-    fields: tuple[Field, ...] = ()
+    items: "Shape | None" = None
+    fields: tuple["Field", ...] = ()
 
 
 class Field(NamedTuple):
@@ -44,7 +42,7 @@ def camel_case(name: str) -> str:
     return first + "".join(word[:1].upper() + word[1:] for word in others)
 
 
-def lua_key(field: attrs.Attribute[Any]) -> str:
+def lua_key(field: "attrs.Attribute[Any]") -> str:
     """A field's key in Lua."""
     key: str = field.metadata.get("key") or camel_case(field.name)
     return key

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Literal
 from ..model.errors import InputError, UnmatchedError, VfoxSdkError
 from ..model.secrets import Secrets
 from ..model.text import to_text
-from .commands import Command, CommandResult, Commands
 from .deadline import Deadline
 from .environment import variable_name
 from .files import Files
 from .http import Request, Response, Transport
 
 if TYPE_CHECKING:
+    # A Lua test runs no command, and making these classes would slow its start.
+    from .commands import Command, CommandResult, Commands
     from .network import Network
 
 _ACTIVITY_KEPT = 100
@@ -46,7 +47,7 @@ class System:
         self,
         *,
         http: Transport | None = None,
-        commands: Commands | None = None,
+        commands: "Commands | None" = None,
         env: Mapping[str, str] | None = None,
         files: Files | None = None,
         output: Callable[[bytes], object] = write_to_stderr,
@@ -90,12 +91,16 @@ class System:
 
         return self.files.temp_dir or self.env.get("TMP" if os.name == "nt" else "TMPDIR") or tempfile.gettempdir()
 
-    def run(self, line: str, kind: Literal["execute", "popen"], stdin: bytes = b"") -> CommandResult | None:
+    def run(self, line: str, kind: Literal["execute", "popen"], stdin: bytes = b"") -> "CommandResult | None":
         """Run a command, or give None where commands are refused."""
+        from .commands import Command
+
         return self.execute(Command(line, kind, dict(self.env), stdin, timeout=self.deadline.remaining))
 
-    def execute(self, command: Command) -> CommandResult | None:
+    def execute(self, command: "Command") -> "CommandResult | None":
         """Log a command and give its result, or None where commands are refused."""
+        from .commands import CommandResult
+
         self.commands.append(command)
         asked = f"$ {command.line}"
         if self.run_command is None:

@@ -1,9 +1,7 @@
 """A URL in parts. How text is escaped and a redirect is resolved differs by host, and is the host's business."""
 
 import re
-from binascii import b2a_base64
 from typing import NamedTuple
-from urllib.parse import unquote_to_bytes
 
 from ..model.text import to_bytes
 
@@ -55,12 +53,17 @@ class Url(NamedTuple):
     @property
     def login(self) -> tuple[bytes, bytes]:
         """The user and the password, unescaped."""
+        # Few URLs have a login, and these imports would slow every test run.
+        from urllib.parse import unquote_to_bytes
+
         user, _, password = to_bytes(self.user_info or "").partition(b":")
         return unquote_to_bytes(user), unquote_to_bytes(password)
 
     @property
     def basic_auth(self) -> str:
         """The login, as the value of an `Authorization` header."""
+        from binascii import b2a_base64
+
         return "Basic " + b2a_base64(b":".join(self.login), newline=False).decode()
 
 

@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import quote, unquote_to_bytes
 
 from ...model.text import json_string, to_bytes
 from ...system.http import Refusal
@@ -58,7 +57,12 @@ def _bad_escape(part: str) -> str | None:
 
 
 def _escape(part: str, safe: str) -> str:
-    return part if _WELL_ESCAPED.fullmatch(part) else quote(unquote_to_bytes(to_bytes(part)), safe)
+    if _WELL_ESCAPED.fullmatch(part):
+        return part
+    # Few URLs need this, and importing it would slow every test run.
+    from urllib.parse import quote, unquote_to_bytes
+
+    return quote(unquote_to_bytes(to_bytes(part)), safe)
 
 
 def resolve(base: Url, reference: str) -> Url:
