@@ -29,6 +29,8 @@ from .inference import Inference
 from .library_names import SELF_CONTAINED
 
 _ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "modulo", "^": "power"}
+# A chain of operators becomes nested calls, and C Lua takes only 200 levels. Beyond this many, operators stay.
+_MOST_NESTED_OPERATORS = 50
 _HELPERS = frozenset(
     """assign bound build counters depth insert keys known_numbers length list matches native_math negate pass
     sparse_tables text tonumber varargs""".split()
@@ -61,6 +63,8 @@ class Translation(TokenEdits):
         # The names of the functions so far that can't be part of a recursion, and where the last other call starts.
         self._harmless_names = set(SELF_CONTAINED)
         self._last_risky_call = -1
+        # The place of each arithmetic operator in its chain, from 1.
+        self._nested_operators: dict[Node, int] = {}
         for node in tree.nodes:
             if rule := _RULES.get(node.kind):
                 rule(self, node)
@@ -99,7 +103,11 @@ class Translation(TokenEdits):
         """`a + 1` becomes `$add(a , 1,"local 'a'",nil)`, unless no operand can be a string."""
         left, right = node.left, node.right
         helper = _ARITHMETIC.get(self._source[left.last + 1])
-        if helper and (self._inference.may_be_string(left) or self._inference.may_be_string(right)):
+        if not helper:
+            return
+        nesting = self._nested_operators[node] = self._nested_operators.get(left, 0) + 1
+        may_be_string = self._inference.may_be_string
+        if nesting <= _MOST_NESTED_OPERATORS and (may_be_string(left) or may_be_string(right)):
             self.texts[left.last + 1] = ","
             self.wrap(node, f"${helper}(", f",{self._description(left)},{self._description(right)})")
 

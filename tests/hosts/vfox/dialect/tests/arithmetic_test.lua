@@ -62,3 +62,6 @@ local path = setmetatable({}, {
 local paths = { path }
 same("/010", path / "010")
 same("negated", -paths[1])
+
+-- A long chain still compiles.
+same("401", loadstring("local one = ... return one" .. (" + one"):rep(400))(1))
