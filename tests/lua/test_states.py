@@ -4,6 +4,9 @@ import pytest
 from support import PLAIN_PLUGIN, cli, write_tree
 
 from vfox_sdk import load_plugin
+from vfox_sdk.hosts import find_host
+from vfox_sdk.plugin.vms import start_vm
+from vfox_sdk.system.system import System
 
 LEAVE_TRACES = """function PLUGIN:PreUse()
     local meta = { __index = function() return "trace" end }
@@ -47,3 +50,14 @@ def test_a_full_c_stack_is_reported_by_a_process_that_has_not_met_an_error_yet(t
     }
     done = cli("plugin", "run", "--host", host, write_tree(tmp_path, files), "Available")
     assert "available.lua:2: C stack overflow" in done.stderr
+
+
+def test_a_vm_closes_quietly_when_the_hook_for_its_deadline_fires():
+    vm = start_vm(find_host("vfox"), System())
+    state = vm._state
+    # This hook fails at the first call of a Lua function, as the real one may at any instruction.
+    state.runtime.execute(
+        "debug.sethook(function() if debug.getinfo(2, 'S').what == 'Lua' then error('late') end end, 'c')"
+    )
+    vm.close()
+    assert state not in find_host("vfox").engine.idle_states

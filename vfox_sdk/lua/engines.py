@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from os import path
 from typing import Any
@@ -52,8 +53,10 @@ class State:
     def release(self) -> None:
         """End the VM, which must not be in a call, and keep the state for the next one if the engine allows."""
         if self._clear and self.runtime.get_memory_used() < _MOST_MEMORY_TO_REUSE:
-            self._clear()
-            self._engine.idle_states.append(self)
+            # The VM's deadline may have passed, and its hook may still fire. Then the state is not kept.
+            with suppress(self._engine.lupa.LuaError):
+                self._clear()
+                self._engine.idle_states.append(self)
 
 
 class Engine:
