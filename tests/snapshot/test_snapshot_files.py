@@ -132,8 +132,8 @@ def test_a_test_that_fails_is_not_written(tmp_path):
     hook = """local kept = getmetatable("")
 kept.loads = (kept.loads or 0) + 1
 function PLUGIN:EnvKeys() return { { key = "LOADS", value = kept.loads } } end"""
-    with pytest.raises(PluginError, match="the test fails on vfox"):
-        snapshot_plugin(write_plugin(tmp_path, env_keys=hook), http=upstream())
+    with pytest.raises(PluginError, match="the test fails on mise"):
+        snapshot_plugin(write_plugin(tmp_path, ["mise"], env_keys=hook), http=upstream())
     assert not (tmp_path / "tests").exists()
 
 
