@@ -58,6 +58,8 @@ function helpers.depth()
     if not getinfo(MOST_CALLS, "") then
         next_count = MOST_CALLS
     elseif next_count and getinfo(next_count, "") then
+        -- If this fails, the handler of the error may go deeper.
+        next_count = nil
         next_count = rt.use("hosts/vfox/dialect/call_depth").check(MOST_CALLS, helpers.pass)
     end
 end
