@@ -1,7 +1,7 @@
 -- The core of every VM: the door to Python, errors, the deadline, and the loader of the other parts.
 --
 -- A part is one of our Lua files. Its chunk gets `rt` and `python`, and returns the table of its functions.
--- `python(method, ...)` calls the `Services` class of the Python file with the part's name; `vm.py` says what may cross.
+-- `python(method, ...)` calls the `Services` class of the Python file with the part's name; `vm.py` says what crosses.
 --
 -- Parts have globals of their own, which authors never see, so nothing that a test replaces can reach us.
 -- For the same reason they never call a string's methods: those come from the authors' `string` table.

@@ -26,7 +26,7 @@ from ...lua.syntax.tokens import with_standard_escapes
 from ...lua.syntax.tree import MULTI_VALUED, Node, Tree
 from .dialect.numbers import parse_number
 from .inference import Inference
-from .library_names import SELF_CONTAINED
+from .recursion import RecursionFinder, function_name
 
 _ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "modulo", "^": "power"}
 # A chain of operators becomes nested calls, and C Lua takes only 200 levels. Beyond this many, operators stay.
@@ -60,9 +60,7 @@ class Translation(TokenEdits):
         self._source = _without_env(tree) if "_ENV" in tree.tokens.texts else tree.tokens.texts
         self.texts = list(self._source)
         self._inference = Inference(tree)
-        # The names of the functions so far that can't be part of a recursion, and where the last other call starts.
-        self._harmless_names = set(SELF_CONTAINED)
-        self._last_risky_call = -1
+        self._recursion = RecursionFinder(tree)
         # The place of each arithmetic operator in its chain, from 1.
         self._nested_operators: dict[Node, int] = {}
         for node in tree.nodes:
@@ -140,7 +138,7 @@ class Translation(TokenEdits):
         self.texts[node.last] += ")"
 
     def _call(self, node: Node) -> None:
-        self._note_call(node)
+        self._recursion.note_call(node)
         first_name = self._source[node.first]
         if first_name == "math":
             self._call_math_directly(node)
@@ -159,15 +157,14 @@ class Translation(TokenEdits):
             name = self._source[call.arguments[0].first]
             self.wrap(call, f"(tonumber==$tonumber and $known_numbers[{name}] or ")
 
-    def _note_call(self, call: Node) -> None:
-        name = self.tree.called_name(call)
-        replaces_by_text = name == "gsub" and bool(call.arguments) and call.arguments[-1].kind == "string"
-        if name not in self._harmless_names and not replaces_by_text:
-            self._last_risky_call = call.first
+    def _method(self, node: Node) -> None:
+        self._recursion.note_call(node)
 
     def _function(self, node: Node) -> None:
+        """gopher-lua's call stack is short, so a function that may be part of a recursion starts with `$depth();`."""
         self._declare_arg(node)
-        self._check_depth(node)
+        if self._recursion.may_recurse(node):
+            self.after(node.body.first - 1, " $depth();")
 
     def _declare_arg(self, function: Node) -> None:
         """A function with `...` gets Lua 5.0's `arg`, which is nil if it uses `...` too."""
@@ -176,27 +173,6 @@ class Translation(TokenEdits):
         if self._source[closing_parenthesis - 1] == "..." and "arg" in self._source[body.first : function.last]:
             uses_dots = function.first in self.tree.vararg_readers
             self.after(closing_parenthesis, " local arg;" if uses_dots else " local arg=$varargs(...);")
-
-    def _check_depth(self, function: Node) -> None:
-        """gopher-lua's call stack is short, so a function that may be part of a recursion starts with `$depth();`.
-
-        Most functions that run in loops call only the library and functions like themselves, and go without.
-        """
-        name = self._function_name(function)
-        # A call by a harmless name counts as harmless, and a metamethod needs no call.
-        is_called_unseen = name in self._harmless_names or name.startswith("__")
-        if is_called_unseen or self._last_risky_call >= function.first:
-            self.after(function.body.first - 1, " $depth();")
-        elif name:
-            self._harmless_names.add(name)
-
-    def _function_name(self, function: Node) -> str:
-        """The `f` of `function t.f()` or `f = function()`, or nothing."""
-        before = function.first - 1
-        if self._source[function.first] == "(":
-            return self._source[before]
-        is_assigned = self._source[before] == "=" and self.tree.tokens.kinds[before - 1] == "<name>"
-        return self._source[before - 1] if is_assigned else ""
 
     # Table constructors
 
@@ -399,7 +375,7 @@ class Translation(TokenEdits):
 
     @cached_property
     def _own_functions(self) -> set[str]:
-        return {self._function_name(node) for node in self.tree.nodes if node.kind == "function"}
+        return {function_name(self.tree, node) for node in self.tree.nodes if node.kind == "function"}
 
 
 def _without_env(tree: Tree) -> tuple[str, ...]:
@@ -417,7 +393,7 @@ _RULES: dict[str, Callable[[Translation, Node], None]] = {
     "concat": Translation._concat,
     "binary": Translation._binary,
     "call": Translation._call,
-    "method": Translation._note_call,
+    "method": Translation._method,
     "unary": Translation._unary,
     "function": Translation._function,
     "table": Translation._table,

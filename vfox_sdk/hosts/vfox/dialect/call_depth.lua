@@ -1,4 +1,4 @@
--- Counts the calls that would be on gopher-lua's stack. Ours has more: our own functions, and the callers of tail calls.
+-- Counts the calls that would be on gopher-lua's stack. Ours also has our own functions and callers of tail calls.
 local rt = ...
 local part = {}
 

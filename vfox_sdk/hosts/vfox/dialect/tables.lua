@@ -1,7 +1,8 @@
 -- Tables as gopher-lua keeps them: an array that may hold nils, then the other keys in the order they came.
 --
 -- Translated code reports its constructors and assignments here. A plain list needs no record, and neither does a
--- table whose keys came in sorted order: keys without a record are walked sorted. `sparse_tables.lua` has the slow paths.
+-- table whose keys came in sorted order: keys without a record are walked sorted.
+-- `sparse_tables.lua` has the slow paths.
 --
 -- `rt.tables` holds these records:
 --   sparse_tables[t]       the size of gopher-lua's array, once that has held a nil. A table that only has a metatable
