@@ -59,6 +59,18 @@ LISTINGS = {
         tool.arm64 linux/arm64
         tool.tar.gz
     """,
+    "no system, and no architecture for amd64": """
+        tool linux/amd64
+        tool-arm64 linux/arm64
+    """,
+    "an old alias": """
+        tool-linux64
+        tool-linux-amd64 linux/amd64
+    """,
+    "an installer under a shorter name": """
+        too-win64.exe
+        too-kit-linux-amd64.zip linux/amd64
+    """,
     "a script": "tool linux/amd64 linux/arm64 darwin/amd64 darwin/arm64",
     "files that are not the program": """
         tool-linux-amd64.tar.gz linux/amd64
@@ -138,4 +150,17 @@ def test_names_that_changed():
 )
 def test_the_checksum_file(others, pattern):
     contents = dict.fromkeys(others, b"0" * 64 + b"  tool-linux-amd64.zip\n")
-    assert on_linux(FakeGitHub().publish("v1.0", ["tool-linux-amd64.zip"], contents=contents)).checksums == (pattern,)
+    assert on_linux(FakeGitHub().publish("v1.0", ["tool-linux-amd64.zip"], contents=contents)).checksums.patterns == (
+        pattern,
+    )
+
+
+def test_a_list_counts_only_if_the_plugin_can_read_it():
+    contents = {
+        "checksums": b"tool-linux-amd64  %s  %s\n" % (b"0" * 32, b"1" * 64),
+        "checksums-other": b"%s  tool-linux-amd64.sbom\n" % (b"0" * 64),
+        "checksums-bsd-form": b"SHA256 (tool-linux-amd64) = %s\n" % (b"0" * 64),
+    }
+    assert (
+        on_linux(FakeGitHub().publish("v1.0", LINUX, contents=contents)).checksums.description == "checksums-bsd-form"
+    )

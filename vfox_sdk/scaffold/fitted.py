@@ -21,7 +21,7 @@ def template_data(fit: Fit, given: Mapping[str, str]) -> dict[str, Any]:
     entries: dict[str, dict[str, Any]] = {
         str(platform): {
             "assets": _literals(each.assets),
-            "lacks_checksum": each.is_unlisted and "checksums" not in given,
+            "allow_unlisted": each.checksums.is_unlisted and "checksums" not in given,
         }
         for platform, each in fit.platforms.items()
     }
@@ -33,8 +33,9 @@ def template_data(fit: Fit, given: Mapping[str, str]) -> dict[str, Any]:
         "needs_chmod": fit.needs_chmod,
         "platforms": entries,
     }
-    for key, question in (("paths", "path"), ("checksums", "checksums")):
-        lists = {str(platform): getattr(each, key) for platform, each in fit.platforms.items()}
+    paths = {str(platform): each.paths for platform, each in fit.platforms.items()}
+    checksums = {str(platform): each.checksums.patterns for platform, each in fit.platforms.items()}
+    for key, question, lists in (("paths", "path", paths), ("checksums", "checksums", checksums)):
         longest = max(lists.values(), key=len)
         # A list that serves all the platforms is written once.
         if question in given or all(set(patterns) <= set(longest) for patterns in lists.values()):
@@ -68,7 +69,7 @@ def describe(fit: Fit, given: Mapping[str, str]) -> Iterator[str]:
     rows = [("Platform", f"File in {fit.newest.tag}", "Checksum")]
     for platform, each in fit.platforms.items():
         if each.file:
-            source = given.get("checksums") or each.checksum_source.replace(each.file, "FILE") or "none published"
+            source = given.get("checksums") or each.checksums.description
             rows.append((str(platform), each.file, source))
     width = max(len(file) for _, file, _ in rows)
     for platform_name, file, source in rows:

@@ -1,9 +1,13 @@
 """Find the file that publishes a download's checksum."""
 
 import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from .builds import Build, read_name, squash, with_version_as
-from .github import Release
+from .github import Asset, Release
+from .name_patterns import patterns_for
+from .programs import ToolRelease
 from .vocabulary import ENDINGS
 
 # The words that mark a checksum file, with the best algorithm first.
@@ -19,8 +23,50 @@ _MARKS = [
     r"sums?",
 ]
 _MARK = re.compile(rf"(?:{'|'.join(_MARKS)})(?:[._-]?(?:check)?sums?|\d+|s)?(?![a-z])")
+_CHECKSUM = re.compile(r"[0-9a-fA-F]{32,128}")
 _OWN_ENDING = re.compile(rf"[._-]{_MARK.pattern}(?:\.txt)?")
 _ANY_MARK = re.compile(rf"(?<![a-z]){_MARK.pattern}")
+
+
+class ChecksumSource(NamedTuple):
+    """Where one platform's checksums are published."""
+
+    patterns: tuple[str, ...]
+    # The place for the newest release, in words.
+    description: str
+    # Whether that release has lists of checksums, and none has the platform's file.
+    is_unlisted: bool
+
+
+def find_checksums(
+    files: Mapping[ToolRelease, Build], newest: ToolRelease, own_name: str, read: Callable[[Asset], str]
+) -> ChecksumSource:
+    """The checksum files of a platform's downloads. Only the lists of the newest release are read."""
+    patterns: list[str] = []
+    description, is_unlisted = "none published", False
+    for each, build in files.items():
+        assets, candidates = each.release.assets, checksum_files(each.release)
+        own = _own_file(build, candidates)
+        lists = [] if own else _lists_for(build, candidates, each.tag.version, own_name)
+        if each is newest and assets[build.name].digest:
+            description = "GitHub's digest"
+        elif each is newest and own:
+            description = "its own " + own.partition("}")[2]
+        elif each is newest and lists:
+            listing = next((name for name in lists if _has_checksum(read(assets[name]), build.name)), None)
+            description, is_unlisted = listing or f"none: {lists[0]} lacks it", listing is None
+            lists = [listing] if listing else []
+        patterns += [own] if own else [next(patterns_for(name, each.tag.version)) for name in lists[:1]]
+    return ChecksumSource(tuple(dict.fromkeys(patterns)), description, is_unlisted)
+
+
+def _has_checksum(text: str, name: str) -> bool:
+    """Whether the generated Lua would find one: alone on a line with the file's name, or as the whole text."""
+    for line in text.splitlines():
+        words = re.split(r"[\s*()=:/\\]+", line)
+        if name in words and sum(bool(_CHECKSUM.fullmatch(word.lstrip("\ufeff"))) for word in words) == 1:
+            return True
+    return bool(re.fullmatch(rf"\W*{_CHECKSUM.pattern}[\s*-]*", text))
 
 
 def _strength(name: str) -> int:
@@ -37,7 +83,7 @@ def checksum_files(release: Release) -> list[str]:
     return sorted((name for name in release.assets if is_one(name.lower())), key=_strength)
 
 
-def own_file(build: Build, files: list[str]) -> str | None:
+def _own_file(build: Build, files: list[str]) -> str | None:
     """The pattern of the file that is named after this one download, if there is one."""
     for placeholder, start in (("{asset}", build.name), ("{stem}", build.stem)):
         for name in files:
@@ -46,7 +92,7 @@ def own_file(build: Build, files: list[str]) -> str | None:
     return None
 
 
-def lists_for(build: Build, files: list[str], version: str, own_name: str) -> list[str]:
+def _lists_for(build: Build, files: list[str], version: str, own_name: str) -> list[str]:
     """The lists that may have a download's checksum, with the likeliest first."""
     ranked = []
     for name in files:

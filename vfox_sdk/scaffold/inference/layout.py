@@ -9,7 +9,7 @@ from attrs import Factory, define
 from ...model.platform import Platform
 from .builds import Build, read_name, squash, with_version_as
 from .contents import Contents, Member
-from .programs import Names
+from .programs import Names, ToolRelease
 
 _FILE_NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
 # Too general to be what a user types.
@@ -44,7 +44,7 @@ def main_program(contents: Contents, build: Build, names: Names) -> Member | Non
     return max(contents.programs, key=rank, default=None)
 
 
-def name_in(text: str, version: str, names: Names) -> str:
+def _name_in(text: str, version: str, names: Names) -> str:
     """The program's name at the start of a file's name, as it is spelled there."""
     leading = read_name(text, version, names.repository).leading
     found = re.search("[-_.+]*".join(leading) + r"\+*", text, re.IGNORECASE)
@@ -56,7 +56,7 @@ def find_layout(
 ) -> Layout:
     """The layout of one release's `files`. One archive is read, and one more for each system if that is unusual."""
     first = next(iter(files.values()))
-    name = name_in(first.stem, version, names)
+    name = _name_in(first.stem, version, names)
     layout = Layout(name if name.lower() not in _GENERAL_NAMES else names.repository.lstrip(".-"))
     archives = {platform: build for platform, build in files.items() if build.is_archive}
     for system in dict.fromkeys(platform.os for platform in archives):
@@ -79,17 +79,25 @@ def find_layout(
     return layout
 
 
+def former_names(files: Mapping[ToolRelease, Build], names: Names) -> list[str]:
+    """What a program that was renamed is likely to be called in the archives of older releases."""
+    archives = {build.program: (each, build) for each, build in files.items() if build.is_archive}
+    older = list(archives.values())[1:]
+    return [name for each, build in older if (name := _name_in(build.stem, each.tag.version, names))]
+
+
 def _command_name(member: Member, version: str, names: Names) -> str:
     """A member's name, less any version or platform in it."""
     read = read_name(member.name, version, names.repository)
     has_more = read.os or read.arch or with_version_as("", member.name, version) != member.name
-    name = name_in(member.name, version, names) if has_more else member.name
+    name = _name_in(member.name, version, names) if has_more else member.name
     return name if _FILE_NAME.fullmatch(name) else ""
 
 
 def _as_pattern(path: str, build: Build, version: str) -> str:
-    read_as_plain = build.os == "" and build.arch == "" and version not in build.stem
-    return with_version_as("{version}", path if read_as_plain else path.replace(build.stem, "{stem}"), version)
+    # The stem of tool.zip is just the program's name, which other releases have too.
+    is_telling = build.os or build.arch or version in build.stem
+    return with_version_as("{version}", path.replace(build.stem, "{stem}") if is_telling else path, version)
 
 
 def _is_usual(path: str, build: Build) -> bool:

@@ -28,10 +28,11 @@ def candidates_for(platform: Platform, builds: Sequence[Build]) -> list[Build]:
 
 
 def _system_of(build: Build, builds: Sequence[Build]) -> str:
-    # A tool that names only architectures is for Linux.
-    if not build.os and build.arch not in ("", words.UNIVERSAL) and not any(other.os == "linux" for other in builds):
-        return "linux"
-    return build.os
+    if build.os or any(other.os == "linux" for other in builds):
+        return build.os
+    # Files that differ only in their architecture, such as tool and tool-arm64, are for Linux.
+    alike = [other for other in builds if not other.os and other.ending == build.ending]
+    return "linux" if any(other.arch not in ("", words.UNIVERSAL) for other in alike) else ""
 
 
 def _arch_of(build: Build) -> str:
@@ -54,4 +55,7 @@ def _preference(build: Build) -> tuple[object, ...]:
     else:
         library = 2 if has("gnu") or has("mingw") else 1
     is_rare = build.ending in (*words.RARE_ARCHIVE_ENDINGS, *words.RARE_BARE_ENDINGS)
-    return len(build.variant), is_rare, library, words.ENDINGS.index(build.ending), len(build.name), build.name
+    # A name such as linux64 beside linux-amd64 is kept for old scripts, and will be the first to go.
+    is_vague = has("64") or has("64bit")
+    ending = words.ENDINGS.index(build.ending)
+    return len(build.variant), is_rare, library, ending, is_vague, len(build.all_words), build.name

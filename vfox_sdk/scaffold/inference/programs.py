@@ -146,7 +146,10 @@ def _choose_among(candidates: list[str], release: ToolRelease, names: Names, ask
     def rank(program: str) -> tuple[object, ...]:
         # Companions are often named after the main program: tool-server, libtool.
         companions = sum(program in other for other in candidates) if program else 0
-        return names.fit(program), companions, program.endswith(("cli", "ctl")), platforms[program]
+        # A lone file for Windows beside another program's for several systems is likely an installer.
+        is_beyond_windows = any(build.program == program and build.os != "windows" for build in release.builds)
+        fit = names.fit(program)
+        return fit[:-1], is_beyond_windows, fit, companions, program.endswith(("cli", "ctl")), platforms[program]
 
     return _best(candidates, rank, str, ask, "executable", "program")
 

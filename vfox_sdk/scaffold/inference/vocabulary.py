@@ -11,7 +11,7 @@ SYSTEMS = {
     "linux": r"(?:many|musl)?linux|lin|lnx|ubuntu|debian|alpine|centos|rhel|fedora",
     "darwin": r"darwin|mac(?:os)?x?|osx|apple",
     "windows": r"windows|win|mingw|msvc",
-    OTHER: r"\w*bsd|dragonfly|solaris|sunos|illumos|aix|android\w*|ios|plan9|haiku|zos|wasi\w*|wasm\w*|emscripten"
+    OTHER: r"\w+bsd|dragonfly|solaris|sunos|illumos|aix|android\w*|ios|plan9|haiku|zos|wasi\w*|wasm\w*|emscripten"
     r"|termux|cygwin|redox|fuchsia|ohos|tvos|omnios",
 }
 ARCHITECTURES = {
