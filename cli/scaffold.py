@@ -100,7 +100,7 @@ def update(directory: str, defaults: bool, sdk_source: str | None) -> None:
 
     done = apply_update(directory, sdk_source=sdk_source)
     for name in done.changed:
-        click.echo(f"changed {name}")
+        click.echo(f"wrote   {name}")
     for name in done.removed:
         click.echo(f"removed {name}")
     for name in done.kept:

@@ -85,9 +85,6 @@ end
 --- The files that may hold the checksum: those that the config names, or if the release has none, the usual ones.
 local function checksum_files(release)
     local entry, names = platform.entry(), {}
-    if entry.checksums == false then
-        return names
-    end
     local values = { version = release.version, asset = release.asset, stem = patterns.stem(release.asset) }
     for _, pattern in ipairs(entry.checksums or config.checksums or {}) do
         for _, name in ipairs(patterns.matches(release.files, patterns.fill(pattern, values, entry))) do
@@ -106,7 +103,7 @@ local function fetch(release)
             return digest
         end
     end
-    if #names > 0 then
+    if #names > 0 and not platform.entry().allow_unlisted then
         net.fail(release.files[names[1]].url, "it has no checksum for " .. release.asset)
     end
 end

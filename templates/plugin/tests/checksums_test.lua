@@ -77,8 +77,6 @@ h.cases(function(case)
     case("prefers the files that the config names", function()
         t.configure({ checksums = { "missing", "{os}-{version}-{stem}-{asset}" } })
         h.equal(checksum_among({ ["linux-1.0-tool-1.0-linux-" .. ASSET] = LIST, SHA256SUMS = "" }), t.sha256)
-        h.replace(t.config.platforms["linux/amd64"], "checksums", false)
-        h.equal(checksum_among({ SHA256SUMS = LIST }), nil)
     end)
 
     case("refuses a download that its checksum file lacks", function()
@@ -86,6 +84,8 @@ h.cases(function(case)
             publish({ ["checksums.txt"] = text })
             t.refuses("1.0", "https://a.test/checksums.txt: it has no checksum for " .. ASSET)
         end
+        h.replace(t.config.platforms["linux/amd64"], "allow_unlisted", true)
+        h.equal(t.choose("1.0").checksum, nil)
     end)
 
     case("refuses a malformed checksum", function()
