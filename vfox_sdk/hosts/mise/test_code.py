@@ -1,16 +1,22 @@
 """The Python side of `test_code.lua`."""
 
 import os
+from functools import lru_cache
 
 from ...lua.vm import PartServices
 from ...model.source_folders import TEST_FOLDERS
 from ...system.files import is_inside
 
 
+@lru_cache(maxsize=1024)
+def _is_test_code(absolute_path: str, directory: str) -> bool:
+    path = os.path.normpath(absolute_path)
+    if path.endswith("_test.lua") or not is_inside(path, directory):
+        return True
+    return any(is_inside(path, os.path.join(directory, folder)) for folder in TEST_FOLDERS)
+
+
 class Services(PartServices):
     def is_test_code(self, path: str, directory: str) -> bool:
         """Whether a file is anything but the plugin's own source."""
-        path = os.path.abspath(path)
-        if path.endswith("_test.lua") or not is_inside(path, directory):
-            return True
-        return any(is_inside(path, os.path.join(directory, folder)) for folder in TEST_FOLDERS)
+        return _is_test_code(path if os.path.isabs(path) else os.path.abspath(path), directory)
