@@ -1,4 +1,4 @@
-"""Repeat the project's measurements: `python benchmarks/run.py [SECTION...]`. It needs a POSIX system.
+"""Repeat the project's measurements: `python benchmarks/run.py [SECTION...] [--cores N]`. It needs Linux.
 
 Run it where vfox-sdk is installed from a wheel. mise and vfox are timed too when they are on the PATH.
 """
@@ -8,173 +8,230 @@ import hashlib
 import os
 import random
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import threading
-import time
-import timeit
-from collections.abc import Callable
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
-from workloads import index, write_plugin, write_suite
+from timing import SDK, medians, on_cores, peak_mb, running, seconds
+from upstreams import serving
+from workloads import index, write_data_table, write_file_writer, write_plugin, write_suite
 
 from vfox_sdk import Request, Response, Router, build_archive, create_workspace, load_plugin, record, replay
 
-SDK = str(Path(sys.executable).with_name("vfox-sdk"))
 SAMPLE = Path(__file__).resolve().parent.parent / "examples" / "plugins" / "sample"
-# A child inherits its parent's peak memory, so a small process in between does the measuring.
-PEAK = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))"""
 
 
-def race(*commands: list, runs: int = 5, **options) -> list[float]:
-    """The median time of each command, run in turn."""
+class Bench(NamedTuple):
+    """A scratch folder, the URL that serves it, and the source of all that is random."""
 
-    def once(command: list) -> float:
-        started = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True, **options)
-        return time.perf_counter() - started
+    folder: Path
+    url: str
+    rng: random.Random
 
-    return list(map(statistics.median, zip(*([once(each) for each in commands] for _ in range(runs)), strict=True)))
-
-
-def peak_mb(command: list) -> float:
-    return float(subprocess.check_output([sys.executable, "-c", PEAK, *command]))
+    def plugin_on_loopback(self, reader: str, versions: int, *, sorts: bool = True) -> Path:
+        name = f"{reader}{versions}{'s' if sorts else ''}"
+        (self.folder / f"{name}.txt").write_text(index(reader, versions, self.rng))
+        return write_plugin(self.folder / name, reader, f"{self.url}/{name}.txt", sorts=sorts)
 
 
-def best(action: Callable[[], object], number: int = 1) -> float:
-    return min(timeit.repeat(action, number=number, repeat=3)) / number
-
-
-def start(folder: Path, url: str, rng: random.Random) -> None:
-    tiny, python = write_suite(folder / "tiny", "json", 2, 5, rng), [sys.executable, "-c"]
-    for name, ours, floor in (
+def start(bench: Bench) -> None:
+    """How long the process takes to start, against importing its libraries alone."""
+    tiny = write_suite(bench.folder / "tiny", "json", 2, 5, bench.rng)
+    for name, command, imports in (
         ("--help", [SDK, "--help"], "import click"),
         ("two test files", [SDK, "plugin", "test", tiny], "import click, attrs, cattrs, lupa.lua52"),
     ):
-        here, imports = race(ours, [*python, floor], runs=21)
-        print(f"{name}: {here * 1e3:.0f} ms, {here / imports:.2f}x `{floor}`")
+        here, bare = medians(running(command), running([sys.executable, "-c", imports]), runs=31)
+        print(f"{name}: {here * 1e3:.0f} ms, {here / bare:.2f}x `{imports}`")
 
 
-def warm(folder: Path, url: str, rng: random.Random) -> None:
-    load = partial(load_plugin, SAMPLE, env={}, http=lambda _: Response(200, '{"versions": ["1.2.3", "1.2.0"]}'))
-
-    def load_and_call() -> None:
-        with load() as plugin:
-            plugin.available()
-
-    print(f"load and one call: {best(load_and_call, 500) * 1e6:.0f} us")
-    print(f"each further call: {best(load().available, 2000) * 1e6:.0f} us")
-    script = "import sys, vfox_sdk\nfor _ in range(int(sys.argv[2])): vfox_sdk.load_plugin(sys.argv[1]).close()"
-    few, many = (peak_mb([sys.executable, "-c", script, SAMPLE, loads]) for loads in ("100", "10000"))
-    print(f"peak memory: {few:.0f} MB after 100 loads, {many:.0f} MB after 10,000")
-
-
-def suites(folder: Path, url: str, rng: random.Random) -> None:
-    vfox = shutil.which("vfox")
+def suites(bench: Bench) -> None:
+    """`plugin test` on each host, and what coverage adds."""
     for name, reader, files, versions in (
         ("json", "json", 30, 1000),
         ("html", "html", 20, 1000),
         ("patterns", "patterns", 20, 1000),
         ("many", "json", 1000, 5),
     ):
-        test = ["plugin", "test", write_suite(folder / name, reader, files, versions, rng)]
-        plain, covered, *peer = race([SDK, *test], [SDK, *test, "--coverage"], *([[vfox, *test]] if vfox else []))
-        print(f"{name}: {plain:.2f} s, --coverage {covered / plain:.2f}x", *(f"vfox {each:.2f} s" for each in peer))
-    test = [SDK, "plugin", "test", write_suite(folder / "long", "json", 240, 2000, rng)]
-    serial, parallel = race(test, [*test, "--jobs", "2"], runs=3)
-    print(f"--jobs 2: {serial / parallel:.2f}x a serial run of {serial:.1f} s")
+        test = ["plugin", "test", write_suite(bench.folder / name, reader, files, versions, bench.rng)]
+        commands = {"here": [SDK, *test], "--coverage": [SDK, *test, "--coverage"]}
+        # The page leaves its cells unclosed, as browsers allow and mise does not.
+        if reader != "html":
+            commands["--host mise"] = [SDK, *test, "--host", "mise"]
+        if vfox := shutil.which("vfox"):
+            commands["vfox"] = [vfox, *test]
+        times = medians(*map(running, commands.values()))
+        print(f"{name}:", ", ".join(f"{label} {time:.2f} s" for label, time in zip(commands, times, strict=True)))
 
 
-def scaling(folder: Path, url: str, rng: random.Random) -> None:
-    for reader in ("json", "html", "patterns"):
-        costs = []
-        for count in (2000, 20_000):
-            (folder / f"{reader}{count}.txt").write_text(index(reader, count, rng))
-            plugin = write_plugin(folder / f"{reader}{count}", reader, f"{url}/{reader}{count}.txt")
-            run = [SDK, "plugin", "run", plugin, "Available", "--json"]
-            costs.append((race(run, runs=3)[0], peak_mb(run)))
-        print(f"{reader}, 2,000 and 20,000 versions:", ", ".join(f"{s:.2f} s in {mb:.0f} MB" for s, mb in costs))
+def warm(bench: Bench) -> None:
+    """The library in a process that has started."""
+    for host in ("vfox", "mise"):
+
+        def load(host: str = host):
+            return load_plugin(SAMPLE, host=host, env={}, http=lambda _: Response(200, '{"versions": ["1.2.3"]}'))
+
+        def load_and_call() -> None:
+            with load() as plugin:
+                plugin.available()
+
+        first, further = medians(load_and_call, load().available, runs=501)
+        print(f"{host}: load and one call {first * 1e3:.2f} ms, each further call {further * 1e3:.2f} ms")
+    script = "import sys, vfox_sdk\nfor _ in range(int(sys.argv[2])): vfox_sdk.load_plugin(sys.argv[1]).close()"
+    few, many = (peak_mb([sys.executable, "-c", script, SAMPLE, loads]) for loads in ("100", "10000"))
+    print(f"peak memory: {few:.0f} MB after 100 loads, {many:.0f} MB after 10,000")
 
 
-def mise(folder: Path, url: str, rng: random.Random) -> None:
+def mise(bench: Bench) -> None:
+    """A warm `load_plugin(host="mise")` and `available()`, against `mise ls-remote`."""
     if not shutil.which("mise"):
         print("mise is not on the PATH")
         return
-    env = {**os.environ, "CI": "1", "MISE_USE_VERSIONS_HOST": "0", "MISE_FETCH_REMOTE_VERSIONS_CACHE": "0s"}
-    env |= {name: str(folder) for name in ("HOME", *(f"MISE_{x}_DIR" for x in ("DATA", "CACHE", "CONFIG", "STATE")))}
-    for reader, count in (("json", 100), ("json", 10_000), ("patterns", 10_000)):
-        name = f"{reader}{count}"
-        (folder / f"{name}.txt").write_text(index(reader, count, rng))
-        plugin = write_plugin(folder / "linked" / name, reader, f"{url}/{name}.txt")
-        subprocess.run(["mise", "plugins", "link", name, plugin], env=env, cwd=folder, check=True, capture_output=True)
-        commands = [SDK, "plugin", "run", plugin, "Available", "--json"], ["mise", "ls-remote", name]
-        listed = subprocess.run(commands[1], env=env, cwd=folder, capture_output=True).stdout.split()
-        assert len(listed) == count, f"mise listed {len(listed)} of {count} versions"
-        here, peer = race(*commands, env=env, cwd=folder)
-        print(f"{reader}, {count:,} versions: {here:.2f} s, mise {peer:.2f} s, speed-up {peer / here:.1f}")
+    folders = ("HOME", "MISE_DATA_DIR", "MISE_CACHE_DIR", "MISE_CONFIG_DIR", "MISE_STATE_DIR")
+    env = {"PATH": os.environ["PATH"], **{name: str(bench.folder / name) for name in folders}}
+    env |= {"CI": "1", "MISE_USE_VERSIONS_HOST": "0", "MISE_FETCH_REMOTE_VERSIONS_CACHE": "0s"}
+    for versions, sorts in ((100, False), (100, True), (10_000, False), (10_000, True)):
+        plugin = bench.plugin_on_loopback("json", versions, sorts=sorts)
+        running(["mise", "plugins", "link", plugin.name, plugin], env=env, cwd=bench.folder)()
+        list_on_mise = running(["mise", "ls-remote", plugin.name], env=env, cwd=bench.folder)
+
+        def list_here(plugin: Path = plugin) -> int:
+            with load_plugin(plugin, host="mise") as loaded:
+                return len(loaded.available())
+
+        assert list_here() == len(list_on_mise().stdout.split()) == versions
+        here, peer = medians(list_here, list_on_mise, runs=31 if versions == 100 else 7)
+        label = f"{versions:,} versions{', sorted in Lua' if sorts else ''}"
+        print(f"{label}: {here * 1e3:.1f} ms, mise {peer * 1e3:.0f} ms, speed-up {peer / here:.1f}")
 
 
-def installs(folder: Path, url: str, rng: random.Random) -> None:
+def run(bench: Bench) -> None:
+    """`plugin run Available`, on ten times the input."""
+    for reader in ("json", "html", "patterns"):
+        for versions in (2000, 20_000):
+            command = [SDK, "plugin", "run", bench.plugin_on_loopback(reader, versions), "Available", "--json"]
+            (time,) = medians(running(command), runs=3)
+            print(f"{reader}, {versions:,} versions: {time:.2f} s in {peak_mb(command):.0f} MB")
+
+
+def check(bench: Bench) -> None:
+    """`plugin check`. These plugins have faults, so it exits with 1."""
+    for versions in (50, 5000):
+        plugin = bench.plugin_on_loopback("json", versions)
+        listing = running([SDK, "plugin", "run", plugin, "Available", "--json"])
+        checked, listed = medians(running([SDK, "plugin", "check", plugin], check=False), listing)
+        print(f"{versions:,} versions: {checked:.2f} s, {checked / listed:.1f} times `plugin run Available`")
+    writers = (write_file_writer(bench.folder / f"writer{files}", files) for files in (300, 3000))
+    few, many = medians(
+        *(running([SDK, "plugin", "check", each, "--offline"], check=False) for each in writers), runs=3
+    )
+    print(f"a hook that writes 300 and 3,000 files: {few:.2f} and {many:.2f} s, {many / few:.1f}x")
+
+
+def mutate(bench: Bench) -> None:
+    """`plugin test --mutate`."""
+    generated = bench.folder / "vfox-demo"
+    running([SDK, "new", generated, "--defaults"])()
+    command = [SDK, "plugin", "test", generated, "--mutate"]
+    both, one = medians(running(command), running([*command, "--host", "vfox"]), runs=3)
+    print(f"a generated plugin: {both:.2f} s on both hosts, {one:.2f} s on vfox")
+    tables = (write_data_table(bench.folder / f"table{lines}", lines) for lines in (100, 1000))
+    few, many = medians(*(running([SDK, "plugin", "test", each, "--mutate"]) for each in tables), runs=3)
+    print(f"a data table of 100 and 1,000 lines: {few:.2f} and {many:.2f} s, {many / few:.1f}x")
+
+
+def scaffold(bench: Bench) -> None:
+    """`new`, `init`, and each command on the plugin of a small and of a large repository."""
+    env, folders = (
+        {**os.environ, "GITHUB_API_URL": bench.url},
+        (bench.folder / f"new{n}" / "vfox-tool" for n in count()),
+    )
+    (time,) = medians(lambda: running([SDK, "new", next(folders), "--defaults"])(), runs=3)
+    print(f"new: {time:.2f} s")
+    print(f"init: {seconds(running([SDK, 'init', write_plugin(bench.folder / 'old')])):.2f} s")
+    for releases in (10, 900):
+        upstream, plugin = f"acme/tool{releases}", next(folders)
+        running([SDK, "new", plugin, "--from", upstream], env=env)()
+        passed_on = ["--env", "GITHUB_API_URL"]
+        actions = {
+            "new --from": lambda name=upstream: running([SDK, "new", next(folders), "--from", name], env=env)(),
+            "snapshot": running([SDK, "plugin", "snapshot", plugin, *passed_on], env=env),
+            "test": running([SDK, "plugin", "test", plugin]),
+            "check": running([SDK, "plugin", "check", plugin, *passed_on], env=env),
+            "smoke": running([SDK, "plugin", "smoke", plugin], env=env),
+        }
+        times = medians(*actions.values(), runs=3)
+        print(
+            f"{releases} releases:",
+            ", ".join(f"{name} {time:.2f} s" for name, time in zip(actions, times, strict=True)),
+        )
+
+
+def recordings(bench: Bench) -> None:
+    """`record` and `replay`."""
+    for size in (1000, 10_000):
+        requests, file = (
+            [Request("GET", f"https://example.com/{n}") for n in range(size)],
+            bench.folder / f"{size}.json",
+        )
+
+        def write(requests: list[Request] = requests, file: Path = file) -> None:
+            with record(file, Router({"*": "a line of a body\n" * 100})) as http:
+                for request in requests:
+                    http(request).read()
+
+        def read(requests: list[Request] = requests, file: Path = file) -> None:
+            for response in map(replay(file), requests):
+                response.read()
+
+        print(f"{size:,} exchanges: recorded in {seconds(write):.2f} s, replayed in {seconds(read):.2f} s")
+
+
+def installs(bench: Bench) -> None:
+    """A large download, and many small files in each format."""
+    folder, url, rng = bench
     (tree := folder / "tree" / "tool").mkdir(parents=True)
     for number in range(1000):
         (tree / str(number)).write_bytes(rng.randbytes(1 << 20))
+    (tree / "0").write_text("#!/bin/sh\n")
+    (tree / "0").chmod(0o755)
     subprocess.run("tar c -C tree tool | gzip -1 > big.tar.gz && rm -r tree", shell=True, cwd=folder, check=True)
     with open(folder / "big.tar.gz", "rb") as archive:
         package = f'url = "{url}/big.tar.gz", sha256 = "{hashlib.file_digest(archive, "sha256").hexdigest()}"'
     (folder / "index.json").write_text('[{"version": "1.0.0"}]')
     smoke = [SDK, "plugin", "smoke", write_plugin(folder / "big", url=f"{url}/index.json", package=package)]
     by_hand = f"mkdir o && curl -so o/a {url}/big.tar.gz && sha256sum o/a && tar xzf o/a -C o && rm -r o"
-    here, tools = race(smoke, ["sh", "-c", by_hand], runs=3, cwd=folder)
+    here, tools = medians(running(smoke), running(["sh", "-c", by_hand], cwd=folder), runs=3)
     print(f"1 GB: {here:.1f} s in {peak_mb(smoke):.0f} MB, {here / tools:.2f}x curl, sha256sum and tar")
 
     files = {f"top/{number % 50}/{number}": rng.randbytes(2000).hex() for number in range(5000)}
+    versions = map(str, count())
     for suffix in (".tar.gz", ".tar.xz", ".tar.bz2", ".tar.zst", ".zip", ".7z"):
-        archive = build_archive("a" + suffix, files)
-        plugin = write_plugin(folder / suffix, package=f'url = "{url}/a{suffix}", sha256 = "{archive.sha256}"')
-        with create_workspace(plugin, http=Router({"*": archive})) as workspace:
-            versions = map(str, range(9))
-            print(f"5,000 files in {suffix}: {best(lambda: workspace.install(next(versions))):.2f} s")  # noqa: B023
+        packed = build_archive("a" + suffix, files)
+        plugin = write_plugin(folder / suffix, package=f'url = "{url}/a{suffix}", sha256 = "{packed.sha256}"')
+        with create_workspace(plugin, http=Router({"*": packed})) as workspace:
+            (time,) = medians(lambda workspace=workspace: workspace.install(next(versions)), runs=3)
+        print(f"5,000 files in {suffix}: {time:.2f} s")
 
 
-def commands(folder: Path, url: str, rng: random.Random) -> None:
-    plugin = folder / "vfox-demo"
-    print(f"new: {race([SDK, 'new', plugin, '--defaults'], runs=1)[0]:.2f} s")
-    recording = plugin / "tests" / "fixtures" / "recording.json"
-    for name, args in (("test", []), ("test", ["--mutate"]), ("check", ["--mise", "--replay", recording])):
-        print(name, *args[:1], f"on it: {race([SDK, 'plugin', name, plugin, *args], runs=3)[0]:.2f} s")
-    requests = [Request("GET", f"https://example.com/{number}") for number in range(10_000)]
-    with record(folder / "large.json", Router({"*": "a line of a body\n" * 100})) as http:
-        list(map(http, requests))
-    seconds = best(lambda: [response.read() for response in map(replay(folder / "large.json"), requests)])
-    print(f"replay of 10,000 exchanges: {seconds:.2f} s")
-
-
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *_: object) -> None:
-        pass
+SECTIONS = {
+    each.__name__: each for each in (start, suites, warm, mise, run, check, mutate, scaffold, recordings, installs)
+}
 
 
 def main() -> None:
-    sections = {each.__name__: each for each in (start, warm, suites, scaling, mise, installs, commands)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", metavar="SECTION", default=list(sections), help=", ".join(sections))
+    parser.add_argument("sections", nargs="*", metavar="SECTION", default=list(SECTIONS), help=", ".join(SECTIONS))
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--cores", type=int, default=2)
     options = parser.parse_args()
     for name in options.sections:
-        print(f"\n## {name}")
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder)) as server,
-        ):
-            threading.Thread(target=server.serve_forever, daemon=True).start()
-            sections[name](Path(folder), f"http://127.0.0.1:{server.server_port}", random.Random(options.seed))
-            server.shutdown()
+        print(f"\n## {name}", flush=True)
+        with on_cores(options.cores), tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as url:
+            SECTIONS[name](Bench(Path(folder), url, random.Random(options.seed)))
 
 
 if __name__ == "__main__":
