@@ -11,11 +11,11 @@ import click
 
 # vfox has one status for every failure. The other two are what a shell reports after SIGINT and SIGPIPE.
 _FAILED = 1
-INTERRUPTED = 130
+_INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
 # Each of these ends a command as Ctrl-C does: its children are killed and its temporary folders removed.
-STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
+_STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
 
 _PROGRAM = "vfox-sdk"
 _COMPLETION_VARIABLE = "_VFOX_SDK_COMPLETE"
@@ -23,7 +23,7 @@ _COMPLETION_VARIABLE = "_VFOX_SDK_COMPLETE"
 
 def run_to_exit(command: click.Command) -> NoReturn:
     """Run the command line, and end the process with its status."""
-    for number in STOP_SIGNALS:
+    for number in _STOP_SIGNALS:
         # A signal that our parent ignores, as `nohup` does, stays ignored.
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
@@ -31,7 +31,7 @@ def run_to_exit(command: click.Command) -> NoReturn:
     try:
         status = _run_and_report(command)
     except (KeyboardInterrupt, click.Abort):
-        status = INTERRUPTED
+        status = _INTERRUPTED
     except OSError as error:
         # There is nowhere left to report this.
         status = _BROKEN_PIPE if _is_broken_pipe(error) else _FAILED

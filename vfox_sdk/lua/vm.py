@@ -33,10 +33,6 @@ _WORK_OF_A_TICK = 100
 _SCALARS = frozenset((int, float, bool, type(None)))
 
 
-# The VMs that are in a call. Nothing can interrupt a C function of Lua's, so a program may want to watch them.
-BUSY: list["Vm"] = []
-
-
 class Raise(Exception):
     """Raised by a service, it becomes a Lua error at the author's line. Any other exception aborts the call."""
 
@@ -103,6 +99,7 @@ class Vm:
         self._memory_alarm = limits.VM_MEMORY - _MEMORY_RESERVE
         self._abort: BaseException | None = None
         self._interrupt: BaseException | None = None
+        self._calls_under_way = 0
         # Whether a call is under way and not waiting for a service.
         self.is_in_lua = False
         self.is_abandoned = False
@@ -122,7 +119,7 @@ class Vm:
             each.close()
         state = self._state
         self._enter = self._runtime = self._state = None
-        if state and self not in BUSY and not self.is_abandoned:
+        if state and not self._calls_under_way and not self.is_abandoned:
             state.release()
 
     def interrupt(self, error: BaseException | None) -> None:
@@ -158,7 +155,7 @@ class Vm:
     def call(self, part: str, function: str, *arguments: Any) -> tuple[Any, ...]:
         """Call a function of a part, and give its results."""
         self.check_open()
-        BUSY.append(self)
+        self._calls_under_way += 1
         self.is_in_lua = True
         try:
             outcome = self._enter(part, function, *map(self._to_lua, arguments))
@@ -171,7 +168,7 @@ class Vm:
             # lets the runtime finish what it was stopping.
             outcome = self._enter("lua/runtime", "counts")
         finally:
-            BUSY.remove(self)
+            self._calls_under_way -= 1
             self.is_in_lua = False
         status, *results = outcome if type(outcome) is tuple else (outcome,)
         if status == "ok":

@@ -31,10 +31,6 @@ class Deadline:
         """The seconds that are left, and never fewer than none."""
         return max(self._end - monotonic(), 0.0)
 
-    @property
-    def overdue(self) -> float:
-        return monotonic() - self._end
-
     def extend(self, seconds: float) -> None:
         """Add time."""
         self._end += seconds

@@ -8,8 +8,6 @@ from typing import Any
 
 from ..model.text import StrPath
 
-# Those that still exist, for a program that has to end without unwinding.
-TEMPORARY_FOLDERS: set[str] = set()
 
 # The reparse tag of a junction, which is a link that Windows reports as a folder.
 _JUNCTION = 0xA0000003
@@ -59,16 +57,13 @@ def remove_tree(path: StrPath) -> None:
                 os.remove(top)
             except PermissionError as error:
                 unlock_and_retry(os.remove, top, (type(error), error, None))
-    TEMPORARY_FOLDERS.discard(top)
 
 
 def make_temporary_folder() -> str:
     """A new folder, whose path has no link in it. Give it to `remove_tree` in the end."""
     import tempfile
 
-    folder = os.path.realpath(tempfile.mkdtemp(prefix="vfox-sdk-"))
-    TEMPORARY_FOLDERS.add(folder)
-    return folder
+    return os.path.realpath(tempfile.mkdtemp(prefix="vfox-sdk-"))
 
 
 @contextmanager
