@@ -75,6 +75,7 @@ assert_type(sdk.run_tests("plugin", jobs=2, coverage=True, listeners=[print]), s
 assert_type(sdk.run_mutations("plugin"), sdk.MutationReport)
 report: sdk.CheckReport = sdk.check_plugin("plugin", http=http, env=["TOKEN"], mise=True)
 assert_type(list(report), list[sdk.Finding])
+assert_type(sdk.snapshot_plugin("plugin", replay="upstream.json", tools=["rg"]), sdk.Snapshot)
 assert_type(sdk.create_plugin("new", data={"name": "new"}), sdk.Scaffold)
 assert_type(sdk.init_plugin("old"), sdk.Scaffold)
 assert_type(sdk.update_plugin("new"), tuple[str, ...])

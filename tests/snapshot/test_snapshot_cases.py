@@ -238,6 +238,19 @@ def test_an_env_plugin(tmp_path):
     assert '{ key = "API_TOKEN", value = "REDACTED" }' in text
 
 
+def test_options_reach_the_hooks_and_a_secret_one_is_not_stored(tmp_path):
+    token = "t0ken-in-an-option-66"
+    hook = """function PLUGIN:MiseEnv(ctx)
+        local url = "https://dist.test/" .. ctx.options.token .. "/" .. ctx.options.stages[1]
+        return { { key = "STAGE", value = require("http").get({ url = url }).body } }
+    end"""
+    write_plugin(tmp_path, ["mise"], available=None, pre_install=None, env_keys=None, mise_env=hook)
+    http = upstream(routes={f"https://dist.test/{token}/qa": Response(200, "for QA")})
+    _, text = take(tmp_path, http, options={"token": token, "stages": ["qa"]})
+    assert '{ key = "STAGE", value = "for QA" }' in text
+    assert token.encode() not in b"".join(read_tree(tmp_path).values())
+
+
 def test_no_secret_is_stored(tmp_path):
     token, session, fixed = "t0ken-of-the-user-77", "c00kie-of-a-session-88", "k3y-in-the-source-99"
     hook = PRE_INSTALL.replace(

@@ -92,7 +92,7 @@ def test_a_file_of_the_users_is_not_replaced(tmp_path, name):
         (upstream([]), PluginError, "lists no version"),
         (upstream(routes={SUM: unreachable}), TransportError, SUM),
         (upstream(routes={SUM: Response(403)}), TransportError, "HTTP 403"),
-        (upstream(routes={"https://dist.test/987.65.43/sum": Response(429)}), TransportError, "HTTP 429"),
+        (upstream(routes={"https://dist.test/987.65.43/sum": Response(429)}), TransportError, "HTTP 429, a rate limit"),
         (upstream(routes={SUM: Router({INDEX: "[]"})}), UnmatchedError, SUM),
     ],
 )

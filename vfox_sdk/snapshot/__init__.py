@@ -3,6 +3,7 @@
 | Module | Its job |
 |---|---|
 | `taking` | `snapshot_plugin`: the steps below, in order |
+| `observing` | Calls the hooks against the upstream, and records its answers |
 | `problems` | The outages that stop a snapshot, and the crashes that it only names |
 | `answers` | The upstream's answers as fixtures |
 | `expectations` | From the observed calls to expectations, through the next four |

@@ -1,6 +1,6 @@
 """From the observed calls to what the test expects of each."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..model.errors import PluginError
@@ -8,18 +8,21 @@ from ..observe import HostRecord, Observations
 from .cases import without_repeats
 from .choosing import Chosen, LeftOut, case_name, choose_calls
 from .masking import Masks
+from .observing import Inputs
 from .outcomes import Expectation, settle
 from .trials import Staging
 
 
-def load_settings(observations: Observations, variables: Mapping[str, str]) -> dict[str, Any]:
+def load_settings(observations: Observations, inputs: Inputs) -> dict[str, Any]:
     """What the test gives `snapshot.load`. Of the variables that were passed on, it has those that the plugin read."""
     first = observations.records[0]
     assert first.metadata
     settings: dict[str, Any] = {"name": first.metadata.name, "platform": str(first.loading.platform)}
     read = {pair for record in observations.records for call in record.calls for pair in call.variables_read.items()}
-    if env := dict(read.intersection(variables.items())):
+    if env := dict(read.intersection(inputs.env.items())):
         settings["env"] = env
+    if inputs.options:
+        settings["options"] = inputs.options
     return settings
 
 

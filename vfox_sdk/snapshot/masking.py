@@ -10,8 +10,8 @@ from ..model.credentials import MASK, is_credential
 
 # Seconds since 1970 in a query, with or without milliseconds, as plugins add them to get past a cache.
 _TIME_IN_QUERY = re.compile(r"(?<=[?=])(\d{10})(?:\d{3})?(?![\w.])")
-# The tables whose keys are the names of headers or variables.
-_NAMED_VALUES = ("headers", "env")
+# The tables whose keys are the names of headers, variables or options.
+_NAMED_VALUES = ("headers", "env", "options")
 
 
 class Masks:

@@ -8,6 +8,7 @@ from ..observe.trial import LISTING_HOOKS
 from ..plugin.explanation import with_relative_paths
 
 _SEE_CHECK = "run `vfox-sdk plugin check` to see how to fix it"
+_TOKEN_HINT = ", a rate limit. If the plugin can send a token, pass it on, as with --env GITHUB_TOKEN"
 
 
 class _Failure(NamedTuple):
@@ -55,7 +56,8 @@ def _upstream_failure(record: HostRecord) -> _Failure | None:
         # A server may well choke on a version that does not exist. That costs only this call its case.
         if outage and not (_has_made_up_input(call) and _has_answers(record) and not _is_rate_limit(outage)):
             asked = f"{outage.request.method} {outage.request.url}"
-            return _Failure(TransportError, f"the upstream did not answer {asked}: {outage.problem}")
+            hint = _TOKEN_HINT if _is_rate_limit(outage) else ""
+            return _Failure(TransportError, f"the upstream did not answer {asked}: {outage.problem}{hint}")
     return None
 
 

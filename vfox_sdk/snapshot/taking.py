@@ -4,23 +4,24 @@ import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from ..hosts import Host
 from ..model.errors import InputError, VfoxSdkError
 from ..model.text import StrPath
-from ..observe import observe
 from ..plugin.folders import plugin_directory
 from ..plugin.settings import choose_hosts, read_settings
 from ..system import recording
 from ..system.folders import temporary_folder
-from ..system.http import Transport, from_the_start
+from ..system.http import Transport
 from . import folder, rendering
 from .answers import answer_alike, fixture_files
 from .cases import gather_cases
 from .expectations import find_expectations, load_settings
 from .folder import Contents
 from .masking import Masks
-from .problems import find_crashes, find_gaps, refuse_incomplete
+from .observing import Inputs, observe_and_record
+from .problems import find_crashes, find_gaps
 from .results import Snapshot
 from .trials import Staging
 
@@ -33,6 +34,7 @@ def snapshot_plugin(
     hosts: Iterable[str] | None = None,
     tools: Iterable[str] | None = None,
     env: Mapping[str, str] | Iterable[str] | None = None,
+    options: Mapping[str, Any] | None = None,
     versions: int = 6,
     timeout: float = 120.0,
 ) -> Snapshot:
@@ -40,7 +42,8 @@ def snapshot_plugin(
 
     The answers come from `http`, from the recording `replay`, or else from the network. No command is run. `hosts` and
     a backend's `tools` default to those of `vfox-sdk.toml`. `env` gives the variables that the plugin may see, or names
-    those to pass on. `versions` of the listed versions are tried. `timeout` is in seconds, less the upstream's time.
+    those to pass on. `options` are as a user sets them in mise.toml. `versions` of the listed versions are tried.
+    `timeout` is in seconds, for the plugin's calls, and does not count the wait for the upstream.
 
     The test has passed on each host before it is written. After any error, the files are as they were.
     """
@@ -51,33 +54,21 @@ def snapshot_plugin(
     host_names = tuple(host.name for host in chosen_hosts)
     if not isinstance(env, Mapping):
         env = {name: os.environ[name] for name in _names(env) if name in os.environ}
+    inputs = Inputs(chosen_hosts, declared.platforms, _names(tools) or declared.tools, env, options or {}, versions)
     support = rendering.support_files()
     # Before the first request, since the answers may be slow to come, or rationed.
-    folder.refuse_others_files(
-        directory, [folder.TEST_FILE, folder.RECORDING, *support], folder.read_snapshot(directory)
-    )
+    always_written = [folder.TEST_FILE, folder.RECORDING, *support]
+    folder.refuse_others_files(directory, always_written, folder.read_snapshot(directory))
 
     upstream = http if replay is None else recording.replay(replay)
     started = time.time()
     with temporary_folder() as scratch:
         staging = Staging(directory, Path(scratch, "new"), timeout)
-        with recording.record(staging.recording, None if upstream is None else from_the_start(upstream)) as recorder:
-            observations = observe(
-                directory,
-                chosen_hosts,
-                http=recorder,
-                env=env,
-                platforms=declared.platforms,
-                tools=_names(tools) or declared.tools,
-                stages=("inputs", "variants", "faults", "mirrors"),
-                sample_size=versions,
-                timeout=timeout,
-            )
-            refuse_incomplete(observations)
+        observations = observe_and_record(directory, inputs, upstream, staging.recording, timeout)
         masks = Masks(observations.redact, started)
         staging.add({**support, **fixture_files(staging.folder, observations, masks)})
 
-        settings = masks.data(load_settings(observations, env))
+        settings = masks.data(load_settings(observations, inputs))
         expectations, left_out = find_expectations(observations, staging, settings, masks)
         cases = gather_cases(expectations, host_names)
         staging.add(rendering.expectation_files(settings, cases))

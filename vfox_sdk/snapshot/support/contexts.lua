@@ -21,7 +21,7 @@ end
 
 function contexts.make(hook)
     local given, project = world.given, world.SANDBOX .. "/project"
-    local context = { version = given.version, tool = given.tool, query = given.tool }
+    local context = { version = given.version, tool = given.tool, query = given.tool, options = world.options }
     if hook == "Available" or hook == "PreInstall" then
         return context
     end

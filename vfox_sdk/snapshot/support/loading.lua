@@ -56,7 +56,7 @@ end
 
 --- Replaces all that reaches outside the VM, and loads the plugin. Gives the object with its hooks.
 function loading.load(settings)
-    world.plugin_name, world.is_loading = settings.name, true
+    world.plugin_name, world.options, world.is_loading = settings.name, settings.options or {}, true
     world.begin({}, settings.platform)
     files.install()
     machine.install()

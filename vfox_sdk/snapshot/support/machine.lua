@@ -127,6 +127,9 @@ function machine.start(variables)
     if world.os == "windows" then
         world.env.OS, world.env.APPDATA, world.env.LOCALAPPDATA = "Windows_NT", home, home
     end
+    for key, value in pairs(world.host == "mise" and world.given.version and world.options or {}) do
+        world.env["MISE_TOOL_OPTS__" .. key:upper()] = type(value) ~= "table" and tostring(value) or nil
+    end
     for _, added in ipairs({ variables, world.given.env or {} }) do
         for name, value in pairs(added) do
             world.env[name] = value

@@ -18,7 +18,7 @@ local snapshot = { import = import, failures = {}, lists = {} }
 
 local ADVICE = "If the change is intended, run `vfox-sdk plugin snapshot` and review the diff."
 
---- Loads the plugin, on `settings.platform` and with the variables `settings.env`.
+--- Loads the plugin, on `settings.platform`. Each call has the variables `settings.env`, and `settings.options`.
 function snapshot.load(settings)
     snapshot.plugin = import("loading").load(settings)
 end
