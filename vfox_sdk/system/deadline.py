@@ -31,19 +31,18 @@ class Deadline:
         """The seconds that are left, and never fewer than none."""
         return max(self._end - monotonic(), 0.0)
 
-    def extend(self, seconds: float) -> None:
-        """Add time."""
+    def _extend(self, seconds: float) -> None:
         self._end += seconds
 
     @contextmanager
     def paused(self) -> Iterator[None]:
         """The time that the block takes does not count, and the deadline can't pass during it."""
         started = monotonic()
-        self.extend(_LONGEST_WAIT - self.seconds)
+        self._extend(_LONGEST_WAIT - self.seconds)
         try:
             yield
         finally:
-            self.extend(monotonic() - started - (_LONGEST_WAIT - self.seconds))
+            self._extend(monotonic() - started - (_LONGEST_WAIT - self.seconds))
 
     def check(self) -> None:
         """Raise once the time is up."""

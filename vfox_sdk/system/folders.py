@@ -8,7 +8,6 @@ from typing import Any
 
 from ..model.text import StrPath
 
-
 # The reparse tag of a junction, which is a link that Windows reports as a folder.
 _JUNCTION = 0xA0000003
 
