@@ -61,7 +61,8 @@ def platform_options(command: F) -> F:
     return click.option("--os", help="The system to pose as: linux, darwin or windows.")(command)
 
 
-def _toml_options(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
+def toml_options(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
+    """The callback of `--option`."""
     options = {}
     for pair in pairs:
         key, equals, text = pair.partition("=")
@@ -89,7 +90,7 @@ def tool_options(command: F) -> F:
         "--option",
         "options",
         multiple=True,
-        callback=_toml_options,
+        callback=toml_options,
         metavar="KEY=VALUE",
         help="An option, as a user sets it in mise.toml.",
     )(command)
