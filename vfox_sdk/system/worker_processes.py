@@ -58,6 +58,7 @@ def fork_worker(job: Callable[[Any], Any]) -> WorkerProcess:
         pid = os.fork()
         if pid == 0:
             try:
+                ours.close()
                 _drop_signal_handlers()
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
                 # The parent's garbage is not ours to finalise.
