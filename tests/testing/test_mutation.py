@@ -6,7 +6,7 @@ import re
 import pytest
 from support import LOAD, cli, read_tree, write_tree
 
-from vfox_sdk import InputError, replay, run_mutations
+from vfox_sdk import InputError, Response, replay, run_mutations
 
 MUTATED = """local M = {}
 function M.clamp(n)
@@ -129,3 +129,10 @@ def test_each_mutant_replays_from_the_start(make_plugin, tmp_path, jobs):
     test = LOAD + 'assert(require("http").get({ url = "https://a.test/" }).status_code == 503)'
     plugin = make_plugin("unused = 1 + 2", {"tests/a_test.lua": test})
     assert run_mutations(plugin, http=replay(tmp_path / "recording.json"), jobs=jobs).score.part == 0
+
+
+def test_a_handler_hears_the_requests_of_every_mutant(make_plugin):
+    test = LOAD + 'require("http").get({ url = "https://a.test/" .. number })'
+    plugin, urls = make_plugin("number = 1 + 2", {"tests/a_test.lua": test}), set()
+    run_mutations(plugin, http=lambda request: urls.add(request.url) or Response(200), jobs=2)
+    assert urls == {"https://a.test/3", "https://a.test/4", "https://a.test/-1"}

@@ -6,7 +6,7 @@ its VM can run at any time, and so in a worker. Each other one must run in its t
 
 import os
 from collections.abc import Callable
-from typing import IO
+from typing import IO, NoReturn
 
 from ..system.files import Files
 from ..system.http import Request, Response, Transport
@@ -19,9 +19,14 @@ class OutOfTurn(Exception):
     """Stops a file that runs ahead in a worker, just before its first effect."""
 
 
-def refuse_effect() -> None:
+def refuse_effect() -> NoReturn:
     """The `EffectListener` of a worker."""
     raise OutOfTurn
+
+
+def refuse_request(request: Request) -> Response:
+    """The transport of a worker, in place of one that may remember what it was asked."""
+    refuse_effect()
 
 
 class WatchedFiles(Files):

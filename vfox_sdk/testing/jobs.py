@@ -11,7 +11,7 @@ from ..model import limits
 from ..system.http import Transport, from_the_start, is_repeatable
 from ..system.system import System, write_to_stderr
 from ..system.workers import map_in_order
-from .effects import EffectListener, WatchedFiles, refuse_effect, watched_transport
+from .effects import EffectListener, WatchedFiles, refuse_effect, refuse_request, watched_transport
 from .execution import FileRun
 from .results import FileResult
 from .suite import Suite, TestFile
@@ -105,8 +105,7 @@ def _merged(results: list[FileResult], host_names: tuple[str, ...]) -> FileResul
 
 def run_files(job: Job, files: list[TestFile], jobs: int | None) -> Generator[FileOutcome]:
     """The outcome of each file, in order. Closing the generator ends every worker."""
-    # A worker needs no transport that it must not use.
-    for_workers = job if job.http and is_repeatable(job.http) else job._replace(http=None)
+    for_workers = job if job.http and is_repeatable(job.http) else job._replace(http=refuse_request)
     done, had_effects = 0, False
     while done < len(files):
         # Files with effects tend to come together, so workers wait for one that has none.

@@ -24,6 +24,7 @@ from ..system.progress import progress
 from ..system.system import System, discard
 from ..system.workers import check_jobs, map_in_order
 from .coverage import OwnFiles, Share
+from .effects import refuse_request
 from .execution import FileRun
 from .mutant_code import compile_mutant, compile_switched, parsed
 from .mutants import Change, find_changes
@@ -196,9 +197,10 @@ def run_mutations(
             for change in find_changes(tree)
         ]
         bench = bench._replace(switched=_files_to_switch(bench, tasks))
+        for_workers = bench if is_repeatable(http) else bench._replace(http=refuse_request)
         mutants = []
         with (
-            closing(map_in_order(bench.is_killed, tasks, jobs)) as verdicts,
+            closing(map_in_order(bench.is_killed, tasks, jobs, for_workers.is_killed)) as verdicts,
             progress("Mutants", len(tasks)) as advance,
         ):
             for task, is_killed in zip(tasks, verdicts, strict=True):
