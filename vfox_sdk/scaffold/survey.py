@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..hosts import HOST_NAMES, Host, default_host_name, find_host, find_kind
 from ..lua.syntax.tokens import Tokens
-from ..model.errors import LuaError
+from ..model.errors import VfoxSdkError
 from ..model.hooks import PluginKind
 from ..plugin.folders import relative_name, source_files
 from ..plugin.settings import read_settings
@@ -67,7 +67,7 @@ def _obstacles(host: Host, directory: str, sources: dict[str, bytes]) -> Iterato
 def _compiles(host: Host, file: str, source: bytes) -> bool:
     try:
         host.translate(file, source)
-    except LuaError:
+    except VfoxSdkError:
         return False
     return True
 
