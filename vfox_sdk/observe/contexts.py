@@ -3,6 +3,8 @@
 import os
 from typing import Any
 
+from attrs import fields_dict
+
 from ..model.errors import PluginError
 from ..model.results import Package, Sdk
 from .trial import Trial
@@ -23,9 +25,10 @@ def prepare_context(trial: Trial, plugin_name: str, root: str) -> dict[str, Any]
         return offered
 
     project, downloads = os.path.join(root, "project"), os.path.join(root, "downloads")
-    os.mkdir(project)
-    os.mkdir(downloads)
-    offered |= {"cwd": project, "config_root": project, "download_path": downloads, "scope": "project"}
+    folders = {"cwd": project, "filepath": project, "config_root": project, "download_path": downloads}
+    for name in folders.keys() & fields_dict(trial.host.hooks[trial.hook].context).keys():
+        os.makedirs(folders[name], exist_ok=True)
+    offered |= {**folders, "scope": "project"}
 
     if trial.hook == "PreUse":
         installed = (_install(trial, plugin_name, Package(version=each), root)[0] for each in trial.installed_versions)
