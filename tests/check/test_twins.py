@@ -43,6 +43,10 @@ def on_windows(code):
     return after_install(ONLY_ON_WINDOWS + code)
 
 
+def in_test(code):
+    return {"tests/a_test.lua": code}
+
+
 def library(code):
     return {"lib/util.lua": f"local M = {{}}\n{code}\nreturn M\n"}
 
@@ -98,6 +102,7 @@ TWINS = {
             on_unix("print(Late)", UTIL) | library("function M.a() Late = 1 end"),
             on_unix("print(Made)", '_G["Ma" .. "de"] = 1'),
             on_unix('if DEMO_TRACE then DEMO_TRACE("x") end local _ = jit and jit.version, (table.unpack or unpack)'),
+            on_unix("if on_progress then on_progress() end"),
             on_unix('if type(on_install) == "function" then on_install() end'),
             on_unix("repeat local done = true until done local t = { name = 1 } print(t.name, self.name)"),
             on_unix("local function f(...) return arg, f end print(OS_TYPE, ARCH_TYPE, PLUGIN, RUNTIME, printTable)"),
@@ -206,6 +211,7 @@ TWINS = {
             on_unix("""os.execute("sh -c " .. "'" .. "ls " .. dir .. "'")"""),
             on_unix('if os.execute("make") ~= 0 then os.execute("rm -r " .. dir) end'),
             on_unix('for name in io.popen("ls"):lines() do os.execute("strip " .. dir .. "/" .. name) end'),
+            on_unix("""if io.popen("ls *.jdk"):read("*a"):find("%.jdk") then os.execute("ls " .. dir) end"""),
             on_unix('if io.popen("test -f x && echo yes"):read("*l") == "yes" then os.execute("ls " .. dir) end'),
             on_unix("""local zip = dir .. "/a.zip" assert(not require("http").download_file({ url = up.url .. "/demo-a.zip" }, zip))
                 assert(not require("vfox.archiver").decompress(zip, dir)) os.execute("ls " .. dir)"""),
@@ -235,6 +241,7 @@ TWINS = {
             after_install("""os.execute('ln -s a "' .. dir .. '/b"')"""),
             after_install('io.popen("demo --version | grep demo"):close()'),
             after_install('os.execute("demo init >/dev/null")'),
+            after_install('os.execute("sh install.sh")'),
             after_install("""if io.open(dir .. "/demo") then os.execute('chmod 755 "' .. dir .. '/demo"') end"""),
             hook("PreUninstall", """os.execute('rm -r "' .. ctx.main.path .. '/cache"')"""),
         ],
@@ -271,7 +278,13 @@ TWINS = {
         ],
     ),
     "lost-checksum": (
-        [unverified(path) for path in ("/bsd-sums", "/starred-sums", "/assets", "/by-name")],
+        [
+            *(unverified(path) for path in ("/bsd-sums", "/starred-sums", "/assets", "/by-name")),
+            package(
+                f'sha256 = RUNTIME.osType == "linux" and up.get("/bsd-sums") and "{DIGEST}" or nil',
+                url=f"up.url .. {FILE}",
+            ),
+        ],
         [unverified(path) for path in ("/other-sums", "/assets-without")],
     ),
     "mirror-slash": (
@@ -335,6 +348,8 @@ TWINS = {
             available('io.popen("mkdir cache"):close() print(({ linux = {} })[RUNTIME.osType].label)'),
             on_unix('local status, cause = os.execute("make") if status ~= 0 then error("make: " .. cause) end'),
             hook("EnvKeys", "return {}"),
+            available('util.run("mkdir cache") print(({ linux = {} })[RUNTIME.osType].label)', UTIL)
+            | library('function M.run(line) return io.popen(line):read("*a") end'),
         ],
         [
             available(
@@ -361,9 +376,31 @@ TWINS = {
         ],
         [],
     ),
+    "pcall-upvalue": (
+        [
+            in_test("local n = 0 os.execute = function() n = n + 1 end pcall(error) plugin:Run() assert(n == 1)"),
+            in_test("local n = 0 load({ http = function() n = n + 1 end }) pcall(error) plugin:Run() assert(n == 1)"),
+            in_test(
+                "local n = 0 local function get() return n end local function show() print(get()) end pcall(error) n = 1 show()"
+            ),
+        ],
+        [
+            in_test("local n = 0 each(list, function() n = n + 1 end) pcall(error) other(n)"),
+            in_test("local n = 0 local t = { get = function() return n end } t.get() pcall(error) n = 1 other(n)"),
+            in_test("local n = 0 local function bump() n = n + 1 end each(list, bump) pcall(error) other(n)"),
+            in_test(
+                "local n = 0 function get() return n end local function show() get() end show() pcall(error) n = 1 other()"
+            ),
+        ],
+    ),
     "dead-url": (
         [after_install('require("http").download_file({ url = up.url .. "/setup.msi" }, dir .. "/setup.msi")')],
-        [after_install('require("http").download_file({ url = up.url .. "/demo-setup.msi" }, dir .. "/setup.msi")')],
+        [
+            after_install('require("http").download_file({ url = up.url .. "/demo-setup.msi" }, dir .. "/setup.msi")'),
+            package(
+                url='up.url .. (RUNTIME.archType:find("64") and "/demo-" or "/gone-") .. (RUNTIME.archType == "arm64" and "arm" or "x64")'
+            ),
+        ],
     ),
 }
 
@@ -401,3 +438,18 @@ def test_an_intel_build_is_a_fault_only_beside_a_native_one(tmp_path, native, is
     changes = package(url='up.url .. "/demo-" .. ctx.version .. "-darwin-x86_64.zip"')
     plugin = write_tree(tmp_path, SOUND | changes | {"vfox-sdk.toml": 'platforms = ["darwin/arm64"]'})
     assert [finding.rule for finding in check_plugin(plugin, http=http, probe=True)] == ["emulated-build"] * is_found
+
+
+def test_an_intel_build_with_no_processor_in_its_name(tmp_path):
+    suffix = '(RUNTIME.archType == "arm64" and ctx.version ~= "1.9.0" and "-silicon" or "")'
+    changes = package(url=f'up.url .. "/demo-" .. ctx.version .. {suffix} .. ".zip"')
+    (finding,) = check(tmp_path, changes, select="emulated-build")
+    assert finding.message.endswith("(https://a.test/demo-1.9.0-silicon.zip)")
+
+
+def test_a_probe_finds_the_checksum_file_that_one_platform_passes_over(tmp_path):
+    digest = f'RUNTIME.osType ~= "windows" and up.get({FILE} .. ".sha256").body or nil'
+    plugin = write_tree(tmp_path, SOUND | package(f"sha256 = {digest}", url=f"up.url .. {FILE}"))
+    http = Router({"*.sha256": DIGEST, "*": upstream()}).head("*", "")
+    (finding,) = check_plugin(plugin, http=http, probe=True, select=["lost-checksum", "dead-url"], versions=1)
+    assert finding.platforms == ("windows/amd64", "windows/arm64")

@@ -63,7 +63,7 @@ def unix_word(run: CommandRun) -> str | None:
 def _unix_word_in(command: SimpleCommand) -> str | None:
     first = command.words[0]
     # A program with a folder is the tool's own, whatever its name.
-    if first.lower() in _UNIX_PROGRAMS or re.match(r"\./|/(usr/)?bin/", first):
+    if first.lower() in _UNIX_PROGRAMS or re.match(r"\./|/(usr/)?bin/|[A-Z_]+=", first):
         return first
     options = _UNIX_OPTIONS.get(first.lower())
     if option := next((word for word in command.words[1:] if options and re.fullmatch(options, word)), None):

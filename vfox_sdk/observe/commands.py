@@ -7,19 +7,22 @@ from ..system.commands import CommandResult
 from .sources import SourceFile
 from .trial import CommandMode
 
-STAND_IN_NAME = "stand-in-1.0.0"
+_ECHO = re.compile(r"""(?:&&|\bthen)\s*echo\s+["']?([\w.-]+)""")
+_WILDCARD_NAME = re.compile(r"[\w.-]*\*[\w.*-]*")
+_PRINTS_A_PATH = re.compile(r"\s*(find|pwd|mktemp|realpath|readlink|which|where|command -v|ls -d)\b")
 
 
-def made_up_result(line: str, mode: CommandMode, folder: str) -> CommandResult:
-    """The result of any other command. `folder` is where a path that it prints may lie."""
+def made_up_result(line: str, mode: CommandMode, folder: str, name: str) -> CommandResult:
+    """The result of any command but a known one. What it prints is like `name`, or like a path in `folder`."""
     if mode == "failing":
         return CommandResult(1)
     if mode == "silent":
         return CommandResult()
-    if echoed := re.search(r"""(?:&&|\bthen)\s*echo\s+["']?([\w.-]+)""", line):
+    if echoed := _ECHO.search(line):
         return CommandResult(0, echoed[1] + "\n")
-    prints_a_path = re.match(r"\s*(find|pwd|mktemp|realpath|readlink|which|where|command -v|ls -d)\b", line)
-    return CommandResult(0, f"{folder}/{STAND_IN_NAME}\n" if prints_a_path else f"{STAND_IN_NAME}\n")
+    if wildcard := _WILDCARD_NAME.search(line):
+        name = wildcard[0].replace("*", name)
+    return CommandResult(0, f"{folder}/{name}\n" if _PRINTS_A_PATH.match(line) else f"{name}\n")
 
 
 def drops_output(file: SourceFile, line: int) -> bool:
@@ -49,11 +52,14 @@ def _is_dropped(file: SourceFile, function: Node) -> bool:
     statement = file.parents.get(holder)
     if holder.kind == "list" and statement and statement.kind == "local" and len(statement.values) == 1:
         return all(_is_only_closed(file, name) for name in statement.targets[position : position + 1])
-    return holder.kind == "statement" or _is_close(file, holder)
+    return holder.kind == "statement" or _ignores_output(file, holder)
 
 
-def _is_close(file: SourceFile, node: Node) -> bool:
-    return node.kind == "method" and file.tree.member_name(node) in ("close", "write", "flush")
+def _ignores_output(file: SourceFile, node: Node) -> bool:
+    """Whether it is a method of a pipe that gives no output, or a `read` that only drains it."""
+    if node.kind != "method":
+        return False
+    return file.tree.member_name(node) in ("close", "write", "flush") or file.parents[node].kind == "statement"
 
 
 def _is_only_closed(file: SourceFile, declared: Node) -> bool:
@@ -62,4 +68,6 @@ def _is_only_closed(file: SourceFile, declared: Node) -> bool:
     name = file.tree.text(declared)
     uses = (use for use in file.nodes("name") if declared.first < use.first <= block.last)
     holders = (file.parents[use] for use in uses if file.tree.text(use) == name)
-    return all(each.kind == "if" or file.tree.text(each) == f"not{name}" or _is_close(file, each) for each in holders)
+    return all(
+        each.kind == "if" or file.tree.text(each) == f"not{name}" or _ignores_output(file, each) for each in holders
+    )

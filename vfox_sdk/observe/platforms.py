@@ -14,7 +14,7 @@ _SYSTEM_WORDS = {
     "freebsd": "freebsd",
 }
 _PROCESSOR_WORDS = {
-    "amd64": "amd64|x86[_-]64|x64|win64|linux64",
+    "amd64": "amd64|x86[_-]64|x64|win64|linux64|intel",
     "arm64": "arm64|aarch[_-]?64|armv8",
     "386": "i?386|i686|ia32|x86(?![_-]64)",
     "arm": "armv[67]l?|armhf",
@@ -25,7 +25,7 @@ _NATIVE_WORDS = ("arm64", "aarch64")
 
 def named_platforms(files: Iterable[SourceFile]) -> list[Platform]:
     """The platforms beyond the common six that the source names in Go's words, whole or by one part."""
-    words = {word for file in files for word in file.words}
+    words = {word for file in files for word in _tested_words(file)}
     pairs = {Platform(*parts) for word in words if len(parts := re.split("[/_-]", word)) == 2}
     named = {pair for pair in pairs if pair.os in SYSTEMS and pair.arch in ARCHITECTURES}
     named |= {Platform(system, "amd64") for system in SYSTEMS if system in words}
@@ -33,6 +33,18 @@ def named_platforms(files: Iterable[SourceFile]) -> list[Platform]:
     if "386" in words:
         named.add(Platform("windows", "386"))
     return sorted(named.difference(COMMON_PLATFORMS))
+
+
+def _tested_words(file: SourceFile) -> Iterator[str]:
+    """What a platform's name may be compared with or looked up by. Any other word is the upstream's."""
+    tree = file.tree
+    yield from map(tree.member_name, file.nodes("named"))
+    for string in file.nodes("string"):
+        holder = file.parents[string]
+        is_key = holder.kind in ("keyed", "index") and holder.key is string
+        is_compared = holder.kind == "binary" and tree.operator(holder) in ("==", "~=")
+        if is_key or is_compared or holder.kind == "table":
+            yield tree.string(string) or ""
 
 
 def other_platform(url: str, platform: Platform) -> str | None:

@@ -168,6 +168,10 @@ class Call(Trial):
         return self.error_kind in ("raised", "exit") and self.is_conclusive
 
 
+# A URL that the plugin gave, or our guess at that of something which it passed over.
+Sought = Literal["download", "native build", "checksum"]
+
+
 class Probe(NamedTuple):
     """What a HEAD request for a download got, after redirects."""
 
@@ -179,8 +183,7 @@ class Probe(NamedTuple):
     failure: str = ""
     # The line that downloads it, if the plugin does that itself.
     place: Place | None = None
-    # Whether the URL is our guess at a native build, in place of the emulated one that the call gave.
-    is_native_guess: bool = False
+    looks_for: Sought = "download"
 
 
 Support = Literal["supported", "refused", "unknown"]

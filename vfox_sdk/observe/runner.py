@@ -110,7 +110,7 @@ class TrialRunner:
         directory = self.sources.directory
         try:
             with HookCaller(directory, trial.host, around.system, trial.platform, seconds, around.enter) as plugin:
-                around.is_loading = False
+                around.plugin_name = plugin.metadata.name
                 if not trial.hook:
                     return _describe_plugin(plugin, trial, around)
                 outcome["definition"] = around.place(*plugin.definition(trial.hook) or (None, None))

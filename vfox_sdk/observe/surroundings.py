@@ -16,7 +16,7 @@ from ..system.http import Refusal, Request, Response, cause_of
 from ..system.system import System, discard
 from . import answers
 from .commands import drops_output, made_up_result
-from .contexts import SDKS_FOLDER
+from .contexts import MADE_UP_VERSION, SDKS_FOLDER
 from .files import TrialFiles
 from .known_commands import known_result
 from .record import Call, CommandRun, Exchange, Place
@@ -50,7 +50,8 @@ class Surroundings:
         self._guess = ""
         self.exchanges: list[Exchange] = []
         self.commands: list[CommandRun] = []
-        self.is_loading = True
+        # It is known once the plugin has loaded.
+        self.plugin_name: str | None = None
         self.has_read_excerpt = False
         self._vm: Vm | None = None
         self._files = TrialFiles(root, self._note_missing_file, trial.platform, assumes_files=trial.assume_files_exist)
@@ -64,6 +65,10 @@ class Surroundings:
         unset = [name for name, value in self.system.variables_read.items() if not value]
         usual = next((name for name in unset if name.upper() in _USUAL_VARIABLES), None)
         return self._guess or (f"the variable {usual}" if usual else "")
+
+    @property
+    def _is_loading(self) -> bool:
+        return self.plugin_name is None
 
     def enter(self, vm: Vm) -> None:
         """Take up a new VM, before the plugin loads into it."""
@@ -110,7 +115,8 @@ class Surroundings:
 
     def _run(self, command: Command) -> CommandResult:
         known = known_result(command.line, self._trial.platform)
-        result = known or made_up_result(command.line, self._trial.command_mode, os.path.join(self._root, "tmp"))
+        name = f"{self.plugin_name or 'tool'}-{self._trial.version or MADE_UP_VERSION}"
+        result = known or made_up_result(command.line, self._trial.command_mode, os.path.join(self._root, "tmp"), name)
         run = CommandRun(
             command=command, status=result.status, stdout=result.stdout, stack=self._stack(), is_known=bool(known)
         )
@@ -145,7 +151,7 @@ class Surroundings:
                 response=response,
                 failure=failure,
                 place=next(iter(self._stack()), None),
-                while_loading=self.is_loading,
+                while_loading=self._is_loading,
                 follows_redirect=bool(self.exchanges) and 300 <= self.exchanges[-1].status < 400,
                 is_stand_in=is_stand_in,
                 is_unrecorded=is_unrecorded,
@@ -153,13 +159,13 @@ class Surroundings:
             self.exchanges.append(exchange)
 
     def _is_package_download(self, request: Request) -> bool:
-        if not request.download or self._trial.hook in LISTING_HOOKS or self.is_loading:
+        if not request.download or self._trial.hook in LISTING_HOOKS or self._is_loading:
             return False
         return self._trial.hook != "PreInstall" or answers.names_a_package(request.url)
 
     def _answer(self, request: Request, is_stand_in: bool) -> Response:
         fault = self._trial.fault
-        if fault and fault.url in (None, request.url) and not self.is_loading:
+        if fault and fault.url in (None, request.url) and not self._is_loading:
             if isinstance(fault.answer, str):
                 raise Refusal(fault.answer)
             return fault.answer

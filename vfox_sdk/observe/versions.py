@@ -54,16 +54,17 @@ def other_forms(versions: Sequence[str], tried: Sequence[str]) -> list[str]:
 def prefixes(versions: Sequence[str]) -> list[str]:
     """What users type for "the newest of a series", and is not listed itself.
 
-    That is the newest plain version without its last number. A prefix such as `1.1` is added if `1.10` is listed before
-    it, since a plugin that compares plain text then picks the wrong series.
+    That is the newest plain version without its last number, and its first number alone. A prefix such as `1.1` is
+    added if `1.10` is listed before it, since a plugin that compares plain text then picks the wrong series.
     """
     plain = [version for version in versions if "." in version and _NUMBERS.fullmatch(version)]
     series = list(dict.fromkeys(version.rpartition(".")[0] for version in plain))
-    found, earlier = series[:1], set()
+    found = [*series[:1], *(each.partition(".")[0] for each in series[:1])]
+    earlier: set[str] = set()
     for each in series:
         if each in earlier:
             found.append(each)
             break
         earlier.add(each[:-1])
     listed = set(versions)
-    return [prefix for prefix in found if prefix not in listed]
+    return [prefix for prefix in dict.fromkeys(found) if prefix not in listed]

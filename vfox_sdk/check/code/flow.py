@@ -75,10 +75,8 @@ class Flow:
             return []
         function, site = found
         position = site.arguments.index(argument)
-        given = {
-            tuple(each.text for each in other.arguments[position : position + 1])
-            for other in self._program.callers(function)
-        }
+        callers = self._program.callers(function)
+        given = {_what_gives(other.arguments[position]) if position < len(other.arguments) else "" for other in callers}
         parameter = function.parameters[position] if position < len(function.parameters) else None
         return self._reads(parameter) if parameter and len(given) == 1 else []
 
@@ -94,15 +92,17 @@ class Flow:
                 yield from self._assigned(holder.parent, holder.node.children.index(call.node) + position)
 
 
+def _what_gives(value: Code) -> str:
+    """The same for two expressions whose values are of one kind: the function that is called, or else the text."""
+    return value.origin.called_name or value.text
+
+
 def _is_only_value(target: Code) -> bool:
-    """Whether a local was declared with no value, and every assignment gives it the same call's or field's."""
+    """Whether a local was declared with no value, and every assignment gives it one of the same kind."""
     assert target.variable
-    values = set()
-    for write in target.each(target.variable.writes):
-        statement = write.parent.parent
-        given = statement.each(statement.node.values) if statement.kind == "assign" else []
-        values.add(given[0].called_name or given[0].text if len(given) == 1 else statement.text)
-    return target.variable.value is None and len(values) == 1
+    statements = (write.parent.parent for write in target.each(target.variable.writes))
+    kinds = {_what_gives(each.at(each.node.values[0])) if each.kind == "assign" else each.text for each in statements}
+    return target.variable.value is None and len(kinds) == 1
 
 
 def _comes_before(read: Code, write: Code) -> bool:
@@ -116,5 +116,4 @@ def _comes_before(read: Code, write: Code) -> bool:
 def _always_returns(function: Function, value: Code, position: int) -> bool:
     """Whether each `return` of a function gives this at this position, or else nothing, nil or false."""
     values = (each.at(each.node.values[position]) for each in function.returns if position < len(each.node.values))
-    called = value.called_name
-    return all(each.text in (value.text, "nil", "false") or (called and each.called_name == called) for each in values)
+    return all(_what_gives(each) in (_what_gives(value), "nil", "false") for each in values)

@@ -36,7 +36,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
 
     That is each URL that PreInstall gives, and each file that a later hook downloads itself.
     """
-    for probe in (probe for probe in evidence.record.probes if not probe.is_native_guess):
+    for probe in (probe for probe in evidence.record.probes if probe.looks_for == "download"):
         # The call's own error, if it has one, is about something else.
         place = probe.place or probe.call.definition
         if probe.failure:

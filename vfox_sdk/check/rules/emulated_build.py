@@ -36,7 +36,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     The check asks for the same URL with `arm64` and `aarch64` in it, and for the one that other versions suggest.
     """
     for probe in evidence.record.probes:
-        if probe.is_native_guess and probe.status == 200:
+        if probe.looks_for == "native build" and probe.status == 200:
             yield Problem(
                 f"`{probe.call.version}` gets an Intel build, but a native one exists ({probe.url})", probe.call
             )

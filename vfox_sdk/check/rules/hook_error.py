@@ -54,6 +54,8 @@ def find(evidence: Evidence) -> Iterator[Problem]:
             yield Problem(call.problem, call, fix=_SHAPE)
         elif crashed(call) and _is_judged_here(call, unknown_places):
             yield Problem(call.problem + _circumstances(call), call)
+        elif crashed(call) and _is_unrelated_to_guess(evidence, call):
+            yield Problem(call.problem, call)
         elif isinstance(call.error, PluginError) and not isinstance(call.error, LuaError | ResultError):
             yield Problem(call.problem, call, fix=f"Define `function PLUGIN:{call.hook}(ctx)` in the hook's file.")
         elif call.hook == "EnvKeys" and call.result is None and not call.error and call.is_conclusive:
@@ -89,6 +91,16 @@ def _is_judged_here(call: Call, unknown_places: set[Place | None]) -> bool:
     if call.legacy_file:
         return call.label == "plain" and holds_only_a_version(call.legacy_file.name)
     return not _crashes_anyway(call)
+
+
+def _is_unrelated_to_guess(evidence: Evidence, call: Call) -> bool:
+    """Whether it crashes alike whatever its commands do, while another platform gets by with the same guess."""
+    variants = [each for each in evidence.calls("variants") if each.baseline is call]
+    if not call.commands or not variants or call.failed_exchanges:
+        return False
+    others = (each for each in evidence.calls(call.stage) if (each.hook, each.guess) == (call.hook, call.guess))
+    is_settled = all(each.problem == call.problem or each.error_kind == "raised" for each in variants)
+    return is_settled and any(not each.error and each.platform != call.platform for each in others)
 
 
 def _crashes_anyway(call: Call) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...observe import Probe
 from ..evidence import Evidence, Problem
 from ..published_checksums import PublishedChecksums
 from ..rule import rule
@@ -40,12 +41,20 @@ from ..rule import rule
 def find(evidence: Evidence) -> Iterator[Problem]:
     """PreInstall gives no checksum, although an answer that it got has one for that very file.
 
-    The answer may be a list of checksums, JSON, or the file's own `.sha256`. A file for which the upstream publishes
-    no checksum is fine.
+    The answer may be a list of checksums, JSON, or the file's own `.sha256`. With `--probe`, the check also asks for
+    the latter where the plugin uses one for other downloads. A file with no published checksum is fine.
     """
     published = PublishedChecksums()
     for call in (call for call in evidence.packages if not call.guess):
+        # The checksums may be fetched on the other platforms alone.
+        exchanges = [each for other in evidence.packages if other.version == call.version for each in other.exchanges]
         for package in (package for package in call.downloads if not package.checksum):
-            if source := next((each for each in call.exchanges if published.has(each, package.url)), None):
+            sources = [each.request.url for each in exchanges if published.has(each, package.url)]
+            sources += [each.url for each in evidence.record.probes if _is_own_file(each, package.url)]
+            if sources:
                 name = package.url.rpartition("/")[2]
-                yield Problem(f"`{name}` gets no checksum, although the upstream has one ({source.request.url})", call)
+                yield Problem(f"`{name}` gets no checksum, although the upstream has one ({sources[0]})", call)
+
+
+def _is_own_file(probe: Probe, download_url: str) -> bool:
+    return probe.looks_for == "checksum" and probe.status == 200 and probe.url.startswith(download_url + ".")

@@ -41,20 +41,10 @@ def find(evidence: Evidence) -> Iterator[Problem]:
         name, value = call.mirror
         for url in (url for url in call.urls if url.startswith(MIRROR_URL)):
             rest = url.removeprefix(MIRROR_URL)
-            if value.endswith("/") and rest.startswith("//") and not _is_doubled_anyway(evidence, call):
+            if value.endswith("/") and rest.startswith("//"):
                 yield _problem(evidence, call, f"a final slash in {name} is doubled ({url})")
             elif rest[:1] not in ("", "/", "?", "#"):
                 yield _problem(evidence, call, f"without a final slash, {name} runs into the path ({url})")
-
-
-def _is_doubled_anyway(evidence: Evidence, call: Call) -> bool:
-    others = (each for each in evidence.calls("mirrors") if each.baseline is call.baseline and each is not call)
-    return any(
-        url.startswith(MIRROR_URL + "//")
-        for each in others
-        if each.mirror and not each.mirror[1].endswith("/")
-        for url in each.urls
-    )
 
 
 def _problem(evidence: Evidence, call: Call, message: str) -> Problem:

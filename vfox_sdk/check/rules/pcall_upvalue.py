@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..code.expressions import Code, File
-from ..code.program import functions_in
+from ..code.program import Function, functions_in
 from ..code.scopes import Variable
 from ..evidence import Evidence, Problem
 from ..rule import rule
@@ -68,7 +68,7 @@ def _split_variable(file: File, variable: Variable, catches: list[Code]) -> Iter
     for catch in catches:
         if catch.node.first < declared.node.first or catch.function_around is not declared.function_around:
             continue
-        stale = [use for use in uses if _is_in_stale_closure(use, declared, catch, catches)]
+        stale = [use for use in uses if _is_in_stale_closure(use, declared, catch)]
         live = [use for use in uses if use.node.first > catch.node.last]
         misses_a_write = any(not use.is_written for use in stale) and any(use.is_written for use in live)
         loses_a_write = any(use.is_written for use in stale) and any(not use.is_written for use in live)
@@ -81,38 +81,44 @@ def _split_variable(file: File, variable: Variable, catches: list[Code]) -> Iter
             return
 
 
-def _is_in_stale_closure(use: Code, declared: Code, catch: Code, catches: list[Code]) -> bool:
+def _is_in_stale_closure(use: Code, declared: Code, catch: Code) -> bool:
     """Whether a use is in a closure that is made before the catch, and may run after it."""
     closures = [each for each in use.ancestors if each.kind == "function" and each.node.first > declared.node.first]
     if not closures or closures[-1].node.last > catch.node.first:
         return False
-    # A closure that is made for a catching call is done with by the time that the error is caught.
-    return closures[-1].parent not in catches and _may_run_after(closures[-1], catch, set())
+    return _may_run_after(closures[-1], catch, frozenset())
 
 
-def _may_run_after(closure: Code, catch: Code, seen: set[Code]) -> bool:
-    """A local function can run only if a later line names it, if it is handed on, or through another that can."""
-    holder = closure.parent
-    statement = holder if holder.kind == "localfunction" else holder.parent
-    variable = (
-        statement.at(statement.node.target if holder is statement else statement.node.targets[0]).variable
-        if statement.kind in ("localfunction", "local")
-        else None
-    )
-    if not variable or variable.value is not closure.node:
-        later_calls = (call for call in catch.file.find("call", "method") if call.node.first > catch.node.last)
-        return any(call.file.tree.called_name(call.node) not in _NO_CLOSURES for call in later_calls)
-    seen.add(closure)
-    for read in closure.each(variable.reads):
-        is_called_here = read.parent.kind == "call" and (read.parent.node.callee is read.node or read.parent == catch)
-        if read.node.first > catch.node.last or not is_called_here:
+def _may_run_after(closure: Code, catch: Code, seen: frozenset[Code]) -> bool:
+    """Whether a later line can come to the closure: by its name, through another closure, or as a stand-in."""
+    function = next((each for each in functions_in(closure.file) if each.code == closure), None)
+    if not function or closure in seen:
+        # One that is only an argument, as for `pcall` or `gsub`, is done with when that call returns.
+        return False
+    if _is_handed_over(function):
+        return _calls_anything_after(catch)
+    names = closure.file.find("name", "field", "method")
+    for mention in (each for each in names if (each.key or each.text) == function.name and not each.is_written):
+        if mention.node.first > catch.node.last:
             return True
-        callers = [each for each in read.ancestors if each.kind == "function" and not each.holds(catch.node)]
-        if (
-            callers
-            and callers[-1] not in seen
-            and callers[-1].parent != catch
-            and _may_run_after(callers[-1], catch, seen)
-        ):
+        is_stored = mention.kind != "method" and mention.parent.kind not in ("call", "method")
+        if is_stored and _calls_anything_after(catch):
+            return True
+        callers = [each for each in mention.ancestors if each.kind == "function" and not each.holds(catch.node)]
+        if callers and _may_run_after(callers[-1], catch, seen | {closure}):
             return True
     return False
+
+
+def _is_handed_over(function: Function) -> bool:
+    """Whether code that we can't see may call it: it replaces another module's field, or is in a call's options."""
+    if function.owner == "{}":
+        return function.definition.parent.parent.kind in ("call", "method")
+    tables = (each for each in function.code.file.find("declared") if each.text == function.owner)
+    is_own_table = any(each.variable and each.variable.value and each.variable.value.kind == "table" for each in tables)
+    return bool(function.owner) and not is_own_table
+
+
+def _calls_anything_after(catch: Code) -> bool:
+    later = (call for call in catch.file.find("call", "method") if call.node.first > catch.node.last)
+    return any(call.file.tree.called_name(call.node) not in _NO_CLOSURES for call in later)

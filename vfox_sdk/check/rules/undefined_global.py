@@ -47,7 +47,7 @@ _DEFINE_ANY_GLOBAL = ("setfenv", "module")
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A global is read that neither the host nor any file of the plugin defines.
 
-    A global that is only tested, as in `if DEBUG then`, is taken to be optional, unless its name is that of a local.
+    A global that is only tested, as in `if DEBUG then`, is taken to be optional, unless it is named like a local.
     """
     program = evidence.program
     if not evidence.record.metadata or _may_define_any_global(program):
@@ -93,8 +93,10 @@ def _is_optional(read: Code, local_names: set[str], defined: set[str]) -> bool:
         return False
     if any(f"type({name})" in each.text for each in (read.parent, *read.earlier_conditions)):
         return True
-    is_misspelt = bool(get_close_matches(name, defined, n=1, cutoff=0.88))
-    return not (name in local_names or name[0].islower() or is_misspelt)
+    if name in local_names or get_close_matches(name, defined, n=1, cutoff=0.88):
+        return False
+    is_callback = any(call.at(call.node.callee).text == name for call in read.file.find("call"))
+    return is_callback or not name[0].islower()
 
 
 def _advice(evidence: Evidence, name: str, known: set[str]) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...observe import CommandRun
 from ..commands import runs_on_windows, shown_command, telling_place, unix_word
 from ..evidence import Evidence, Problem
 from ..rule import rule
@@ -32,13 +33,20 @@ from ..rule import rule
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A Unix command is sent to cmd.exe, on a Windows platform that the plugin supports.
 
-    Each hook's first such command is reported. One that is handed to `sh` or `bash` is taken to be meant, and so is one
-    that is tried only after another has failed.
+    Each hook's first such command is reported. A branch for Windows that starts `sh` or `bash` is taken to be meant,
+    and so is a command that is tried only after another has failed.
     """
     first_places: dict[str, object] = {}
+    on_unix = {run.stack for call, run in evidence.commands() if call.platform.os != "windows"}
     for call, run in evidence.commands():
         if call.platform.os != "windows" or call.command_mode == "failing" or not runs_on_windows(evidence, call):
             continue
         place = telling_place(evidence, run)
-        if (word := unix_word(run)) and first_places.setdefault(call.hook, place) == place:
+        word = unix_word(run) or (_shell_name(run) if run.stack in on_unix else None)
+        if word and first_places.setdefault(call.hook, place) == place:
             yield Problem(f"cmd.exe has no `{word}` ({shown_command(call, run)})", call, place)
+
+
+def _shell_name(run: CommandRun) -> str | None:
+    program = run.command.line.strip().partition(" ")[0]
+    return program if program in ("sh", "bash") else None

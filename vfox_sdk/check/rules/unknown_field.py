@@ -51,10 +51,10 @@ def _is_harmless(evidence: Evidence, read: FieldRead, reads: list[FieldRead]) ->
     code = read.code
     if _has_fallback(code):
         return True
-    has_literal_default = code.parent.operator == "or" and code.other_operand.kind == "string"
+    has_constant_default = code.parent.operator == "or" and _is_constant(code.other_operand)
     hosts = map(find_host, HOST_NAMES)
     is_of_another_host = any(read.path[-1] in (fields_at(host, read.hook, read.path[:-1]) or ()) for host in hosts)
-    if is_of_another_host and not has_literal_default:
+    if is_of_another_host and not has_constant_default:
         return code.is_guarded or _is_tested_later(code)
     # A function that several hooks share may test for the fields of each.
     return code.is_guarded and any(other.code == code and other.hook != read.hook for other in reads)
@@ -64,24 +64,27 @@ def _has_fallback(code: Code) -> bool:
     """Whether it is one of several in a chain of `or` that are read from somewhere."""
     while code.parent.kind == "paren" or code.parent.operator == "and" or code.parent.kind in ("field", "index"):
         code = code.parent
-    return code.parent.operator == "or" and code.other_operand.kind not in ("string", "number", "nil", "false")
+    return code.parent.operator == "or" and not _is_constant(code.other_operand)
+
+
+def _is_constant(code: Code) -> bool:
+    return code.origin.kind in ("string", "number") or code.full_name.startswith("PLUGIN.")
 
 
 def _is_tested_later(code: Code) -> bool:
     """Whether it goes into a local whose first use is a test."""
-    statement = code.parent.parent
-    if code.parent.kind != "list" or statement.kind != "local":
-        return False
-    targets = statement.each(statement.node.targets[code.parent.node.children.index(code.node) :][:1])
-    return all(
-        not each.variable or all(read.is_only_looked_at for read in each.each(each.variable.reads[:1]))
-        for each in targets
+    declared = code.parent.parent.node.targets if code.parent.parent.kind == "local" else ()
+    variable = next(
+        (each.variable for each in code.each(declared) if each.variable and each.variable.value is code.node), None
     )
+    return variable is not None and all(read.is_only_looked_at for read in code.each(variable.reads[:1]))
 
 
 def _is_hidden_addition(evidence: Evidence, read: FieldRead) -> bool:
     key = read.path[-1]
     calls = [call for call in evidence.calls("lifecycle") if call.hook == read.hook and call.package]
-    is_added = any(each.name == key for call in calls if call.package for each in call.package.addition)
+    is_added = any(
+        each.name == key.removeprefix("add-") for call in calls if call.package for each in call.package.addition
+    )
     is_shown = any(key in call.context.get("sdkInfo", {}) for call in calls)
     return is_added and not is_shown and not _has_fallback(read.code)

@@ -52,7 +52,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
 
 def _is_always_emulated(evidence: Evidence, call: Call) -> bool:
     """Once probes have looked for native builds, `emulated-build` knows better."""
-    if any(probe.is_native_guess for probe in evidence.record.probes):
+    if any(probe.looks_for == "native build" for probe in evidence.record.probes):
         return False
     others = (each for each in evidence.packages if each.platform == call.platform)
     return all(is_emulated(each.result.url, each.platform) for each in others)
