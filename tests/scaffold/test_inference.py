@@ -164,3 +164,19 @@ def test_a_list_counts_only_if_the_plugin_can_read_it():
     assert (
         on_linux(FakeGitHub().publish("v1.0", LINUX, contents=contents)).checksums.description == "checksums-bsd-form"
     )
+
+
+@pytest.mark.parametrize("programs", [["tool-agent", "tool"], ["agent", "tool", "agent"]])
+def test_a_release_of_another_program_is_no_rename(programs):
+    github = FakeGitHub()
+    for age, program in enumerate(programs):
+        github.publish(f"v{9 - age}.0", [f"{program}-linux-amd64"])
+    assert on_linux(github).assets == ("tool-linux-amd64",)
+
+
+def test_a_version_without_a_dot_is_no_part_of_a_platform():
+    github = FakeGitHub().publish("r64", ["tool-r64-linux-amd64", "tool-r64-macos-x86_64"], version="64")
+    assert [each.assets for each in fit(github).platforms.values()] == [
+        ("tool-r{version}-linux-amd64",),
+        ("tool-r{version}-macos-x86_64",),
+    ]

@@ -12,10 +12,6 @@ def _literals(texts: Iterable[str]) -> list[str]:
     return [lua_string(text) for text in texts]
 
 
-def _merged(lists: Iterable[Iterable[str]]) -> list[str]:
-    return list(dict.fromkeys(text for texts in lists for text in texts))
-
-
 def template_data(fit: Fit, given: Mapping[str, str]) -> dict[str, Any]:
     """The answers that follow from a fit, and as `fit` the config's values. What the author has `given` wins."""
     entries: dict[str, dict[str, Any]] = {
@@ -82,7 +78,7 @@ def describe(fit: Fit, given: Mapping[str, str]) -> Iterator[str]:
     yield printable(
         f"Program: {given['executable']}" if "executable" in given else f"Program: {fit.executable}, {basis}"
     )
-    if older := _merged(each.assets[1:] for each in fit.platforms.values()):
+    if older := {name for each in fit.platforms.values() for name in each.assets[1:]}:
         yield f"Names that only other releases have: {len(older)}, in lib/config.lua"
     if skipped := len(fit.repository.releases) - count:
         yield f"Releases left out, for another tag or no usable file: {skipped}"

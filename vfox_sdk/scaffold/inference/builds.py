@@ -17,18 +17,15 @@ CHANGING_PART = re.compile(
 )
 _SYSTEM = "|".join(pattern for system, pattern in words.SYSTEMS.items() if system != OTHER)
 _ARCHITECTURE = "|".join(words.ARCHITECTURES[arch] for arch in ("amd64", "arm64", words.X86, words.ARM))
-# Applied in turn, they leave one word for each fact.
-_RESPELLINGS = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"x86[-_.]?64|amd[-_]64", "amd64"),
-        (r"(aarch|arm)[-_]64(?![-_]?bit)", "arm64"),
-        (r"(32|64)[-_]bit", r"\1bit"),
-        (r"_", "-"),
-        (r"\barm-v?([5-7])\b", r"armv\1"),
-        (rf"\b({_SYSTEM})({_ARCHITECTURE}|\d+)\b", r"\1-\2"),
-    )
-]
+# Words that are written in pieces, and the one word for each.
+_SPLIT_WORDS = {
+    r"x86[-_.]?64|amd[-_]64": "amd64",
+    r"(aarch|arm)[-_]64(?![-_]?bit)": "arm64",
+    r"(32|64)[-_]bit": r"\1bit",
+    r"(?<![a-z])arm[-_]v?([5-7])(?![a-z0-9.])": r"armv\1",
+}
+# Two words that are written as one, such as linux64.
+_JOINED_WORDS = re.compile(rf"(?<![a-z0-9])({_SYSTEM})({_ARCHITECTURE}|\d+)(?![a-z0-9])")
 _KINDS = [
     *(("os", system, re.compile(pattern)) for system, pattern in words.SYSTEMS.items()),
     *(("arch", arch, re.compile(pattern)) for arch, pattern in words.ARCHITECTURES.items()),
@@ -82,7 +79,11 @@ def squash(name: str) -> str:
 
 def with_version_as(mark: str, name: str, version: str) -> str:
     """The name with a mark wherever it has the whole version."""
-    return re.sub(rf"(?<![0-9])(?<!\d\.){re.escape(version)}(?!\.?\d)", mark, name) if version in name else name
+    if version not in name:
+        return name
+    # A plain number may also be a part of a word, as 64 is of amd64.
+    start = r"(?<![a-zA-Z0-9]{2})(?<!x86_)(?<!x)" if version.isdigit() else ""
+    return re.sub(rf"{start}(?<!\d)(?<!\d\.){re.escape(version)}(?!\.?\d)", mark, name)
 
 
 @lru_cache(maxsize=4096)
@@ -101,11 +102,9 @@ def _read_marked_name(text: str, own_name: str) -> Name:
     own_start = re.match("[-_.]?".join(own_words) + "(?![a-z0-9])", text) if own_words else None
     leading = own_words if own_start else []
     text = text[own_start.end() :] if own_start else text
-    for pattern, replacement in _RESPELLINGS[:3]:
-        text = pattern.sub(replacement, text)
-    text = CHANGING_PART.sub(_VERSION_MARK, text)
-    for pattern, replacement in _RESPELLINGS[3:]:
-        text = pattern.sub(replacement, text)
+    for pieces, word in _SPLIT_WORDS.items():
+        text = re.sub(pieces, word, text)
+    text = _JOINED_WORDS.sub(r"\1-\2", CHANGING_PART.sub(_VERSION_MARK, text))
 
     found = re.findall(rf"[a-z0-9]+|{_VERSION_MARK}", text)
     trailing: list[str] = []

@@ -33,13 +33,13 @@ def main_program(contents: Contents, build: Build, names: Names) -> Member | Non
 
     def rank(member: Member) -> tuple[object, ...]:
         name = squash(member.name)
-        is_named = max(names.fit(name)[:-1]) or name == build.program
+        fit = names.fit(name)
+        is_named = any(fit.is_same_as) or name == build.program
         is_native = bool(member.platforms) and not member.is_script
         in_bin = posixpath.basename(posixpath.dirname(member.path)) == "bin"
         # A shell's completion script has the program's name too.
         is_aside = bool(re.search(r"complet|(^|/)(docs?|examples?|contrib|share)/", member.path.lower()))
-        fit = names.fit(name)
-        return not is_aside, is_named, fit[:-1], in_bin, is_native, fit, -member.path.count("/"), member.size
+        return not is_aside, is_named, fit.is_same_as, in_bin, is_native, fit, -member.path.count("/"), member.size
 
     return max(contents.programs, key=rank, default=None)
 

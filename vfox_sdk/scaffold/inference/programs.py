@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from attrs import evolve, frozen
 
@@ -39,6 +40,14 @@ class ToolRelease:
         return list(dict.fromkeys(build.program for build in with_platform or self.builds))
 
 
+class Likeness(NamedTuple):
+    """How well a name fits the tool's. The greater fits better."""
+
+    # Whether it is the very name: for each that the author gave, and then for the repository's.
+    is_same_as: tuple[bool, ...]
+    degree: int
+
+
 class Names:
     """What the tool is known to be called. The names that the author gave count before the repository's."""
 
@@ -47,17 +56,18 @@ class Names:
         self._given = [squash(name) for name in given]
         self._owner = squash(owner)
 
-    def fit(self, name: str) -> tuple[int, ...]:
-        """A rank that is higher the better a squashed name fits."""
-        ranks = [_likeness(name, own) for own in (*self._given, squash(self.repository))]
-        return (*(rank == _SAME for rank in ranks), max(*ranks, min(_likeness(name, self._owner), _WITH_CLI)))
+    def fit(self, name: str) -> Likeness:
+        """How well a squashed name fits."""
+        degrees = [_degree(name, own) for own in (*self._given, squash(self.repository))]
+        to_owner = min(_degree(name, self._owner), _WITH_CLI)
+        return Likeness(tuple(degree == _SAME for degree in degrees), max(*degrees, to_owner))
 
     def is_related(self, name: str) -> bool:
         """Whether a squashed name has anything to do with the tool's."""
-        return any(self.fit(name))
+        return self.fit(name).degree != _UNRELATED
 
 
-def _likeness(name: str, own: str) -> int:
+def _degree(name: str, own: str) -> int:
     if name == own:
         return _SAME
     if name.removesuffix("cli").removesuffix("ctl") == own.removesuffix("cli") != "":
@@ -87,7 +97,8 @@ def choose_series(releases: list[ToolRelease], names: Names, ask: Ask) -> list[T
 
     def rank(series: str) -> tuple[object, ...]:
         best_fit = max(names.fit(series), *map(names.fit, programs[series]))
-        return series not in rolling, names.fit(series)[0], best_fit[:-1], series == "cli", series == "", best_fit
+        is_named = any(names.fit(series).is_same_as)
+        return series not in rolling, best_fit.is_same_as, is_named, series == "cli", series == "", best_fit
 
     prefixes = {each.tag.series: each.tag.pattern for each in reversed(releases)}
     main = _best(list(programs), rank, prefixes.__getitem__, ask, "tag_pattern", "tags")
@@ -133,11 +144,21 @@ def _builds_of(program: str, builds: Sequence[Build]) -> tuple[Build, ...]:
 
 
 def _siblings_of_namesake(releases: list[ToolRelease], names: Names) -> set[str]:
-    """The programs that were released beside one that has the tool's very name."""
-    namesake = max((program for each in releases for program in each.programs), key=names.fit)
-    if names.fit(namesake)[-1] != _SAME:
+    """If a program has the tool's very name, the others that are not that program under an earlier or a later one."""
+    positions: dict[str, list[int]] = {}
+    for position, each in enumerate(releases):
+        for program in each.programs:
+            positions.setdefault(program, []).append(position)
+    namesake = max(positions, key=names.fit)
+    if names.fit(namesake).degree != _SAME:
         return set()
-    return {program for each in releases if namesake in each.programs for program in each.programs} - {namesake}
+
+    def is_sibling(program: str) -> bool:
+        newest, oldest = min(positions[program]), max(positions[program])
+        lived_alongside = any(newest <= own <= oldest for own in positions[namesake])
+        return lived_alongside or (program.startswith(namesake) and names.fit(program).degree != _WITH_CLI)
+
+    return set(filter(is_sibling, positions.keys() - {namesake}))
 
 
 def _choose_among(candidates: list[str], release: ToolRelease, names: Names, ask: Ask) -> str:
@@ -149,7 +170,7 @@ def _choose_among(candidates: list[str], release: ToolRelease, names: Names, ask
         # A lone file for Windows beside another program's for several systems is likely an installer.
         is_beyond_windows = any(build.program == program and build.os != "windows" for build in release.builds)
         fit = names.fit(program)
-        return fit[:-1], is_beyond_windows, fit, companions, program.endswith(("cli", "ctl")), platforms[program]
+        return fit.is_same_as, is_beyond_windows, fit, companions, program.endswith(("cli", "ctl")), platforms[program]
 
     return _best(candidates, rank, str, ask, "executable", "program")
 
