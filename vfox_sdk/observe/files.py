@@ -33,7 +33,7 @@ class TrialFiles(ConfinedFiles):
     def for_reading(self, path: str) -> str:
         if _ABOUT_THE_DISTRIBUTION.fullmatch(path):
             return self._distribution_file(path)
-        real = super().for_reading(path)
+        real = super().for_reading(self._native(path))
         if os.path.exists(real):
             return real
         self._on_missing(path)
@@ -43,7 +43,7 @@ class TrialFiles(ConfinedFiles):
             return self._stand_in
 
     def for_writing(self, path: str, *, follow: bool = True) -> str:
-        real = super().for_writing(path, follow=follow)
+        real = super().for_writing(self._native(path), follow=follow)
         if not os.path.isdir(folder := os.path.dirname(real)):
             if not self.makes_folders:
                 self._on_missing(path)
@@ -54,20 +54,20 @@ class TrialFiles(ConfinedFiles):
 
     def link_status(self, path: str) -> os.stat_result:
         self._expect(path)
-        return super().link_status(path)
+        return super().link_status(self._native(path))
 
     def list_folder(self, path: str) -> list[str]:
         # Whatever it holds, a real install would have put more there.
         self._on_missing(path)
-        return super().list_folder(path)
+        return super().list_folder(self._native(path))
 
     def replace(self, source: str, target: str) -> None:
         self._expect(source)
-        super().replace(source, target)
+        super().replace(self._native(source), self._native(target))
 
     def remove(self, path: str) -> None:
         self._expect(path)
-        super().remove(path)
+        super().remove(self._native(path))
 
     def _distribution_file(self, path: str) -> str:
         stand_in = os.path.join(self._trial_root, os.path.basename(path))
@@ -82,7 +82,9 @@ class TrialFiles(ConfinedFiles):
             with suppress(OSError), open(self.for_writing(path), "ab"):
                 pass
 
+    def _native(self, path: str) -> str:
+        """A plugin that takes itself to be on Windows may write backslashes."""
+        return path.replace("\\", os.sep) if self._platform.os == "windows" else path
+
     def _is_assumed(self, real: str) -> bool:
-        # A plugin that takes itself to be on Windows may write backslashes.
-        path = os.path.abspath(real.replace("\\", os.sep))
-        return self._assumes_files and is_inside(path, self._trial_root)
+        return self._assumes_files and is_inside(os.path.abspath(real), self._trial_root)

@@ -11,8 +11,7 @@ from .record import Call
 from .study import Study
 from .trial import INSTALL_HOOKS, LISTING_HOOKS, LegacyFile, Trial
 
-# These are called for each version that was installed, and the others for the newest.
-_HOOKS_FOR_EACH_VERSION = ("PostInstall", "EnvKeys", "BackendExecEnv")
+_USING_HOOKS = ("EnvKeys", "BackendExecEnv")
 _MOST_LEGACY_FILES = 4
 
 
@@ -28,7 +27,9 @@ def call_other_hooks(study: Study) -> None:
             systems_seen.add(platform.os)
             is_newest = number == 0
             is_extra = not (is_newest and is_first_of_system) or installed.is_extra
-            for hook in (hook for hook in hooks if is_newest or hook in _HOOKS_FOR_EACH_VERSION):
+            # Every hook is called for the newest version.
+            hooks_for_older = ("PostInstall", *(_USING_HOOKS if is_first_platform else ()))
+            for hook in (hook for hook in hooks if is_newest or hook in hooks_for_older):
                 trial = installed.changed(hook=hook, is_extra=is_extra)
                 if hook == "PreUse":
                     _call_pre_use(study, trial, is_first_platform)

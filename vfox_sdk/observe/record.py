@@ -114,7 +114,7 @@ class Call(Trial):
     def problem(self) -> str:
         """The first line of the error, without the hook's name and the place."""
         first_line = str(self.error or "").strip().partition("\n")[0]
-        return re.sub(r"^(\w+: )?(\S.*?\.lua:\d+: )?", "", first_line)[:200]
+        return re.sub(r"^(\w+: )?(\S.*?\.lua:\d+: )?", "", first_line)[:200].rstrip(":")
 
     @cached_property
     def versions(self) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 
 from ..model.secrets import is_secret_name
 from . import answers
-from .record import Call
+from .record import Call, Exchange
 from .study import Study
 from .trial import CommandMode
 
@@ -56,14 +56,23 @@ def inject_faults(study: Study) -> None:
         return call.hook, frozenset(exchange.place for exchange in call.exchanges)
 
     for baseline in _one_of_each(_healthy_calls(study), way) if not study.plan.is_offline else ():
-        own = (each for each in baseline.exchanges if not (each.follows_redirect or each.while_loading))
-        exchanges = list({each.request.url: each for each in own if not each.problem}.values())
-        if len(exchanges) > _MOST_FAILED_REQUESTS:
-            exchanges[_MOST_FAILED_REQUESTS - 1 : -1] = []
+        exchanges = _requests_to_fail(baseline)
         calls = [study.repeat(baseline, fault=fault) for each in exchanges for fault in answers.faults_for(each)]
         if any(_goes_on_after_its_fault(call) for call in calls):
             for fault in answers.faults_for(None):
                 study.repeat(baseline, fault=fault)
+
+
+def _requests_to_fail(baseline: Call) -> list[Exchange]:
+    """Each URL once. Of those that differ only in a number, as pages do, the first two stand for all."""
+    own = (each for each in baseline.exchanges if not (each.follows_redirect or each.while_loading or each.problem))
+    by_form: dict[str, list[Exchange]] = {}
+    for url, exchange in {each.request.url: each for each in own}.items():
+        by_form.setdefault(re.sub("[0-9]+", "0", url), []).append(exchange)
+    exchanges = [exchange for alike in by_form.values() for exchange in alike[:2]]
+    if len(exchanges) > _MOST_FAILED_REQUESTS:
+        return [*exchanges[: _MOST_FAILED_REQUESTS - 1], exchanges[-1]]
+    return exchanges
 
 
 def _goes_on_after_its_fault(call: Call) -> bool:

@@ -1,6 +1,7 @@
 """Make calls, each in a fresh, confined VM, within the time that there is."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
@@ -25,6 +26,7 @@ _SHORTEST_CALL_SECONDS = 1.0
 # Calls that take this long are worth a worker on each core.
 _SLOW_CALL_SECONDS = 0.08
 _MOST_WORKERS = 6
+_LAST_PATTERN = re.compile(r"the last new pattern was at (.*):(\d+)$")
 
 # The fields of a `Call` that say how it went. Unlike a whole call, they can be sent from a worker.
 _Outcome = dict[str, Any]
@@ -124,6 +126,8 @@ class TrialRunner:
             outcome["error"] = error.with_traceback(None)
             if isinstance(error, LuaError):
                 outcome["error_place"] = around.place(error.file, error.line)
+            elif stuck_at := _LAST_PATTERN.search(str(error)):
+                outcome["error_place"] = around.place(stuck_at[1], int(stuck_at[2]))
         return outcome
 
     def _as_call(self, trial: Trial, baseline: Call | None, outcome: _Outcome) -> Call:
