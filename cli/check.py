@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .options import F, directory_argument, host_option, recording_options, timeout_option
+from .options import F, check_recording_options, directory_argument, host_option, recording_options, timeout_option
 
 if TYPE_CHECKING:
     from vfox_sdk import CheckReport
@@ -54,9 +54,8 @@ def check(directory: str, record: str | None, replay: str | None, offline: bool,
     """Find the faults of the plugin in DIRECTORY. No command is run, and no file is changed."""
     from vfox_sdk import check_plugin
 
-    if record is not None and (replay is not None or offline):
-        raise click.UsageError(f"--record can't be used with {'--offline' if replay is None else '--replay'}")
-    report = check_plugin(directory, record=record, replay=replay, offline=offline and replay is None, **options)
+    check_recording_options(record, replay, offline)
+    report = check_plugin(directory, record=record, replay=replay, offline=offline, **options)
     click.echo(_as_json(report) if as_json else _as_text(report))
     if not report.passed:
         raise click.exceptions.Exit(1)

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -120,15 +120,17 @@ def recording_options(command: F) -> F:
     return click.option("--record", metavar="FILE", help="Use the network, and record its answers.")(command)
 
 
+def check_recording_options(record: str | None, replay: str | None, offline: bool) -> None:
+    """Refuse to record what does not come from the upstream."""
+    if record is not None and (replay is not None or offline):
+        raise click.UsageError(f"--record can't be used with {'--offline' if replay is None else '--replay'}")
+
+
 def transport(
     record: str | None, replay: str | None, offline: bool = False
 ) -> AbstractContextManager["Transport | None"]:
     """The transport that the options ask for, or None for the command's own default."""
-    import vfox_sdk
-    from vfox_sdk.system import http
+    from vfox_sdk.system.transports import choose_transport
 
-    if record is not None and (replay is not None or offline):
-        raise click.UsageError(f"--record can't be used with {'--offline' if replay is None else '--replay'}")
-    if record is not None:
-        return vfox_sdk.record(record)
-    return nullcontext(vfox_sdk.replay(replay) if replay is not None else http.offline if offline else None)
+    check_recording_options(record, replay, offline)
+    return choose_transport(record=record, replay=replay, offline=offline)

@@ -1,16 +1,17 @@
 """Observe what the selected rules need, run them, and report."""
 
 import os
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..hosts import HOST_NAMES, Host, find_kind
 from ..model.errors import InputError
+from ..model.hooks import PluginKind
 from ..model.text import StrPath
 from ..observe import observe
 from ..plugin.folders import plugin_directory, relative_name
 from ..plugin.settings import SETTINGS_FILE, choose_hosts, read_settings
 from ..system.http import Transport
+from ..system.transports import choose_transport
 from .evidence import Evidence
 from .findings import Found, as_findings, without_silenced
 from .gaps import Gaps
@@ -45,31 +46,30 @@ def check_plugin(
     """
     directory = plugin_directory(path)
     settings = read_settings(directory)
-    selected = _known_rules(_names(select), "")
-    ignored = _known_rules(_names(ignore), "")
-    ignored_in_file = _known_rules(settings.ignore, f"{os.path.join(directory, SETTINGS_FILE)}: ")
+    # A replay needs no network, so nothing has to be skipped.
+    offline = offline and replay is None
+    selected, ignored = _known_rules(_names(select)), _known_rules(_names(ignore))
+    ignored_in_file = _known_rules(settings.ignore, origin=os.path.join(directory, SETTINGS_FILE))
     if not ignored and not selected:
         ignored = ignored_in_file
 
     chosen_hosts = _choose_hosts(directory, [*_names(hosts or ()), *(HOST_NAMES if mise else ())], selected)
     host_names = [host.name for host in chosen_hosts]
+    kind = find_kind(directory)
     candidates = selected or [rule for rule in RULES.values() if probe or not rule.needs_probes]
-    rules = [rule for rule in candidates if rule not in ignored and set(rule.hosts) <= set(host_names)]
+    rules = [rule for rule in candidates if rule not in ignored and _fits(rule, kind, host_names)]
     active = [rule for rule in rules if not (offline and rule.needs_upstream)]
-    tools = _names(tools) or settings.tools
-    if not tools and find_kind(directory) == "backend" and any(rule.needs_upstream for rule in active):
-        raise InputError(
-            "which tool should this backend be asked for? Pass --tool NAME, "
-            f'or write tools = ["NAME"] in {SETTINGS_FILE}, or pass --offline to skip the rules that need one'
-        )
+    if selected and not rules and not ignored:
+        raise InputError(f"the rule {selected[0].id} does not apply to this kind of plugin ({kind})")
+    tools = _choose_tools(kind, _names(tools), settings.tools, any(rule.needs_upstream for rule in active))
     if not isinstance(env, Mapping):
         env = {name: os.environ[name] for name in _names(env or ()) if name in os.environ}
 
-    with ExitStack() as stack:
+    with choose_transport(http, record=record, replay=replay, offline=offline) as upstream:
         observations = observe(
             directory,
             chosen_hosts,
-            http=_open_upstream(stack, http, replay, record) if not offline else None,
+            http=upstream,
             offline=offline,
             env=env,
             platforms=settings.platforms,
@@ -82,7 +82,7 @@ def check_plugin(
 
     found, gaps = [], Gaps(observations)
     for evidence in (Evidence(observations, record) for record in observations.records):
-        for rule in (rule for rule in rules if _applies(rule, evidence)):
+        for rule in (rule for rule in rules if not rule.hosts or rule.hosts[0] == evidence.host.name):
             gaps.add(rule, evidence)
             if rule in active:
                 found += [Found(rule, evidence, problem) for problem in rule.find(evidence)]
@@ -104,11 +104,27 @@ def _names(given: Iterable[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
 
 
-def _known_rules(ids: Iterable[str], origin: str) -> list[Rule]:
+def _known_rules(ids: Sequence[str], origin: str = "") -> list[Rule]:
     for rule_id in ids:
         if rule_id not in RULES:
-            raise InputError(f"{origin}unknown rule {rule_id!r}; the rules are {', '.join(RULES)}")
+            problem = f"unknown rule {rule_id!r}; the rules are {', '.join(RULES)}"
+            raise InputError(f"{origin}: {problem}" if origin else problem)
     return [rule for rule in RULES.values() if rule.id in ids]
+
+
+def _fits(rule: Rule, kind: PluginKind, host_names: Sequence[str]) -> bool:
+    return kind in rule.kinds and set(rule.hosts) <= set(host_names)
+
+
+def _choose_tools(kind: PluginKind, asked: list[str], declared: Sequence[str], is_needed: bool) -> Sequence[str]:
+    if asked and kind != "backend":
+        raise InputError(f"only a backend plugin can be asked for a tool, and this is a {kind} plugin")
+    if kind == "backend" and is_needed and not (asked or declared):
+        raise InputError(
+            "which tool should this backend be asked for? Pass --tool NAME, "
+            f'or write tools = ["NAME"] in {SETTINGS_FILE}, or pass --offline to skip the rules that need one'
+        )
+    return asked or declared
 
 
 def _choose_hosts(directory: str, asked: list[str], selected: list[Rule]) -> tuple[Host, ...]:
@@ -120,19 +136,3 @@ def _choose_hosts(directory: str, asked: list[str], selected: list[Rule]) -> tup
             raise InputError(f"the rule {rule.id} needs --host {missing[0]}")
         names += missing
     return choose_hosts(directory, names)
-
-
-def _open_upstream(
-    stack: ExitStack, http: Transport | None, replay: StrPath | None, record: StrPath | None
-) -> Transport | None:
-    if not replay and not record:
-        return http
-    from ..system import recording
-
-    source = recording.replay(replay) if replay else http
-    return stack.enter_context(recording.record(record, source)) if record else source
-
-
-def _applies(rule: Rule, evidence: Evidence) -> bool:
-    kind = find_kind(evidence.directory)
-    return kind in rule.kinds and rule.hosts[:1] in ((), (evidence.host.name,))

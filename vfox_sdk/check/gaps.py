@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..model.errors import LuaError
 from ..observe import Call, Exchange, HostRecord, Observations, Stage
 from ..observe.stages import NOT_LOADING, with_foundations
 from .evidence import Evidence
@@ -49,6 +50,10 @@ class Gaps:
                 yield from self._failed_requests(calls)
                 yield NOT_LOADING + on_host
             return
+        if stage == "loading":
+            sources = self._observations.sources
+            names = sources.reachable_names(record.host)
+            yield from (f"{name} does not parse" for name in names if isinstance(sources.read(name), LuaError))
         if stage in record.unfinished:
             yield record.unfinished[stage]
         yield from self._failed_requests(calls)

@@ -8,6 +8,12 @@ from ...observe import Call, Place
 from ..evidence import Evidence, Problem
 from ..rule import rule
 
+_REFUSED_KEYS = {"plugin name": "name", "requires vfox": "minRuntimeVersion"}
+_KEY_ADVICE = {
+    "name": "Give `PLUGIN.name` a letter, and then letters, digits, `-` or `_`.",
+    "minRuntimeVersion": "Set `PLUGIN.minRuntimeVersion` to a version of vfox that has been released.",
+}
+
 
 @rule(
     "load-error",
@@ -48,17 +54,21 @@ def _place(evidence: Evidence, loading: Call) -> Place | None:
     for hook in evidence.host.hooks.values():
         if f"[{hook.name}]" in loading.problem and evidence.has_file(name := f"hooks/{hook.file}.lua"):
             return Place(name, 1)
-    if isinstance(loading.error, ResultError):
-        key = re.split(r"\W", loading.error.path)[0]
-    else:
-        key = "minRuntimeVersion" if "requires" in loading.problem else "name" if "name" in loading.problem else ""
+    key = _metadata_key(loading)
     uses = evidence.program.find("named", "field")
     return next((use.place for use in uses if use.key == key and use.file.name == evidence.first_file.file), None)
 
 
+def _metadata_key(loading: Call) -> str | None:
+    """The key of `PLUGIN` that the host refuses."""
+    if isinstance(loading.error, ResultError):
+        return re.split(r"\W", loading.error.path)[0]
+    return next((key for words, key in _REFUSED_KEYS.items() if words in loading.problem), None)
+
+
 def _advice(evidence: Evidence, loading: Call) -> str | None:
-    if hint := re.search(r"\n\s*hint: (.*)", str(loading.error)):
-        return hint[1][:1].upper() + hint[1][1:]
+    if hint := re.search(r"\n  hint: only (.*(?:\n  +\S.*)*)", str(loading.error)):
+        return "Only " + " ".join(hint[1].split())
     if loading.error_kind == "missing":
         patterns = " or ".join(evidence.host.layout(evidence.directory).module_patterns)
         return f"Correct the module's name, or add its file. `require` looks for {patterns}."
@@ -66,9 +76,11 @@ def _advice(evidence: Evidence, loading: Call) -> str | None:
         return "Look for a loop that never ends outside the hooks, in this file or in a module that it requires."
     if isinstance(loading.error, LuaError):
         return None
-    kind_hooks = (hook for hook in evidence.host.hooks.values() if hook.required and hook.kind == "tool")
-    files = ", ".join(f"{hook.name} in hooks/{hook.file}.lua" for hook in kind_hooks)
-    return f"Give `PLUGIN` a `name` and a `version` as text in metadata.lua, and define {files}."
+    if key := _metadata_key(loading):
+        return _KEY_ADVICE.get(key, f"Give `PLUGIN.{key}` the type that the message names.")
+    hooks = (hook for hook in evidence.host.hooks.values() if hook.required and hook.kind == "tool")
+    files = ", ".join(f"{hook.name} in hooks/{hook.file}.lua" for hook in hooks)
+    return f"Define the table `PLUGIN` in metadata.lua, and {files}."
 
 
 def _missing_hooks(evidence: Evidence) -> Iterator[Problem]:
