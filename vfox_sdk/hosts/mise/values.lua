@@ -49,14 +49,7 @@ function part.plain_text(value)
     elseif messages[value] then
         return (string.gsub(messages[value], "^runtime error: ", ""))
     end
-    local meta = debug.getmetatable(value)
-    if not meta then
-        return tostring(value)
-    end
-    debug.setmetatable(value, nil)
-    local text = tostring(value)
-    debug.setmetatable(value, meta)
-    return text
+    return rt.raw_text(value)
 end
 
 --- A value's type, for a message.
