@@ -70,6 +70,11 @@ def test_a_crash_that_only_mise_has_is_told_once_as_a_difference(check):
     assert "--host mise" in finding.reproduction
 
 
+def test_the_same_crash_on_both_hosts_is_one_finding(check):
+    (finding,) = check(available("print(#nil)"), mise=True, select="hook-error")
+    assert finding.hosts == ("vfox", "mise")
+
+
 @pytest.fixture
 def check_backend(tmp_path):
     return lambda changes, **options: check_plugin(write_tree(tmp_path, BACKEND | changes), http=upstream(), **options)

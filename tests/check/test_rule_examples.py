@@ -18,6 +18,7 @@ BASE = """
 -- metadata.lua
 PLUGIN = { name = "demo", license = "MIT", homepage = "https://example.com", description = "Installs demo" }
 PLUGIN.version = "1.0.0"
+PLUGIN.legacyFilenames = { ".demo-version" }
 -- lib/releases.lua
 local http, releases = require("http"), {}
 function releases.request(url)

@@ -2,6 +2,7 @@
 
 import re
 
+from ..model.platform import Platform
 from ..observe import Call, CommandRun, Place
 from .code.expressions import Code
 from .evidence import Evidence, without_root
@@ -23,17 +24,18 @@ def shown_command(call: Call, run: CommandRun) -> str:
     return line if len(line) <= _LONGEST_SHOWN else line[:_LONGEST_SHOWN] + " ..."
 
 
-def runs_on_windows(evidence: Evidence, call: Call) -> bool:
-    """Whether the plugin is known to support the Windows platform of this call."""
-    if call.platform in evidence.observations.declared_platforms:
-        return True
-    if evidence.record.support(call.platform) != "supported":
-        return False
+def supported_on_windows(evidence: Evidence) -> set[Platform]:
+    """The Windows platforms that the plugin is known to support."""
+    platforms = {platform for platform in evidence.record.platforms if platform.os == "windows"}
+    if evidence.observations.declared_platforms:
+        return platforms
+    supported = {platform for platform in platforms if evidence.record.support(platform) == "supported"}
     if any("windows" in word.lower() for file in evidence.program.files for word in file.source.words):
-        return True
-    # With no word of Windows, a plugin that downloads nothing, or that builds from source, is one for Unix.
-    has_download = any(each.downloads for each in evidence.calls("install") if each.platform == call.platform)
-    return has_download and not any(_BUILD_STEP.search(run.command.line) for _, run in evidence.commands())
+        return supported
+    # With no word of Windows, a plugin that builds from source, or that downloads nothing, is one for Unix.
+    if any(_BUILD_STEP.search(run.command.line) for _, run in evidence.commands):
+        return set()
+    return supported & {call.platform for call in evidence.calls("install") if call.downloads}
 
 
 def telling_place(evidence: Evidence, run: CommandRun) -> Place | None:

@@ -1,7 +1,8 @@
 """What a rule is given, and what it gives back."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Hashable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -67,10 +68,15 @@ class Evidence:
         """Those of `listed_installs` in which PreInstall gave a package."""
         return [call for call in self.listed_installs if call.hook == "PreInstall" and call.installs]
 
-    def commands(self) -> Iterator[tuple[Call, CommandRun]]:
-        """Each command that a healthy call ran, but for questions about the machine."""
+    @cached_property
+    def commands(self) -> list[tuple[Call, CommandRun]]:
+        """What healthy calls ran, but for questions about the machine. Of those that differ in numbers, one."""
+        distinct: dict[Hashable, tuple[Call, CommandRun]] = {}
         for call in self.calls("loading", *HEALTHY_STAGES):
-            yield from ((call, run) for run in call.commands if not run.is_known)
+            for run in (run for run in call.commands if not run.is_known):
+                form = re.sub("[0-9]+", "0", without_root(run.command.line, call))
+                distinct.setdefault((call.hook, call.platform, call.command_mode, run.stack, form), (call, run))
+        return list(distinct.values())
 
     @cached_property
     def first_file(self) -> Place:

@@ -67,10 +67,18 @@ def as_findings(found: Iterable[Found], upstream_options: Sequence[str]) -> tupl
     """Each fault once, with all its platforms and hosts. Errors come first, and then the order is the source's."""
     groups: dict[tuple[object, ...], list[Found]] = {}
     for each in found:
-        message = _VARYING.sub("", each.problem.message) if each.call else each.problem.message
-        groups.setdefault((each.rule.id, each.place, message), []).append(each)
+        groups.setdefault((each.rule.id, each.place, _gist(each)), []).append(each)
     findings = (_merged(group, upstream_options) for group in groups.values())
     return tuple(sorted(findings, key=lambda each: (each.severity, each.file, each.line, each.rule)))
+
+
+def _gist(found: Found) -> str:
+    """What is left of a message without all that varies between the calls that show one fault."""
+    message, call = found.problem.message, found.call
+    if call is None:
+        return message
+    # Each engine has its own words for the same crash.
+    return _VARYING.sub("", message.replace(call.problem, "") if call.error_kind == "crash" else message)
 
 
 def _merged(group: list[Found], upstream_options: Sequence[str]) -> Finding:

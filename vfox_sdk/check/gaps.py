@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..model.errors import LuaError
 from ..observe import Call, Exchange, HostRecord, Observations, Stage
 from ..observe.stages import NOT_LOADING, with_foundations
+from .calls import rests_on_guess
 from .evidence import Evidence
 from .rule import Rule
 
@@ -59,10 +60,10 @@ class Gaps:
         yield from self._failed_requests(calls)
         if stage == "listing" and needs_upstream:
             for tool in dict.fromkeys(call.tool for call in calls):
-                yield from _without_list([call for call in calls if call.tool == tool], on_host)
+                yield from _without_list(record, [call for call in calls if call.tool == tool], on_host)
         if stage == "install" and needs_upstream:
-            guessed = (call for call in calls if call.hook == "PreInstall" and call.guess and not call.installs)
-            yield from (_needs_guess(call) for call in guessed)
+            failed = (call for call in calls if call.hook == "PreInstall" and not call.installs)
+            yield from (_needs_guess(call) for call in failed if rests_on_guess(record, call))
 
     def _failed_requests(self, calls: list[Call]) -> Iterator[str]:
         if self._observations.is_offline:
@@ -86,9 +87,9 @@ def _label(exchange: Exchange) -> str:
     return f"{exchange.request.method} {exchange.request.url}"
 
 
-def _without_list(calls: list[Call], on_host: str) -> Iterator[str]:
+def _without_list(record: HostRecord, calls: list[Call], on_host: str) -> Iterator[str]:
     empty = [call for call in calls if not call.versions and not call.failed_exchanges]
-    if guessed := next((call for call in empty if call.guess), None):
+    if guessed := next((call for call in empty if rests_on_guess(record, call)), None):
         yield _needs_guess(guessed)
     elif len(empty) == len(calls):
         yield f"{calls[0].hook} lists no version{on_host}"

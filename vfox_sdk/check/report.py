@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import asdict, frozen
 
+from ..model.text import printable
 from .rule import Severity
 
 
@@ -66,7 +67,7 @@ class CheckReport:
     def __repr__(self) -> str:
         from .printing import summary
 
-        found = "".join(f"\n  {each.severity}[{each.rule}] {each.location}: {each.message}" for each in self)
+        found = "".join(f"\n  {each.severity}[{each.rule}] {each.location}: {printable(each.message)}" for each in self)
         return f"<CheckReport: {summary(self)}{found}>"
 
     @property

@@ -1,6 +1,7 @@
 """What a command seems to do, since none is run, and whether the plugin looks at its output."""
 
 import re
+from functools import lru_cache
 
 from ..lua.syntax.tree import Node
 from ..system.commands import CommandResult
@@ -25,6 +26,7 @@ def made_up_result(line: str, mode: CommandMode, folder: str, name: str) -> Comm
     return CommandResult(0, f"{folder}/{name}\n" if _PRINTS_A_PATH.match(line) else f"{name}\n")
 
 
+@lru_cache(maxsize=256)
 def drops_output(file: SourceFile, line: int) -> bool:
     """Whether the source shows that nothing reads the output of the `popen` or `exec` on this line."""
     tree = file.tree

@@ -19,46 +19,51 @@ def call_other_hooks(study: Study) -> None:
     """The stage "lifecycle"."""
     hooks = [name for name in study.record.definitions if name not in (*LISTING_HOOKS, *INSTALL_HOOKS)]
     systems_seen: set[str] = set()
-    for platform in study.record.platforms:
-        if study.record.support(platform) == "refused":
-            continue
+    for platform in (each for each in study.record.platforms if study.record.support(each) != "refused"):
         is_first_platform, is_first_of_system = not systems_seen, platform.os not in systems_seen
-        for number, installed in enumerate(_installed(study, platform)):
+        for tool in tools_of(study):
+            installed = list(_installed(study, platform, tool))
+            if not installed:
+                continue
             systems_seen.add(platform.os)
-            is_newest = number == 0
-            is_extra = not (is_newest and is_first_of_system) or installed.is_extra
-            # Every hook is called for the newest version.
-            hooks_for_older = ("PostInstall", *(_USING_HOOKS if is_first_platform else ()))
-            for hook in (hook for hook in hooks if is_newest or hook in hooks_for_older):
-                trial = installed.changed(hook=hook, is_extra=is_extra)
+            newest = installed[0].changed(is_extra=installed[0].is_extra or not is_first_of_system)
+            for hook in hooks:
                 if hook == "PreUse":
-                    _call_pre_use(study, trial, is_first_platform)
+                    _call_pre_use(study, newest.changed(hook=hook), is_first_platform)
                 elif hook == "ParseLegacyFile":
-                    _call_parse_legacy_file(study, trial, is_first_platform)
+                    _call_parse_legacy_file(study, newest.changed(hook=hook), is_first_platform)
                 else:
-                    _call(study, trial)
+                    call = _call(study, newest.changed(hook=hook))
+                    tries_older = _may_differ_by_version(call, is_first_platform, is_first_of_system)
+                    for older in installed[1:] if tries_older else ():
+                        _call(study, older.changed(hook=hook, is_extra=True))
 
 
-def _installed(study: Study, platform: Platform) -> Iterator[Trial]:
+def _may_differ_by_version(newest: Call, is_first_platform: bool, is_first_of_system: bool) -> bool:
+    """Whether the older versions are worth a call of the same hook on this platform."""
+    if newest.hook == "PostInstall":
+        return is_first_of_system or bool(newest.exchanges or newest.commands)
+    return is_first_platform and newest.hook in _USING_HOOKS
+
+
+def _installed(study: Study, platform: Platform, tool: str) -> Iterator[Trial]:
     """A trial with no hook for each version that installs on a platform. If none does anywhere, one is made up."""
-    for tool in tools_of(study):
-        calls = (call for call in study.record.calls_in("install") if call.tool == tool and not call.label)
-        installs = [call for call in calls if call.installs]
-        for call in (call for call in installs if call.platform == platform):
-            package = call.result if call.hook == "PreInstall" else None
-            details = {"version": call.version, "is_made_up": call.is_made_up, "is_extra": call.is_extra}
-            yield study.trial("", platform, tool=tool, package=package, **details)
-        if not installs:
-            is_made_up = study.record.kind != "env"
-            yield study.trial("", platform, tool=tool, version=MADE_UP_VERSION, is_made_up=is_made_up)
+    calls = (call for call in study.record.calls_in("install") if call.tool == tool and not call.label)
+    installs = [call for call in calls if call.installs]
+    for call in (call for call in installs if call.platform == platform):
+        package = call.result if call.hook == "PreInstall" else None
+        details = {"version": call.version, "is_made_up": call.is_made_up, "is_extra": call.is_extra}
+        yield study.trial("", platform, tool=tool, package=package, **details)
+    if not installs:
+        yield study.trial("", platform, tool=tool, version=MADE_UP_VERSION, is_made_up=study.record.kind != "env")
 
 
-def _call(study: Study, trial: Trial) -> None:
+def _call(study: Study, trial: Trial) -> Call:
     call = study.runner.run(trial)
     if call.hook == "PostInstall" and call.error_kind and not call.guess and "PreInstall" in study.record.definitions:
         # It may need what PreInstall leaves in the VM. That call can be slow, so it is made only now.
         call = study.runner.run(trial.changed(after_pre_install=True))
-    study.keep(call)
+    return study.keep(call)
 
 
 def _installed_versions(study: Study, trial: Trial) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...observe import Call
+from ..calls import rests_on_guess
 from ..evidence import Evidence, Problem
 from ..rule import INSTALLING_KINDS, rule
 
@@ -47,8 +48,9 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     """
     listed_tools = {call.tool for call in evidence.listings}
     for call in evidence.record.calls_in("listing"):
-        is_empty = not call.versions and not call.error and call.is_conclusive
-        if is_empty and call.tool in listed_tools and not _is_refused_by_name(evidence, call):
+        is_empty = not call.versions and not call.error and call.tool in listed_tools
+        is_sure = not call.outage and not rests_on_guess(evidence.record, call)
+        if is_empty and is_sure and not _is_refused_by_name(evidence, call):
             yield Problem("it lists no version on this platform, and raises no error", call)
 
 

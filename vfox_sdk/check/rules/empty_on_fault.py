@@ -50,12 +50,11 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     The faults are those of `crash-on-fault`. A hook may skip one source that fails, as long as it raises when all do.
     """
     calls = [call for call in evidence.calls("faults") if call.hook in LISTING_HOOKS and not call.error]
-    for words, is_such in (
-        ("it lists no version, and raises no error", _is_empty),
-        ("it lists parts of a failed answer as versions", _is_nonsense),
-    ):
-        for group in by_place(filter(is_such, calls), failed_place):
-            yield Problem(f"{words} ({fault_causes(group)})", group[0], failed_place(group[0]))
+    for group in by_place((call for call in calls if _is_empty(call) or _is_nonsense(call)), failed_place):
+        nonsense = list(filter(_is_nonsense, group))
+        words = "parts of a failed answer as versions" if nonsense else "no version, and raises no error"
+        shown = nonsense or group
+        yield Problem(f"it lists {words} ({fault_causes(shown)})", shown[0], failed_place(shown[0]))
 
 
 def _is_empty(call: Call) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...model.errors import DeadlineError, LimitError, LuaError, PluginError, ResultError
 from ...observe import Call, Place
 from ...observe.trial import INSTALL_HOOKS
-from ..calls import crashed, holds_only_a_version
+from ..calls import crashed, holds_only_a_version, rests_on_guess
 from ..evidence import HEALTHY_STAGES, Evidence, Problem
 from ..rule import rule
 
@@ -96,11 +96,10 @@ def _is_judged_here(call: Call, unknown_places: set[Place | None]) -> bool:
 def _is_unrelated_to_guess(evidence: Evidence, call: Call) -> bool:
     """Whether it crashes alike whatever its commands do, while another platform gets by with the same guess."""
     variants = [each for each in evidence.calls("variants") if each.baseline is call]
-    if not call.commands or not variants or call.failed_exchanges:
+    if not call.guess or not call.commands or not variants or call.failed_exchanges:
         return False
-    others = (each for each in evidence.calls(call.stage) if (each.hook, each.guess) == (call.hook, call.guess))
     is_settled = all(each.problem == call.problem or each.error_kind == "raised" for each in variants)
-    return is_settled and any(not each.error and each.platform != call.platform for each in others)
+    return is_settled and not rests_on_guess(evidence.record, call)
 
 
 def _crashes_anyway(call: Call) -> bool:

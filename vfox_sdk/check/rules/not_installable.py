@@ -49,16 +49,18 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     """
     calls = evidence.listed_installs
     installable = {(call.tool, call.version) for call in calls if call.installs or call.guess}
+    # Where a version installs nowhere, the refusal on its first platform speaks for all.
+    first_refusals: dict[tuple[str, str], Call] = {}
     for call in (call for call in calls if not call.installs and call.is_conclusive):
-        is_nowhere = (call.tool, call.version) not in installable
-        listed = f"`{call.version}` is listed, but"
-        if call.failed_exchanges:
-            if is_nowhere or crashed(call):
-                yield Problem(_lacks(call), call, severity="warning" if installable else "error")
-        elif not call.error:
-            yield Problem(f"{listed} {call.hook} gives no version", call)
-        elif is_nowhere or call.error_kind not in ("raised", "exit"):
-            yield Problem(f"{listed} {call.hook} fails ({call.problem})", call)
+        is_clear = call.is_refusal or (bool(call.failed_exchanges) and not crashed(call))
+        if is_clear and (call.tool, call.version) in installable:
+            continue
+        shown = first_refusals.setdefault((call.tool, call.version), call) if is_clear else call
+        if shown.failed_exchanges:
+            yield Problem(_lacks(shown), call, shown.error_place, "warning" if installable else "error")
+        else:
+            outcome = f"fails ({shown.problem})" if shown.error else "gives no version"
+            yield Problem(f"`{call.version}` is listed, but {call.hook} {outcome}", call, shown.error_place)
     yield from _refused_though_declared(evidence)
     for call in evidence.calls("lifecycle"):
         last = call.exchanges[-1] if call.exchanges else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...observe import CommandRun
-from ..commands import runs_on_windows, shown_command, telling_place, unix_word
+from ..commands import shown_command, supported_on_windows, telling_place, unix_word
 from ..evidence import Evidence, Problem
 from ..rule import rule
 
@@ -37,9 +37,10 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     and so is a command that is tried only after another has failed.
     """
     first_places: dict[str, object] = {}
-    on_unix = {run.stack for call, run in evidence.commands() if call.platform.os != "windows"}
-    for call, run in evidence.commands():
-        if call.platform.os != "windows" or call.command_mode == "failing" or not runs_on_windows(evidence, call):
+    supported = supported_on_windows(evidence)
+    on_unix = {run.stack for call, run in evidence.commands if call.platform.os != "windows"}
+    for call, run in evidence.commands:
+        if call.platform not in supported or call.command_mode == "failing":
             continue
         place = telling_place(evidence, run)
         word = unix_word(run) or (_shell_name(run) if run.stack in on_unix else None)

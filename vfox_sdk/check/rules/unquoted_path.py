@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...observe import SPACED_FOLDER, Call
-from ..commands import runs_on_windows, shown_command, telling_place, unix_word
+from ..commands import shown_command, supported_on_windows, telling_place, unix_word
 from ..evidence import Evidence, Problem
 from ..rule import rule
 from ..shells import Shell, SimpleCommand, simple_commands
@@ -44,22 +44,30 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     Every folder that a hook is given has a space in its name. The line is split as sh or cmd.exe would split it, and so
     is any script that it hands to a second shell, PowerShell too.
     """
-    for call, run in evidence.commands():
+    written_for_windows = _written_for_windows(evidence)
+    for call, run in evidence.commands:
         if SPACED_FOLDER not in run.command.line:
             continue
-        splits = [_first_split(run.command.line, shell) for shell in _possible_shells(evidence, call)]
+        splits = [_first_split(run.command.line, shell) for shell in _possible_shells(call, written_for_windows)]
         if splits[0] and all(splits):
-            where, fix = ("the script of a second shell", _INNER_FIX) if splits[0].depth else ("a command", None)
+            is_in_script = splits[0].depth or splits[0].words[1:2] == ["-c"]
+            where, fix = ("the script of a second shell", _INNER_FIX) if is_in_script else ("a command", None)
             message = f"{where} has an unquoted path ({shown_command(call, run)})"
             yield Problem(message, call, telling_place(evidence, run), fix=fix)
 
 
-def _possible_shells(evidence: Evidence, call: Call) -> list[Shell]:
+def _possible_shells(call: Call, written_for_windows: set[Call]) -> list[Shell]:
     """A hook that is not written for Windows is not held to the quoting of cmd.exe alone."""
     if call.platform.os != "windows":
         return ["sh"]
-    is_for_windows = runs_on_windows(evidence, call) and not any(map(unix_word, call.commands))
-    return ["cmd"] if is_for_windows else ["cmd", "sh"]
+    return ["cmd"] if call in written_for_windows else ["cmd", "sh"]
+
+
+def _written_for_windows(evidence: Evidence) -> set[Call]:
+    supported = supported_on_windows(evidence)
+    commands = [(call, run) for call, run in evidence.commands if call.platform in supported]
+    unix_hooks = {call.hook for call, run in commands if unix_word(run)}
+    return {call for call, _ in commands if call.hook not in unix_hooks}
 
 
 def _first_split(line: str, shell: Shell) -> SimpleCommand | None:
