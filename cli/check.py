@@ -45,7 +45,12 @@ def _rules_option(name: str, text: str) -> Callable[[F], F]:
 @_rules_option("--select", "Run only these rules.")
 @_rules_option("--ignore", "Leave out these rules.")
 @click.option(
-    "--versions", type=click.IntRange(1), default=6, metavar="N", help="Try N of the listed versions.  [default: 6]"
+    "--versions",
+    type=click.IntRange(1),
+    default=6,
+    show_default=True,
+    metavar="N",
+    help="Try N of the listed versions.",
 )
 @click.option("--strict", is_flag=True, help="Fail on a warning too.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable
 
+from ..model.platform import COMMON_PLATFORMS
 from ..model.text import printable
 from .report import CheckReport, Finding
 
@@ -62,7 +63,8 @@ def _finding(report: CheckReport, finding: Finding, width: int, paint: Paint) ->
     head = f"{paint(finding.severity, f'{finding.severity}[{finding.rule}]')} {printable(finding.location)}"
     lines = [f"{head} in {finding.hook}" if finding.hook else head, *_wrapped(finding.message, width, "  ", "  ")]
     hosts = " and ".join(finding.hosts) if len(report.hosts) > 1 else ""
-    details = {"On": "; ".join(filter(None, [hosts, finding.platform])), "Why": finding.why, "Fix": finding.fix}
+    platforms = "all six platforms" if finding.platforms == tuple(map(str, COMMON_PLATFORMS)) else finding.platform
+    details = {"On": "; ".join(filter(None, [hosts, platforms])), "Why": finding.why, "Fix": finding.fix}
     for label, text in details.items():
         lines += _wrapped(f"{label}: {text}", width, "  ", "    ") if text else []
     # It is meant to be copied, so it is never wrapped.

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..model.text import lua_string
+from ..model.text import lua_string, to_text
 from ..observe import SPACED_FOLDER, Call, Fault
 from ..observe.contexts import SDKS_FOLDER
 from ..system.commands import quote_command
@@ -49,41 +49,43 @@ def _context(call: Call) -> Any:
 
 
 def _lua_test(call: Call, host_options: Sequence[str], upstream_options: Sequence[str]) -> str:
-    options = [f'os = "{call.platform.os}"', f'arch = "{call.platform.arch}"']
-    variables = dict([call.mirror] if call.mirror else [])
-    before, after = [], []
-    if call.commands:
-        variables["HOME"] = SPACED_FOLDER
-        before += _printed_commands(call)
-    if variables:
-        options.append(f"env = {_lua_value(variables)}")
-
-    needs_upstream = bool(call.exchanges)
-    if call.mirror:
-        options.append("http = function(request) error(request.url) end")
-        needs_upstream = False
-    elif call.fault and call.fault.url in (None, *(each.request.url for each in call.exchanges[:1])):
-        options.append(f"http = function() return {_answer(call.fault)} end")
-        needs_upstream = False
-    elif call.fault:
-        before += _failing_url(call.fault)
-
-    if call.hook:
-        hook_call = f"plugin:{call.hook}({_lua_value(_context(call))})"
-        after = [hook_call] if call.error or not (call.fault or call.mirror) else _shown_result(hook_call)
-    upstream = (
-        (list(upstream_options) or ["--online"]) if needs_upstream and "--offline" not in upstream_options else []
-    )
+    handler = _handler(call)
+    needs_upstream = bool(call.exchanges) and not handler and "--offline" not in upstream_options
+    upstream = (upstream_options or ["--online"]) if needs_upstream else []
     command = quote_command(["vfox-sdk", "plugin", "test", ".", "--file", "repro.lua", *host_options, *upstream])
-    load = f'local plugin = require("vfox.test").load({{ {", ".join(options)} }})'
-    return "\n".join([f"-- {command}", *before, load, *after])
+    lines = [f"-- {command}", *_printed_commands(call)]
+    if call.fault and not handler:
+        lines += _failing_url(call.fault)
 
-
-def _shown_result(hook_call: str) -> list[str]:
-    return [
-        f"local result = {hook_call}",
-        'error("the hook should have raised an error, and gave " .. require("json").encode(result or {}))',
+    variables = dict([call.mirror] if call.mirror else []) | ({"HOME": SPACED_FOLDER} if call.commands else {})
+    lines += [
+        'local plugin = require("vfox.test").load({',
+        f'    os = "{call.platform.os}", arch = "{call.platform.arch}",',
     ]
+    if variables:
+        lines.append(f"    env = {_lua_value(variables)},")
+    if handler:
+        lines.append(f"    http = {handler},")
+    return "\n".join([*lines, "})", *_hook_call(call)])
+
+
+def _handler(call: Call) -> str | None:
+    """The function that answers every request, if one answer will do for all."""
+    if call.mirror:
+        return "function(request) error(request.url) end"
+    if call.fault and call.fault.url in (None, *(each.request.url for each in call.exchanges[:1])):
+        return f"function() return {_answer(call.fault)} end"
+    return None
+
+
+def _hook_call(call: Call) -> list[str]:
+    if not call.hook:
+        return []
+    expression = f"plugin:{call.hook}({_lua_value(_context(call))})"
+    if call.error or not (call.fault or call.mirror):
+        return [expression]
+    words = "the hook should have raised an error, and gave " if call.fault else "the hook gave "
+    return [f'local result = require("json").encode({expression} or {{}})', f'error("{words}" .. result)']
 
 
 def _printed_commands(call: Call) -> list[str]:
@@ -116,12 +118,13 @@ def _failing_url(fault: Fault) -> list[str]:
 def _answer(fault: Fault) -> str:
     if isinstance(fault.answer, str):
         return f"nil, {lua_string(fault.answer)}"
-    return f"{{ status_code = {fault.answer.status_code}, headers = {{}}, body = {lua_string(fault.answer.read())} }}"
+    return f"{{ status_code = {fault.answer.status_code}, headers = {{}}, body = {_lua_value(to_text(fault.answer.read()))} }}"
 
 
 def _lua_value(value: Any) -> str:
     if isinstance(value, str):
-        return lua_string(value)
+        reads_better_in_single_quotes = '"' in value and re.fullmatch(r"[ -&(-\[\]-~]*", value)
+        return f"'{value}'" if reads_better_in_single_quotes else lua_string(value)
     if isinstance(value, Mapping):
         items = [f"{_lua_key(key)} = {_lua_value(item)}" for key, item in value.items()]
     else:

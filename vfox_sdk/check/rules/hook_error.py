@@ -50,7 +50,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
             continue
         if isinstance(call.error, DeadlineError | LimitError) and not call.guess:
             yield Problem(call.problem, call, fix=_ENDLESS)
-        elif isinstance(call.error, ResultError) and not call.failed_exchanges and not _lacks_guessed_value(call):
+        elif _has_wrong_shape(call):
             yield Problem(call.problem, call, fix=_SHAPE)
         elif crashed(call) and _is_judged_here(call, unknown_places):
             yield Problem(call.problem + _circumstances(call), call)
@@ -75,10 +75,14 @@ def _lists_nothing(evidence: Evidence) -> Iterator[Problem]:
             yield Problem(f"it fails on every platform: {first.problem}", first, fix=_NO_LIST)
 
 
-def _lacks_guessed_value(call: Call) -> bool:
-    """Whether a result may be incomplete only since a command did not run, or a file was not there."""
-    assert isinstance(call.error, ResultError)
-    return bool(call.guess) and (bool(call.error.path) or not call.result_keys) and "index" not in call.problem
+def _has_wrong_shape(call: Call) -> bool:
+    if not isinstance(call.error, ResultError) or call.failed_exchanges:
+        return False
+    # `unknown-version` judges what a hook gives for a version that is not listed.
+    is_unlisted = call.hook in INSTALL_HOOKS and (call.is_made_up or call.label in ("prefix", "unknown"))
+    # A field may be missing only since a command did not run, or a file was not there.
+    may_lack_guessed_value = bool(call.guess) and "expected array index" not in call.problem
+    return not is_unlisted and not may_lack_guessed_value
 
 
 def _is_judged_here(call: Call, unknown_places: set[Place | None]) -> bool:

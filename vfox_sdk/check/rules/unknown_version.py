@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...model.errors import ResultError
 from ...observe import Call
 from ...observe.versions import numbers
 from ..calls import crashed
@@ -54,7 +55,8 @@ def _outcome(call: Call) -> str | None:
     if crashed(call):
         return f"crashes ({call.problem})"
     package = call.result if call.hook == "PreInstall" else None
-    if package and not package.version:
+    lacks_version = isinstance(call.error, ResultError) and call.error.path == "version"
+    if lacks_version or (package and not package.version):
         return "gives a package with no version, and no error"
     if package and numbers(package.version) != numbers(call.version):
         return f"installs `{package.version}`"
