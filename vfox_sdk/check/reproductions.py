@@ -118,7 +118,8 @@ def _failing_url(fault: Fault) -> list[str]:
 def _answer(fault: Fault) -> str:
     if isinstance(fault.answer, str):
         return f"nil, {lua_string(fault.answer)}"
-    return f"{{ status_code = {fault.answer.status_code}, headers = {{}}, body = {_lua_value(to_text(fault.answer.read()))} }}"
+    body = _lua_value(to_text(fault.answer.read()))
+    return f"{{ status_code = {fault.answer.status_code}, headers = {{}}, body = {body} }}"
 
 
 def _lua_value(value: Any) -> str:
