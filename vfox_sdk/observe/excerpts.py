@@ -53,7 +53,9 @@ class Excerpts:
         if body not in self._lists:
             self._lists[body] = _find_long_list(body)
         if long_list := self._lists[body]:
-            excerpt = long_list.excerpt(version.encode(errors="replace"))
+            # A bare number would be found in every checksum.
+            text = f"{version}." if version.isdigit() and f"{version}.".encode() in body else version
+            excerpt = long_list.excerpt(text.encode(errors="replace"))
             return evolve(response, body=excerpt, content_length=len(excerpt))
         return response
 

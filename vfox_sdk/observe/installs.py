@@ -89,8 +89,8 @@ def _run_on_excerpts(study: Study, trials: list[Trial]) -> Iterator[Call]:
 
 
 def _is_as_expected(call: Call) -> bool:
-    if call.label == "unknown":
-        return call.is_refusal
+    if call.label in ("unknown", "prefix", "latest") and call.is_refusal:
+        return True
     if call.hook != "PreInstall" or not call.installs:
         return call.installs
     given = call.result.version
