@@ -55,9 +55,15 @@ def test_an_outage_of_the_checksums_alone_fails(check):
     assert report.upstream_error == "https://a.test/sum: HTTP 503"
 
 
+def test_a_platform_whose_list_is_missing_does_not_pass_in_silence(check):
+    asks = 'local r = require("http").get({ url = up.url .. (RUNTIME.osType == "darwin" and "/gone" or "/index") }) '
+    (finding,) = check(available(asks + 'print(r.body:match("versions"):upper())'), select="hook-error")
+    assert finding.platforms == ("darwin/amd64", "darwin/arm64")
+
+
 def test_a_list_that_only_a_command_gives_fails_unless_offline(check):
     changes = hook("Available", 'return up.rows({ io.popen("git ls-remote"):read("*l") })')
-    assert check(changes).incomplete == ("Available needs the output of `git` (a check runs no command)",)
+    assert check(changes).incomplete == ("Available needs the output of `git`, which a check does not give it",)
     assert check(changes, offline=True).passed
 
 

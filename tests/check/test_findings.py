@@ -81,6 +81,13 @@ def test_a_command_is_placed_where_it_is_written_and_not_where_it_is_run(check):
     assert finding.location == "hooks/post_install.lua:5"
 
 
+def test_a_secret_at_the_cut_of_a_long_command_is_masked(check):
+    code = 'os.execute("ls " .. ctx.rootPath .. " " .. ("x"):rep(110) .. os.getenv("A_TOKEN"))'
+    report = check(hook("PostInstall", code), select="unquoted-path", env={"A_TOKEN": "s3cret" + "value" * 20})
+    assert report.findings
+    assert "s3cret" not in str(report)
+
+
 SECOND_REQUEST_CRASHES = available('up.get("/sum") ' + GET + "local _ = r.body")
 JSON_NULL_IS_TRUE = CASES["mise-differs"][0][0]
 

@@ -147,12 +147,12 @@ LONG_LISTING = hook(
 )
 
 
-def test_each_system_reads_a_long_list_whole_once_and_excerpts_otherwise(observed):
+def test_a_long_list_is_read_whole_for_the_oldest_version_and_in_excerpts_otherwise(observed):
     changes = LONG_LISTING | package("note = #releases", RELEASES)
     found = observed(changes, http=long_index(), platforms=[LINUX, WINDOWS], stages=["install"], allow_excerpts=True)
     lengths = [int(call.result.note) for call in found.calls_in("install")]
-    assert max(lengths[:-2]) <= 21
-    assert lengths[-2:] == [400, 400]
+    assert lengths.pop(-2) == 400
+    assert max(lengths) <= 21
 
 
 def test_a_call_that_an_excerpt_upsets_is_made_on_the_whole_list(observed):

@@ -7,7 +7,7 @@ from ..hosts import HOST_NAMES, Host, find_kind
 from ..model.errors import InputError
 from ..model.hooks import PluginKind
 from ..model.text import StrPath
-from ..observe import observe
+from ..observe import Observations, observe
 from ..plugin.folders import plugin_directory, relative_name
 from ..plugin.settings import SETTINGS_FILE, choose_hosts, read_settings
 from ..system.http import Transport
@@ -48,20 +48,17 @@ def check_plugin(
     settings = read_settings(directory)
     # A replay needs no network, so nothing has to be skipped.
     offline = offline and replay is None
-    selected, ignored = _known_rules(_names(select)), _known_rules(_names(ignore))
-    ignored_in_file = _known_rules(settings.ignore, origin=os.path.join(directory, SETTINGS_FILE))
-    if not ignored and not selected:
-        ignored = ignored_in_file
-
-    chosen_hosts = _choose_hosts(directory, [*_names(hosts or ()), *(HOST_NAMES if mise else ())], selected)
-    host_names = [host.name for host in chosen_hosts]
     kind = find_kind(directory)
-    candidates = selected or [rule for rule in RULES.values() if probe or not rule.needs_probes]
-    rules = [rule for rule in candidates if rule not in ignored and _fits(rule, kind, host_names)]
+    selected = _known_rules(_names(select))
+    chosen_hosts = _choose_hosts(directory, [*_names(hosts or ()), *(HOST_NAMES if mise else ())], selected)
+    fitting = _fitting_rules(selected, kind, chosen_hosts, probe=probe)
+    ignored_in_file = _known_rules(settings.ignore, origin=os.path.join(directory, SETTINGS_FILE))
+    ignored = _known_rules(_names(ignore)) or ([] if selected else ignored_in_file)
+    rules = [rule for rule in fitting if rule not in ignored]
     active = [rule for rule in rules if not (offline and rule.needs_upstream)]
-    if selected and not rules and not ignored:
-        raise InputError(f"the rule {selected[0].id} does not apply to this kind of plugin ({kind})")
     tools = _choose_tools(kind, _names(tools), settings.tools, any(rule.needs_upstream for rule in active))
+    # With no tool to ask for, no rule that runs needs the upstream, and it is not asked about a made-up one.
+    offline = offline or (kind == "backend" and not tools)
     if not isinstance(env, Mapping):
         env = {name: os.environ[name] for name in _names(env or ()) if name in os.environ}
 
@@ -80,23 +77,28 @@ def check_plugin(
             allow_excerpts=True,
         )
 
+    replay_options = ["--replay", relative_name(os.path.abspath(replay), directory)] if replay else []
+    return _judge(observations, rules, ["--offline"] if offline else replay_options, strict=strict)
+
+
+def _judge(observations: Observations, rules: list[Rule], upstream_options: list[str], *, strict: bool) -> CheckReport:
+    """Run the rules on each host's record. `upstream_options` go into the commands that reproduce a finding."""
     found, gaps = [], Gaps(observations)
     for evidence in (Evidence(observations, record) for record in observations.records):
         for rule in (rule for rule in rules if not rule.hosts or rule.hosts[0] == evidence.host.name):
             gaps.add(rule, evidence)
-            if rule in active:
+            if not (rule.needs_upstream and observations.is_offline):
                 found += [Found(rule, evidence, problem) for problem in rule.find(evidence)]
-    found = without_silenced(found, directory)
-    replay_options = ["--replay", relative_name(os.path.abspath(replay), directory)] if replay else []
+    found = without_silenced(found, observations.directory)
     return CheckReport(
-        findings=as_findings(found, ["--offline"] if offline else replay_options),
+        findings=as_findings(found, upstream_options),
         grid=make_grid(observations, found),
         skipped=gaps.skipped,
         upstream_error=gaps.upstream_error,
         strict=strict,
         incomplete=tuple(gaps.incomplete),
         unrecorded=gaps.unrecorded,
-        hosts=tuple(host_names),
+        hosts=tuple(record.host.name for record in observations.records),
     )
 
 
@@ -112,8 +114,14 @@ def _known_rules(ids: Sequence[str], origin: str = "") -> list[Rule]:
     return [rule for rule in RULES.values() if rule.id in ids]
 
 
-def _fits(rule: Rule, kind: PluginKind, host_names: Sequence[str]) -> bool:
-    return kind in rule.kinds and set(rule.hosts) <= set(host_names)
+def _fitting_rules(selected: list[Rule], kind: PluginKind, hosts: Sequence[Host], *, probe: bool) -> list[Rule]:
+    """Those of the selected rules, or else of all, that apply to this kind of plugin on these hosts."""
+    host_names = {host.name for host in hosts}
+    candidates = selected or [rule for rule in RULES.values() if probe or not rule.needs_probes]
+    rules = [rule for rule in candidates if kind in rule.kinds and host_names.issuperset(rule.hosts)]
+    if not rules:
+        raise InputError(f"the rule {selected[0].id} does not apply to this kind of plugin ({kind})")
+    return rules
 
 
 def _choose_tools(kind: PluginKind, asked: list[str], declared: Sequence[str], is_needed: bool) -> Sequence[str]:

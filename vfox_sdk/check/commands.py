@@ -18,9 +18,9 @@ _UNIX_PROGRAMS = frozenset(
 _UNIX_OPTIONS = {"mkdir": "-p", "rmdir": "-p", "find": "-name|-type|-maxdepth|-mindepth"}
 
 
-def shown_command(call: Call, run: CommandRun) -> str:
-    """The command on one short line."""
-    line = " ".join(without_root(run.command.line, call).split())
+def shown_command(evidence: Evidence, call: Call, run: CommandRun) -> str:
+    """The command on one short line. It is masked first, since half a secret would not be."""
+    line = " ".join(evidence.observations.redact(without_root(run.command.line, call)).split())
     return line if len(line) <= _LONGEST_SHOWN else line[:_LONGEST_SHOWN] + " ..."
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..model.errors import LuaError
+from ..model.errors import DeadlineError, LuaError
 from ..observe import Call, Exchange, HostRecord, Observations, Stage
+from ..observe.runner import endless
 from ..observe.stages import NOT_LOADING, with_foundations
 from .calls import rests_on_guess
 from .evidence import Evidence
@@ -57,6 +58,7 @@ class Gaps:
             yield from (f"{name} does not parse" for name in names if isinstance(sources.read(name), LuaError))
         if stage in record.unfinished:
             yield record.unfinished[stage]
+        yield from (endless(call.hook) for call in calls if isinstance(call.error, DeadlineError))
         yield from self._failed_requests(calls)
         if stage == "listing" and needs_upstream:
             for tool in dict.fromkeys(call.tool for call in calls):
@@ -76,11 +78,17 @@ class Gaps:
             # Where nothing at all is listed, even a 404 is the upstream's doing.
             has_no_list = call.stage == "listing" and not lists_anything
             failed = next(iter(call.failed_exchanges), None) if has_no_list else call.outage
-            if failed and (call.error or (call.stage == "listing" and not call.versions)):
+            if failed and not _has_succeeded(call):
                 problem = self._observations.redact(f"{failed.request.url}: {failed.problem}")
                 self.upstream_error = self.upstream_error or problem
                 yield UPSTREAM_DOWN
                 return
+
+
+def _has_succeeded(call: Call) -> bool:
+    if call.stage == "listing":
+        return bool(call.versions)
+    return call.installs if call.stage == "install" else not call.error
 
 
 def _label(exchange: Exchange) -> str:
@@ -96,5 +104,4 @@ def _without_list(record: HostRecord, calls: list[Call], on_host: str) -> Iterat
 
 
 def _needs_guess(call: Call) -> str:
-    remedy = "pass it on with --env" if call.guess.startswith("the variable") else "a check runs no command"
-    return f"{call.hook} needs {call.guess} ({remedy})"
+    return f"{call.hook} needs {call.guess}, which a check does not give it"

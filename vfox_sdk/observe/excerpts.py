@@ -53,11 +53,15 @@ class Excerpts:
         if body not in self._lists:
             self._lists[body] = _find_long_list(body)
         if long_list := self._lists[body]:
-            # A bare number would be found in every checksum.
-            text = f"{version}." if version.isdigit() and f"{version}.".encode() in body else version
-            excerpt = long_list.excerpt(text.encode(errors="replace"))
+            excerpt = long_list.excerpt(_text_to_keep(version, body))
             return evolve(response, body=excerpt, content_length=len(excerpt))
         return response
+
+
+def _text_to_keep(version: str, body: bytes) -> bytes:
+    """A bare number would be found in every checksum, so it is taken with the dot that follows it in a version."""
+    text = version.encode(errors="replace")
+    return text + b"." if text.isdigit() and text + b"." in body else text
 
 
 def _find_long_list(body: bytes) -> _LongList | None:

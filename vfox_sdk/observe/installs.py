@@ -54,9 +54,10 @@ def _install_versions(study: Study, hook: str, tool: str) -> None:
         for platform, versions_there in listed.items()
         if version in versions_there
     ]
-    thorough = _oldest_on_each_system_and_processor(trials)
-    calls = dict(zip(thorough, study.runner.run_all(thorough), strict=True))
-    others = [trial for trial in trials if trial not in calls]
+    # The oldest version takes a hook furthest through a list, so on the first platform it reads the whole of it.
+    thorough = [trial for trial in trials if trial.platform == trials[0].platform][-1:]
+    others = [trial for trial in trials if trial not in thorough]
+    calls = dict(zip(thorough, map(study.runner.run, thorough), strict=True))
     calls |= zip(others, _run_on_excerpts(study, others), strict=True)
     for trial in trials:
         study.keep(calls[trial])
@@ -67,18 +68,6 @@ def _install_versions(study: Study, hook: str, tool: str) -> None:
     study.run_all([made_up.changed(platform=each) for each in study.record.platforms if each not in settled])
     if not sample:
         study.run(made_up.changed(label="control"))
-
-
-def _oldest_on_each_system_and_processor(trials: list[Trial]) -> list[Trial]:
-    """These always read the whole of a list, since the oldest version takes a hook furthest through it."""
-    oldest = {trial.platform: trial for trial in trials}
-    uncovered = {part for platform in oldest for part in platform}
-    chosen = []
-    while uncovered:
-        platform = max(oldest, key=lambda platform: len(uncovered.intersection(platform)))
-        chosen.append(oldest[platform])
-        uncovered.difference_update(platform)
-    return chosen
 
 
 def _run_on_excerpts(study: Study, trials: list[Trial]) -> Iterator[Call]:

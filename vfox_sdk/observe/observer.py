@@ -47,8 +47,8 @@ def observe(
     build on. `sample_size` versions are installed. `timeout` is in seconds, for all the calls together, less the wait
     for the upstream.
 
-    With `allow_excerpts`, an install hook reads a very long JSON list whole only once for each system and processor,
-    and wherever an excerpt gives it anything but the expected outcome.
+    With `allow_excerpts`, an install hook reads a very long JSON list whole only once, and wherever an excerpt gives it
+    anything but the expected outcome. The listing reads the whole on every platform.
     """
     sources = Sources(plugin_directory(path))
     plan = Plan(

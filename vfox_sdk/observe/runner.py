@@ -8,7 +8,7 @@ from contextlib import closing
 from time import monotonic
 from typing import Any
 
-from ..model.errors import DeadlineError, LimitError, LuaError, PluginError, UnmatchedError
+from ..model.errors import DeadlineError, LimitError, LuaError, PluginError, ResultError, UnmatchedError
 from ..model.secrets import Secrets
 from ..plugin.caller import HookCaller, make_context
 from ..plugin.converters import lua_converter
@@ -34,6 +34,11 @@ _Outcome = dict[str, Any]
 
 class Unfinished(Exception):
     """A stage can't make its calls. The message says why, in words that follow "since"."""
+
+
+def endless(hook: str) -> str:
+    """The reason for calls that were not made, or not finished, since a hook ran past its deadline."""
+    return f"{hook} does not end in time"
 
 
 class TrialRunner:
@@ -87,7 +92,7 @@ class TrialRunner:
         if seconds <= 0:
             raise out_of_time
         if (trial.host.name, trial.hook) in self._endless:
-            raise Unfinished(f"{trial.hook} does not end in time")
+            raise Unfinished(endless(trial.hook))
 
         folder = tempfile.mkdtemp(dir=self._scratch)
         root = os.path.join(folder, SPACED_FOLDER)
@@ -120,7 +125,10 @@ class TrialRunner:
                 outcome["context"] = lua_converter().unstructure(make_context(trial.host.hooks[trial.hook], **offered))
                 if trial.after_pre_install:
                     plugin.call_with("PreInstall", version=trial.version, options=trial.options)
-                outcome["result"] = plugin.call_with(trial.hook, **offered)
+                try:
+                    outcome["result"] = plugin.call_with(trial.hook, **offered)
+                except ResultError as error:
+                    outcome["error"] = error.with_traceback(None)
                 outcome["result_keys"] = around.ask_vm("result_keys")
         except (PluginError, DeadlineError, LimitError, UnmatchedError) as error:
             outcome["error"] = error.with_traceback(None)

@@ -9,6 +9,8 @@ from ..evidence import Evidence, Problem
 from ..outages import by_place, failed_place, fault_causes
 from ..rule import rule
 
+_LONGEST_SHOWN = 200
+
 
 @rule(
     "bad-checksum",
@@ -54,5 +56,6 @@ def _flaw(call: Call) -> str | None:
         for algorithm, digest in call.host.checksums(package):
             length = 2 * hashlib.new(algorithm).digest_size
             if not re.fullmatch(f"[0-9a-f]{{{length}}}", digest):
-                return f"the {algorithm} is not {length} lower-case hex digits ({digest[:70]!r} for {call.version})"
+                shown = digest if len(digest) <= _LONGEST_SHOWN else f"{len(digest)} characters"
+                return f"the {algorithm} is not {length} lower-case hex digits ({shown!r} for {call.version})"
     return None

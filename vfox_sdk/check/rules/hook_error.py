@@ -44,6 +44,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     fails. A crash is not counted if the hook has used something that the check made up, such as a command's output.
     """
     yield from _lists_nothing(evidence)
+    yield from _fails_on_some_platforms(evidence)
     unknown_places = {call.error_place for call in evidence.calls("inputs") if call.label == "unknown"}
     for call in evidence.calls(*HEALTHY_STAGES):
         if (call.is_made_up and call.tool) or call.assume_files_exist:
@@ -75,13 +76,23 @@ def _lists_nothing(evidence: Evidence) -> Iterator[Problem]:
             yield Problem(f"it fails on every platform: {first.problem}", first, fix=_NO_LIST)
 
 
+def _fails_on_some_platforms(evidence: Evidence) -> Iterator[Problem]:
+    """Where other platforms get a list, the upstream is up, so a failure that is no clear error is the hook's own."""
+    for call in evidence.calls("listing") if evidence.listings else ():
+        missing = call.failed_exchanges if call.is_conclusive else []
+        if missing and crashed(call):
+            yield Problem(f"{call.problem} (after {missing[0].problem} from {missing[0].request.url})", call)
+        elif call.error_kind == "module" and call.is_conclusive and not missing:
+            yield Problem(call.problem, call, fix=_NO_LIST)
+
+
 def _has_wrong_shape(call: Call) -> bool:
     if not isinstance(call.error, ResultError) or call.failed_exchanges:
         return False
     # `unknown-version` judges what a hook gives for a version that is not listed.
     is_unlisted = call.hook in INSTALL_HOOKS and (call.is_made_up or call.label in ("prefix", "unknown"))
     # A field may be missing only since a command did not run, or a file was not there.
-    may_lack_guessed_value = bool(call.guess) and "expected array index" not in call.problem
+    may_lack_guessed_value = bool(call.guess) and bool(call.error.path or not call.result_keys)
     return not is_unlisted and not may_lack_guessed_value
 
 

@@ -40,16 +40,18 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     The file has a final newline or none, a CRLF line ending, a trailing space, a byte-order mark, or nothing in it.
     Only a file that holds just the version is judged.
     """
-    calls = [call for call in evidence.calls("lifecycle") if call.legacy_file and call.is_conclusive]
-    for name in dict.fromkeys(call.legacy_file.name for call in calls if call.legacy_file):
-        forms = [call for call in calls if call.legacy_file and call.legacy_file.name == name]
-        if holds_only_a_version(name) and any(_version(call) == call.version for call in forms):
-            wrong = [call for call in forms if _is_misread(call) and call.platform == forms[0].platform]
-            if wrong:
-                first = wrong[0]
-                outcome = f"crashes: {first.problem}" if first.error else f"gives {_version(first)!r}"
-                ways = ", or ".join("a final newline" if call.label == "plain" else call.label for call in wrong)
-                yield Problem(f"it misreads `{name}` (with {ways}): it {outcome}", first)
+    forms_by_name: dict[str, list[Call]] = {}
+    for call in evidence.calls("lifecycle"):
+        if call.legacy_file and call.is_conclusive and holds_only_a_version(call.legacy_file.name):
+            forms_by_name.setdefault(call.legacy_file.name, []).append(call)
+    for name, forms in forms_by_name.items():
+        is_ever_read = any(_version(call) == call.version for call in forms)
+        misread = [call for call in forms if _is_misread(call) and call.platform == forms[0].platform]
+        if is_ever_read and misread:
+            first = misread[0]
+            outcome = f"crashes: {first.problem}" if first.error else f"gives {_version(first)!r}"
+            ways = ", or ".join("a final newline" if call.label == "plain" else call.label for call in misread)
+            yield Problem(f"it misreads `{name}` (with {ways}): it {outcome}", first)
 
 
 def _version(call: Call) -> str:

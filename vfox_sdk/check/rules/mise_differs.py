@@ -89,7 +89,7 @@ def _essence(call: Call) -> list[str]:
 def _first_difference(on_vfox: list[str], on_mise: list[str]) -> str | None:
     for one, other in zip_longest(on_vfox, on_mise, fillvalue="nothing"):
         if one != other:
-            return f"{one[:120]} on vfox, {other[:120]} on mise"
+            return f"{one} on vfox, {other} on mise"
     return None
 
 

@@ -98,7 +98,7 @@ def _key(evidence: Evidence, call: Call, path: str) -> Iterator[Problem]:
     lacking = [field.key for field in record.fields if field.key not in siblings]
     meant = _closest(key, lacking)
     if not meant and call.hook == "PreInstall" and _GUESSES.get(key) in lacking:
-        meant = _GUESSES[key] if _GUESSES[key] == "url" or not call.result.checksum else None
+        meant = _GUESSES[key] if _GUESSES[key] == "url" or not (call.result and call.result.checksum) else None
     if not meant:
         return
     uses = [code for code in evidence.program.find("named", "field", mentioning=(key,)) if code.key == key]

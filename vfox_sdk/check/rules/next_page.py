@@ -12,6 +12,7 @@ _LINK_HEADER = re.compile(r"""<([^<>]*)>[^<]*?;\s*rel\s*=\s*["']?next\b""", re.I
 _JSON_LINK = re.compile(rb'"(?:next|next_?[pP]age(?:_?[uU]rl)?|nextLink)"\s*:\s*"((?:https?:|\\?/|\?)[^"]*)"')
 _HTML_TAG = re.compile(rb"""<(?:a|link)\s[^<>]*\brel=["']?next\b[^<>]*>""")
 _HREF = re.compile(rb"""\bhref=["']([^"']+)""")
+_LEADS_ON = re.compile(r"(?i)page|offset|cursor|after|start|token|^\d+$")
 
 
 @rule(
@@ -68,19 +69,18 @@ def _next_link(exchange: Exchange) -> str | None:
         return None
     if in_header := _LINK_HEADER.search(exchange.response.headers.get("Link", "")):
         return _absolute(url, in_header[1])
-    body = exchange.response.read()
+    link = _link_in_body(exchange.response.read())
+    # A manual's pages are linked as "next" too, so a link in the body must look like one to more of a list.
+    return _absolute(url, link) if _LEADS_ON.search(link.rstrip("/").rpartition("/")[2]) else None
+
+
+def _link_in_body(body: bytes) -> str:
     if body[:200].lstrip().startswith(b"{"):
-        in_body = _JSON_LINK.search(body)
+        found = _JSON_LINK.search(body)
     else:
-        tag = _HTML_TAG.search(body) if b"rel=" in body else None
-        in_body = tag and _HREF.search(tag[0])
-    # A manual's pages are linked as "next" too, so a link in the body must lead to more of the same list.
-    link = in_body and _absolute(url, in_body[1].decode(errors="replace").replace("\\/", "/").replace("&amp;", "&"))
-    return (
-        link
-        if link and re.search(r"(?i)page|offset|cursor|after|start|token|\d", link.removeprefix(url)[-40:])
-        else None
-    )
+        tag = _HTML_TAG.search(body)
+        found = _HREF.search(tag[0]) if tag else None
+    return found[1].decode(errors="replace").replace("\\/", "/").replace("&amp;", "&") if found else ""
 
 
 def _absolute(url: str, link: str) -> str | None:

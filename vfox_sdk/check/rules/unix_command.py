@@ -45,7 +45,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
         place = telling_place(evidence, run)
         word = unix_word(run) or (_shell_name(run) if run.stack in on_unix else None)
         if word and first_places.setdefault(call.hook, place) == place:
-            yield Problem(f"cmd.exe has no `{word}` ({shown_command(call, run)})", call, place)
+            yield Problem(f"cmd.exe has no `{word}` ({shown_command(evidence, call, run)})", call, place)
 
 
 def _shell_name(run: CommandRun) -> str | None:

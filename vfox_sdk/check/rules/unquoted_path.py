@@ -48,11 +48,13 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     for call, run in evidence.commands:
         if SPACED_FOLDER not in run.command.line:
             continue
-        splits = [_first_split(run.command.line, shell) for shell in _possible_shells(call, written_for_windows)]
+        # Where the check itself runs on Windows, sh must not take that system's separators for escapes.
+        line = run.command.line.replace(call.root, f"/{SPACED_FOLDER}")
+        splits = [_first_split(line, shell) for shell in _possible_shells(call, written_for_windows)]
         if splits[0] and all(splits):
             is_in_script = splits[0].depth or splits[0].words[1:2] == ["-c"]
             where, fix = ("the script of a second shell", _INNER_FIX) if is_in_script else ("a command", None)
-            message = f"{where} has an unquoted path ({shown_command(call, run)})"
+            message = f"{where} has an unquoted path ({shown_command(evidence, call, run)})"
             yield Problem(message, call, telling_place(evidence, run), fix=fix)
 
 
