@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from .options import directory_argument, host_option, timeout_option
+from .options import directory_argument, host_option, timeout_option, toml_options
 
 
 @click.command()
@@ -17,6 +17,14 @@ from .options import directory_argument, host_option, timeout_option
     multiple=True,
     metavar="NAME",
     help="A tool to ask a backend plugin for.  [default: as vfox-sdk.toml says]",
+)
+@click.option(
+    "--option",
+    "options",
+    multiple=True,
+    callback=toml_options,
+    metavar="KEY=VALUE",
+    help="An option, as a user sets it in mise.toml.",
 )
 @click.option("--env", multiple=True, metavar="NAME", help="Pass on this environment variable, such as GITHUB_TOKEN.")
 @click.option(

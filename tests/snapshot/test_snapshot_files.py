@@ -167,3 +167,5 @@ def test_the_command(tmp_path, server):
     assert "No snapshot was written." in failed.stderr
 
     assert cli(*arguments, "--replay", RECORDING, **options).stdout.endswith("Nothing changed.\n")
+    with_option = cli(*arguments, "--replay", RECORDING, "--option", "jobs=2", **options)
+    assert "options = { jobs = 2 }" in with_option.stdout
