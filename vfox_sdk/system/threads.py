@@ -8,6 +8,8 @@ from queue import SimpleQueue
 from time import sleep
 from typing import Any, NamedTuple
 
+from .locales import use_c_locale_on_this_thread
+
 _SECONDS_TO_DELIVER_A_SIGNAL = 0.2
 _PARKING = threading.Lock()
 
@@ -51,6 +53,7 @@ class CallThread(threading.Thread):
         self.start()
 
     def run(self) -> None:
+        use_c_locale_on_this_thread()
         for function in iter(self._functions.get, None):
             outcome = Outcome.of(function)
             self.is_busy = False
