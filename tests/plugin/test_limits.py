@@ -22,7 +22,7 @@ from support import (
     environment,
     eventually,
     needs_posix,
-    posix_only,
+    sleeper_line,
     write_tree,
 )
 
@@ -55,12 +55,16 @@ def test_the_deadline_stops(make_plugin, code):
         assert plugin.available()
 
 
-@posix_only
 @pytest.mark.parametrize("function", ["os.execute", "io.popen"])
 def test_the_deadline_ends_a_command_and_its_children(lua, tmp_path, function):
-    with pytest.raises(DeadlineError):
-        lua(f"{function}([[sleep 60 & echo $! > '{tmp_path}/pid'; wait]])", commands=shell, env=None, timeout=0.3)
-    assert ends((tmp_path / "pid").read_text())
+    pid_file = tmp_path / "pid"
+    # How long two programs take to start depends on the system.
+    for timeout in (0.3, 2, 10):
+        with pytest.raises(DeadlineError):
+            lua(f"{function}([==[{sleeper_line(pid_file)}]==])", commands=shell, env=None, timeout=timeout)
+        if pid_file.exists():
+            break
+    assert ends(pid_file.read_text())
 
 
 PAST_A_LIMIT = {
@@ -184,7 +188,7 @@ def test_a_backtracking_pattern_ends_a_command_by_name(make_plugin):
     assert "main.lua:5" in cli("plugin", "run", path, "PreUse", "--timeout", "200ms").stderr
 
 
-@needs_posix("signals")
+@needs_posix("SIGINT for a process group")
 @pytest.mark.parametrize(
     ("args", "busy"),
     [
@@ -215,7 +219,6 @@ def test_ctrl_c_leaves_nothing(make_plugin, tmp_path, args, busy):
     assert [*temp.iterdir(), *path.glob("out/*")] == []
 
 
-@posix_only
 def test_a_closed_pipe_ends_it_quietly(make_plugin):
     path = make_plugin(files={f"tests/{i}_test.lua": LOAD for i in range(3)})
     reader, writer = os.pipe()
@@ -235,20 +238,22 @@ def test_an_input_file_as_people_save_it(make_plugin, tmp_path, encoding):
 @pytest.mark.parametrize(
     ("args", "words"),
     [
-        (["--input", "[" * 100_000], "JSON"),
+        # A command line on Windows has room for 32,767 characters.
+        (["--input", "[" * 30_000], "JSON"),
         (["--timeout", "soon"], "not a duration"),
         (["--record", "a", "--offline"], "--offline"),
     ],
     ids=["deep", "duration", "record"],
 )
-@posix_only
 def test_bad_options(make_plugin, args, words):
     done = cli("plugin", "run", make_plugin(), "Available", *args)
     assert (done.returncode, words in done.stderr) == (1, True)
 
 
-@posix_only
-@pytest.mark.parametrize(("folder", "can_require"), [("a b%20é", True), ("a?b", False), ("a;b", False)])
+@pytest.mark.parametrize(
+    ("folder", "can_require"),
+    [("a b%20é", True), pytest.param("a?b", False, marks=needs_posix("`?` in a file's name")), ("a;b", False)],
+)
 def test_odd_folders_in_the_c_locale(tmp_path, folder, can_require):
     """vfox puts the folder into package.path, where `?` and `;` mean something."""
     files = {
@@ -265,7 +270,6 @@ def test_odd_folders_in_the_c_locale(tmp_path, folder, can_require):
     assert done.stderr.endswith("é\n" if can_require else "failed\n")
 
 
-@needs_posix("the C locale")
 def test_coverage_in_the_c_locale(tmp_path):
     files = {"main.lua": PLAIN_PLUGIN, "ü.lua": "local a = 1\nerror('no')", "tests/a_test.lua": LOAD + 'require("ü")'}
     path = write_tree(tmp_path / "é", files)

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import attrs
 import pytest
-from support import PLAIN_PLUGIN, ROOT, SAMPLE, cli, posix_only, write_tree
+from support import PLAIN_PLUGIN, ROOT, SAMPLE, cli, python_line, write_tree
 
 import vfox_sdk
 from vfox_sdk import (
@@ -237,10 +237,11 @@ def test_commands_are_refused_until_allowed(make_plugin, lua):
     assert lua(code, commands=stub) == "arm1340"
 
 
-@posix_only
 def test_the_shell_sees_only_the_given_environment(lua, monkeypatch):
     monkeypatch.setenv("OUTSIDE", "leak")
-    code = 'os.setenv("B", "b") return io.popen("echo $A$B$OUTSIDE"):read() .. tostring(os.getenv("OUTSIDE")) .. os.execute("\\0")'
+    line = python_line("import os; print(*(os.getenv(name, '') for name in ('A', 'B', 'OUTSIDE')), sep='', end='')")
+    code = f"""os.setenv("B", "b")
+        return io.popen([==[{line}]==]):read() .. tostring(os.getenv("OUTSIDE")) .. os.execute("\\0")"""
     assert lua(code, commands=shell, env={"A": "a"}) == "abnil1"
     assert "B" not in os.environ
 

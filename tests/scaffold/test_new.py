@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 import yaml
-from support import KINDS, ROOT, cli, environment, posix_only, read_tree, write_tree
+from support import KINDS, ROOT, cli, environment, needs_posix, read_tree, write_tree
 
 from vfox_sdk import (
     InputError,
@@ -98,7 +98,7 @@ def test_which_sources_a_runner_can_reach(source, requirement):
     assert Origin.parse(source).requirement == requirement
 
 
-@posix_only
+@needs_posix("bash")
 def test_the_workflow_installs_from_the_source_or_names_the_variable(tmp_path):
     source = "git+https://host.example/o/sdk@0123abc"
     assert "VFOX_SDK_SOURCE" not in cli("new", tmp_path / "a", "--defaults", "--sdk-source", source).stdout

@@ -5,7 +5,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from support import KINDS, ROOT, cli, commit_all, git, posix_only, read_tree, write_tree
+from support import KINDS, ROOT, cli, commit_all, git, needs, needs_symlinks, read_tree, write_tree
 
 from vfox_sdk import (
     InputError,
@@ -55,6 +55,7 @@ def plugin(tmp_path, sdk):
     ).path
 
 
+@needs("git")
 def test_update_keeps_a_local_edit(plugin, sdk):
     net = plugin / "lib" / "net.lua"
     net.write_bytes(b"-- mine\n" + net.read_bytes())
@@ -74,6 +75,7 @@ def test_update_keeps_a_local_edit(plugin, sdk):
         update_plugin(plugin, sdk_source=source)
 
 
+@needs("git")
 def test_a_conflict_is_named_and_left_unmerged(plugin, sdk):
     append(plugin / "lib" / "net.lua", b"-- mine\n")
     commit_all(plugin.parent)
@@ -86,6 +88,7 @@ def test_a_conflict_is_named_and_left_unmerged(plugin, sdk):
     assert "UU vfox-demo/lib/net.lua" in git(plugin, "status", "--porcelain")
 
 
+@needs("git")
 def test_what_git_cannot_restore_stays(plugin, sdk):
     ignored = [".luarc.json", "lib/config.lua", "lib/versions.lua", "lib/net.lua.rej", "types/mine.lua", "lib/new.lua"]
     write_tree(plugin, dict.fromkeys(ignored, "mine") | {".gitignore": "\n".join(ignored)})
@@ -108,7 +111,8 @@ def test_what_git_cannot_restore_stays(plugin, sdk):
     assert os.listdir(plugin / "types") == ["mine.lua"]
 
 
-@posix_only
+@needs_symlinks
+@needs("git")
 def test_nothing_is_written_through_a_link(plugin, sdk, tmp_path):
     outside = write_tree(tmp_path / "outside", {"net.lua": "mine"})
     (plugin / "lib" / "net.lua").unlink()
@@ -122,6 +126,7 @@ def test_nothing_is_written_through_a_link(plugin, sdk, tmp_path):
     assert read_tree(outside) == {"net.lua": b"mine"}
 
 
+@needs("git")
 def test_update_needs_the_plugin_in_git(plugin):
     with pytest.raises(InputError, match="only in a git repository"):
         update_plugin(plugin)
@@ -156,6 +161,7 @@ def first_release(tmp_path_factory):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@needs("git")
 def test_a_fitted_plugin_of_the_first_release_updates(first_release, kind):
     plugins, source = first_release
     plugin = plugins / kind / "vfox-demo"
