@@ -9,6 +9,8 @@ from typing import NoReturn
 
 import click
 
+from .output import say_error
+
 # vfox has one status for every failure. The other two are what a shell reports after SIGINT and SIGPIPE.
 _FAILED = 1
 _INTERRUPTED = 130
@@ -59,9 +61,6 @@ def _run_and_report(command: click.Command) -> int:
     try:
         status = _run(command)
         sys.stdout.flush()
-    except click.ClickException as error:
-        error.show()
-        return _FAILED
     except Exception as error:
         if isinstance(error, click.Abort) or _is_broken_pipe(error):
             raise
@@ -95,7 +94,10 @@ def _is_broken_pipe(error: Exception) -> bool:
 
 
 def show_error(error: Exception) -> None:
-    """Print an error of ours or of the system. Any other is a bug, and keeps its traceback."""
+    """Print an error of ours, of click or of the system. Any other is a bug, and keeps its traceback."""
+    if isinstance(error, click.UsageError):
+        error.show()
+        return
     from vfox_sdk.model.errors import LuaError, VfoxSdkError, os_cause
 
     if isinstance(error, OSError):
@@ -104,8 +106,8 @@ def show_error(error: Exception) -> None:
         message = "out of memory"
     elif isinstance(error, LuaError) and "\n" in error.traceback:
         message = f"{error}\n{error.traceback}"
-    elif isinstance(error, VfoxSdkError):
+    elif isinstance(error, VfoxSdkError | click.ClickException):
         message = str(error)
     else:
         raise error
-    print(f"error: {message}", file=sys.stderr, flush=True)
+    say_error(message)

@@ -1,10 +1,11 @@
 """How `plugin run` and `plugin smoke` show a failure of the plugin."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
+
+from .output import say_error
 
 
 @contextmanager
@@ -17,5 +18,5 @@ def explaining_failures(directory: str) -> Iterator[None]:
     except VfoxSdkError as error:
         from vfox_sdk.plugin.explanation import explain_error
 
-        print(f"error: {explain_error(error, directory)}", file=sys.stderr, flush=True)
+        say_error(explain_error(error, directory))
         raise click.exceptions.Exit(1) from None

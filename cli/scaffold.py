@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from .output import say
+
 if TYPE_CHECKING:
     from vfox_sdk import Scaffold
 
@@ -25,10 +27,9 @@ def _show_next_steps(scaffold: "Scaffold", directory: str, *steps: str) -> None:
     from vfox_sdk.system.commands import quote_command
 
     if not scaffold.sdk_source:
-        click.echo(
-            "\nThis SDK comes from no place that a CI runner can reach. The workflow fails\n"
-            "until you set the repository variable VFOX_SDK_SOURCE to\n"
-            "git+https://HOST/OWNER/vfox-sdk@REVISION."
+        say(
+            "\nThe workflow needs a git URL to install vfox-sdk from, and this copy has none that CI can reach. "
+            "Set the repository variable VFOX_SDK_SOURCE to git+https://HOST/OWNER/vfox-sdk@REVISION, or CI will fail."
         )
     click.echo("\n  ".join(["\nNext steps:", quote_command(["cd", directory]), "vfox-sdk plugin test", *steps]))
 
@@ -51,7 +52,7 @@ def new(directory: str, **options: Any) -> None:
     from vfox_sdk import create_plugin
 
     scaffold = create_plugin(directory, **options)
-    click.echo("\n".join([f"Created the plugin {scaffold.name} in {directory}", "", *scaffold.notes]).rstrip())
+    say("\n".join([f"Created the plugin {scaffold.name} in {directory}", "", *scaffold.notes]).rstrip())
     steps = []
     if "tests/fixtures/recording.json" in scaffold.written:
         steps += ["# Fit lib/config.lua to your upstream, and then:", "vfox-sdk plugin snapshot"]
@@ -79,7 +80,7 @@ def init(directory: str, defaults: bool, sdk_source: str | None) -> None:
     for name in scaffold.skipped:
         click.echo(f"kept  {name}")
     for note in scaffold.notes:
-        click.echo(f"\n{note}")
+        say(f"\n{note}")
     steps = ["vfox-sdk plugin snapshot", "vfox-sdk plugin check"]
     if not defaults and has_terminal() and click.confirm("\nRun the hooks against the upstream now, to write tests?"):
         from vfox_sdk.snapshot import snapshot_plugin

@@ -95,6 +95,25 @@ def cli(*args, command=CLI, env=None, stdin=subprocess.DEVNULL, **options):
     return done
 
 
+def on_terminal(*args, **options):
+    """Runs the real command on a pseudo-terminal of 80 columns, and gives all that it wrote there."""
+    import termios
+
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    env = environment(TERM="xterm", NO_COLOR="")
+    streams = {"stdin": subprocess.DEVNULL, "stdout": terminal, "stderr": terminal}
+    shown = b""
+    with subprocess.Popen([*CLI, *map(str, args)], env=env, **streams, **options):
+        os.close(terminal)
+        # Linux ends a pseudo-terminal with an error.
+        with suppress(OSError):
+            while chunk := os.read(screen, 65536):
+                shown += chunk
+    os.close(screen)
+    return shown.decode().replace("\r\n", "\n")
+
+
 def python_line(code, *args):
     """A line for the system's shell that runs one line of Python: the stand-in for any program, on any system."""
     line = quote_command([sys.executable, "-S", "-c", code, *map(str, args)])

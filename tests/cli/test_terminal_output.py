@@ -1,0 +1,29 @@
+"""What a person sees on a terminal of 80 columns."""
+
+import re
+
+from support import cli, needs_posix, on_terminal
+
+needs_terminal = needs_posix("a pseudo-terminal")
+LONG_ERROR = " ".join(["the upstream has no such file"] * 6)
+FAILING_HOOK = f'local message = "{LONG_ERROR}"\nfunction PLUGIN:Available() error(message, 0) end'
+
+
+def widest(screen):
+    return max(map(len, re.sub(r"\x1b\[[0-9;]*m", "", screen).splitlines()))
+
+
+@needs_terminal
+def test_an_error_is_wrapped_on_a_terminal_and_whole_in_a_pipe(make_plugin):
+    plugin = make_plugin(FAILING_HOOK)
+    screen = on_terminal("plugin", "run", plugin, "Available")
+    assert widest(screen) <= 80
+    assert LONG_ERROR in " ".join(screen.split())
+    assert LONG_ERROR in cli("plugin", "run", plugin, "Available").stderr
+
+
+@needs_terminal
+def test_the_notes_of_init_are_wrapped(make_plugin):
+    screen = on_terminal("init", "--defaults", cwd=make_plugin())
+    assert "vfox-sdk.toml declares vfox" in screen
+    assert widest(screen) <= 80
