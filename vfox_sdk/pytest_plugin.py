@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 
 def _is_plugin(folder: Path) -> bool:
     """Other Lua projects have a main.lua too."""
-    entry_points = (folder / "main.lua", folder / "metadata.lua")
-    return any(path.is_file() and b"PLUGIN" in path.read_bytes() for path in entry_points)
+    from .hosts import first_files
+
+    paths = (folder / name for name in first_files(str(folder)))
+    return any(path.is_file() and b"PLUGIN" in path.read_bytes() for path in paths)
 
 
 def _plugin_above(path: Path) -> Path | None:

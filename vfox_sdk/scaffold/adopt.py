@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from ..hosts import first_files
 from ..model.errors import InputError
 from ..model.text import StrPath
 from ..plugin.folders import plugin_directory
@@ -15,7 +16,7 @@ def init_plugin(path: StrPath, *, sdk_source: str | None = None) -> Scaffold:
     """Add the test helper, a first test, CI, editor types and `vfox-sdk.toml` to a plugin. No file is overwritten."""
     directory = Path(plugin_directory(path))
     # It is not loaded: a plugin that has faults needs these files the most.
-    if not any((directory / name).is_file() for name in ("metadata.lua", "main.lua")):
+    if not first_files(str(directory)):
         raise InputError(f"{directory} is no plugin: it has no metadata.lua and no main.lua")
     name = re.search("[a-zA-Z][a-zA-Z0-9_-]{0,63}", re.sub("^(vfox|mise)-", "", directory.name))
     survey = survey_plugin(str(directory))
