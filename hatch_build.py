@@ -10,6 +10,8 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
 class OriginHook(BuildHookInterface):
+    """Puts the record of the checkout's origin into what is built."""
+
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._scratch = tempfile.TemporaryDirectory()
         origin = runpy.run_path(str(Path(self.root, "vfox_sdk", "scaffold", "origin.py")))

@@ -223,6 +223,7 @@ SECTIONS = {
 
 
 def main() -> None:
+    """Run the sections that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", default=list(SECTIONS), help=", ".join(SECTIONS))
     parser.add_argument("--seed", type=int, default=1)

@@ -1,3 +1,5 @@
+"""`python -m vfox_sdk` is the `vfox-sdk` command."""
+
 from .cli import main
 
 main()

@@ -36,6 +36,7 @@ def _host_names(plugin_dir: Path, config: pytest.Config) -> list[str]:
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
+    """Add `--vfox-host` and `vfox_timeout`."""
     parser.addini("vfox_timeout", "seconds for each Lua test file", default="30")
     parser.getgroup("vfox-sdk").addoption(
         "--vfox-host",
@@ -47,6 +48,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    """Declare the markers."""
     config.addinivalue_line("markers", 'vfox_hosts("mise", ...): run once on each host, or on both')
     config.addinivalue_line(
         "markers", 'vfox_platforms("linux/amd64", ...): run once on each platform, or on all six common ones'
@@ -54,6 +56,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+    """Collect each `*_test.lua` below a plugin's `tests` folder."""
     if file_path.name.endswith("_test.lua") and not file_path.is_symlink():
         for folder in file_path.parents:
             if folder.name == "tests" and _is_plugin(folder.parent):
@@ -138,6 +141,7 @@ def _parametrize(metafunc: pytest.Metafunc, fixture: str, values: Iterable[objec
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    """Repeat a marked test for each host and platform."""
     if marker := metafunc.definition.get_closest_marker("vfox_hosts"):
         from .hosts import HOST_NAMES
 

@@ -7,6 +7,8 @@ WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".joi
 
 
 class Services(PartServices):
+    """What `strings.lua` asks of Python."""
+
     def trim_space(self, text: str) -> str:
         """The text without white space at its ends."""
         return text.strip(WHITE_SPACE)

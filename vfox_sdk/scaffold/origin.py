@@ -15,6 +15,8 @@ BUILD_RECORD = "origin.json"
 
 
 class Origin(NamedTuple):
+    """Where a generated workflow installs the SDK from: a git repository and a commit, or the URL of a package."""
+
     url: str = ""
     revision: str = ""
     is_git: bool = True
@@ -64,6 +66,7 @@ def checkout_origin(folder: Path) -> Origin:
 
 
 def running_origin() -> Origin:
+    """Where this very copy of the SDK came from, as pip, the build or git recorded it."""
     here = Path(__file__).resolve().parent
     if not (record := here / BUILD_RECORD).exists():
         origin = checkout_origin(here.parent.parent)

@@ -38,10 +38,12 @@ class Scaffold:
 
 
 def find_origin(sdk_source: str | None) -> Origin:
+    """The origin that `--sdk-source` names, or else that of the running SDK."""
     return Origin.parse(sdk_source) if sdk_source else running_origin()
 
 
 def read_answers(directory: Path) -> dict[str, Any]:
+    """The answers that a plugin was generated with."""
     file = directory / ANSWERS_FILE
     try:
         answers = yaml.safe_load(file.read_bytes())
@@ -56,6 +58,7 @@ def read_answers(directory: Path) -> dict[str, Any]:
 
 @contextmanager
 def copier_errors() -> Iterator[None]:
+    """Turn the failures of copier, Jinja and git into our own errors."""
     from copier.errors import CopierError
     from jinja2 import TemplateError
     from plumbum import CommandNotFound, ProcessExecutionError

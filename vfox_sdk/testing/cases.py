@@ -24,6 +24,8 @@ class ReportedCase(NamedTuple):
 
 
 class Services(PartServices):
+    """What `cases.lua` asks of Python."""
+
     def __init__(self, vm: Vm) -> None:
         super().__init__(vm)
         self.selects: Callable[[str], bool] = lambda name: True

@@ -7,6 +7,8 @@ PART = "testing/vfox_test"
 
 
 class Services(PartServices):
+    """What `vfox_test.lua` asks of Python."""
+
     def use_handler(self) -> None:
         """From now on, the test's own handler answers every request."""
         self.system.http = self._ask_handler

@@ -47,4 +47,6 @@ def _shapes(name: str) -> Latin1Data:
 
 
 class Services(PartServices):
+    """What `codec.lua` asks of Python."""
+
     shapes = staticmethod(_shapes)

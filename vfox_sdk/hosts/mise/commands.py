@@ -22,6 +22,8 @@ _FUNCTIONS = {"execute": "os.execute", "popen": "io.popen", "exec": "cmd.exec", 
 
 
 class Services(PartServices):
+    """What `commands.lua` asks of Python."""
+
     def __init__(self, vm: Vm) -> None:
         super().__init__(vm)
         self._own_variables = _OWN_VARIABLES.setdefault(self.system, {})

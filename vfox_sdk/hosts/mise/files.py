@@ -21,6 +21,8 @@ def _for_c(path: str) -> bytes:
 
 
 class Services(PartServices):
+    """What `files.lua` asks of Python."""
+
     def real_path(self, path: str, is_writing: bool) -> bytes | _Failure:
         """The path that C Lua should open."""
         files, path = self.system.files, path.partition("\0")[0]

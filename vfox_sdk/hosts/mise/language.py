@@ -13,6 +13,8 @@ _PROBE_MARK = with_own_names("$counters").encode()
 
 
 class Services(PartServices):
+    """What `language.lua` asks of Python."""
+
     def modules(self) -> Mapping[str, str]:
         """The part behind each built-in module."""
         return HOST.modules

@@ -24,6 +24,8 @@ def _native_libc() -> str:
 
 
 class Services(LoaderServices):
+    """What `loader.lua` asks of Python."""
+
     def hook_names(self) -> list[str]:
         """The hooks that mise calls."""
         return list(HOST.hooks)

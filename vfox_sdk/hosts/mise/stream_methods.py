@@ -7,6 +7,8 @@ from ...model.text import to_bytes
 
 
 class Services(PartServices):
+    """What `stream_methods.lua` asks of Python."""
+
     def write(self, text: str) -> None:
         """Show what the plugin writes to stdout or stderr."""
         self.system.output(to_bytes(text))

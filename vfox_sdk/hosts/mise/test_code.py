@@ -17,6 +17,8 @@ def _is_test_code(absolute_path: str, directory: str) -> bool:
 
 
 class Services(PartServices):
+    """What `test_code.lua` asks of Python."""
+
     def is_test_code(self, path: str, directory: str) -> bool:
         """Whether a file is anything but the plugin's own source."""
         return _is_test_code(path if os.path.isabs(path) else os.path.abspath(path), directory)

@@ -17,6 +17,8 @@ def number_text(number: float) -> str:
 
 
 class Services(PartServices):
+    """What `values.lua` asks of Python."""
+
     number_text = staticmethod(number_text)
 
     def is_utf8(self, text: str) -> bool:

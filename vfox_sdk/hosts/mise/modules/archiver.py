@@ -9,6 +9,8 @@ from .file import failing_as_mise, link_status_or_none
 
 
 class Services(PartServices):
+    """What `archiver.lua` asks of Python."""
+
     def decompress(self, archive: str, folder: str, strip: bool) -> None:
         """Unpack an archive into a folder, with or without its top folders."""
         files = self.system.files

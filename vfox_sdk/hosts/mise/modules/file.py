@@ -41,6 +41,8 @@ def _as_sorted_text(paths: Iterable[str]) -> list[str]:
 
 
 class Services(PartServices):
+    """What `file.lua` asks of Python."""
+
     def read(self, path: str) -> bytes:
         """The content of a file, which must be UTF-8."""
         content = bytearray()

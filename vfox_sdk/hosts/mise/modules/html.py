@@ -9,6 +9,8 @@ from .html_selectors import SelectorError, select
 
 
 class Services(PartServices):
+    """What `html.lua` asks of Python."""
+
     def __init__(self, vm: Vm) -> None:
         super().__init__(vm)
         self._pages: dict[int, Page] = {}

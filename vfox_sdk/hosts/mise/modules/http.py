@@ -19,6 +19,8 @@ _CHARSET = r'(?i)[\w!#$%&\'*+.^`|~-]+/[\w!#$%&\'*+.^`|~-]+(?:;[^;]*)*?; *charset
 
 
 class Services(PartServices):
+    """What `http.lua` asks of Python."""
+
     def url_problem(self, url: str) -> str | None:
         """Why a request to this URL fails before it is sent, if it does."""
         try:

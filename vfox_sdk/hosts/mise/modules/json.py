@@ -23,6 +23,8 @@ _TOO_DEEP = f"recursion limit exceeded: mise decodes JSON that is nested up to {
 
 
 class Services(PartServices):
+    """What `json.lua` asks of Python."""
+
     def decode(self, source: str) -> tuple[Latin1Data, ...]:
         """The five lists for a text."""
         self.vm.reserve(lua_size(source))

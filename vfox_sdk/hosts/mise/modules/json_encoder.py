@@ -11,6 +11,8 @@ from ..values import number_text
 
 
 class Services(PartServices):
+    """What `json_encoder.lua` asks of Python."""
+
     def deepest(self) -> int:
         """How deep tables may nest."""
         return limits.DATA_NESTING

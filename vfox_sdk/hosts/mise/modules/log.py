@@ -8,6 +8,8 @@ _SWITCHES = {"MISE_TRACE": "trace", "MISE_DEBUG": "debug"}
 
 
 class Services(PartServices):
+    """What `log.lua` asks of Python."""
+
     def is_shown(self, level: str) -> bool:
         """Whether mise, with these variables, shows a line of this level."""
         env = self.system.env

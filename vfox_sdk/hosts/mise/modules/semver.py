@@ -21,6 +21,8 @@ def _sort_key(version: str) -> str:
 
 
 class Services(PartServices):
+    """What `semver.lua` asks of Python."""
+
     parse = staticmethod(_numbers)
     sort_key = staticmethod(_sort_key)
 

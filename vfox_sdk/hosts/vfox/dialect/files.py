@@ -56,6 +56,8 @@ def _check_option(function: str, option: str, allowed: tuple[str, ...]) -> None:
 
 
 class Services(PartServices):
+    """What `files.lua` asks of Python."""
+
     def __init__(self, vm: Vm) -> None:
         super().__init__(vm)
         self._files: dict[int, _File] = {}

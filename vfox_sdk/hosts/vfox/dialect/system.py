@@ -61,6 +61,8 @@ def _date_fields(moment: datetime) -> dict[str, str]:
 
 
 class Services(PartServices):
+    """What `system.lua` asks of Python."""
+
     def clock(self) -> float:
         """Seconds since the start: on vfox this is wall time, and not CPU time."""
         return time.monotonic() - _STARTED

@@ -8,6 +8,8 @@ from ..archives import unpack_if_archive
 
 
 class Services(PartServices):
+    """What `archiver.lua` asks of Python."""
+
     def decompress(self, archive: str, folder: str) -> str | None:
         """Unpack an archive, and give the reason if that fails."""
         files = self.system.files

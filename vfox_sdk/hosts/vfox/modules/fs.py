@@ -12,6 +12,8 @@ from ....system.folders import is_link
 
 
 class Services(PartServices):
+    """What `fs.lua` asks of Python."""
+
     def copy(self, source: str, target: str) -> bool:
         """Copy a file, or a folder's entries. Only a single file replaces one that exists."""
         return _perform("copy", self._copy, source, target)

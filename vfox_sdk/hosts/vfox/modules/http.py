@@ -18,6 +18,8 @@ def _headers(agent: str | bool, names_and_values: tuple[str, ...]) -> dict[str, 
 
 
 class Services(PartServices):
+    """What `http.lua` asks of Python."""
+
     def request(self, method: str, url: str, agent: str | bool, *headers: str) -> tuple[Any, ...]:
         """The status, the headers, the length and the body, or nil and why there are none."""
         try:
