@@ -8,7 +8,7 @@ SAMPLE = Path(__file__).parent / "plugins" / "sample"
 
 
 def http(request: Request) -> Response:
-    """Drive the sample plugin, and print each result."""
+    """Stands in for the upstream."""
     if request.url == "https://example.com/releases":
         return Response(200, body='{"versions": ["1.2.3", "1.2.0"]}')
     return Response(404)
