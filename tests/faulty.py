@@ -96,6 +96,7 @@ CASES = {
     "hook-error": (
         [
             available("while true do end"),
+            package(before="while true do end"),
             available("local x = ctx.nothing.here"),
             hook("Available", 'return { "1.0" }'),
             hook("Available", "return {}"),

@@ -54,13 +54,7 @@ def _install_versions(study: Study, hook: str, tool: str) -> None:
         for platform, versions_there in listed.items()
         if version in versions_there
     ]
-    # The oldest version takes a hook furthest through a list, so on the first platform it reads the whole of it.
-    thorough = [trial for trial in trials if trial.platform == trials[0].platform][-1:]
-    others = [trial for trial in trials if trial not in thorough]
-    calls = dict(zip(thorough, map(study.runner.run, thorough), strict=True))
-    calls |= zip(others, _run_on_excerpts(study, others), strict=True)
-    for trial in trials:
-        study.keep(calls[trial])
+    _run_sample(study, trials)
 
     settled = {*listed, *(call.platform for call in listings if call.is_refusal and sample)}
     made_up = _trial(study, hook, CONTROL_PLATFORM, tool, sample[0] if sample else MADE_UP_VERSION)
@@ -70,10 +64,24 @@ def _install_versions(study: Study, hook: str, tool: str) -> None:
         study.run(made_up.changed(label="control"))
 
 
+def _run_sample(study: Study, trials: list[Trial]) -> None:
+    """Make the calls, and keep them in the order of `trials`, also if the stage is cut short."""
+    # The oldest version takes a hook furthest through a list, so on the first platform it reads the whole of it.
+    thorough = [trial for trial in trials if trial.platform == trials[0].platform][-1:]
+    others = [trial for trial in trials if trial not in thorough]
+    calls: dict[Trial, Call] = {}
+    try:
+        calls.update(zip(thorough, map(study.runner.run, thorough), strict=True))
+        calls.update(zip(others, _run_on_excerpts(study, others), strict=True))
+    finally:
+        for trial in (trial for trial in trials if trial in calls):
+            study.keep(calls[trial])
+
+
 def _run_on_excerpts(study: Study, trials: list[Trial]) -> Iterator[Call]:
     """Make the calls on excerpts if that is allowed, and again on the whole answers unless all is as expected."""
     shortened = [trial.changed(reads_excerpts=study.plan.allows_excerpts) for trial in trials]
-    for trial, call in zip(trials, list(study.runner.run_all(shortened)), strict=True):
+    for trial, call in zip(trials, study.runner.run_all(shortened), strict=True):
         yield study.runner.run(trial) if call.has_read_excerpt and not _is_as_expected(call) else call
 
 

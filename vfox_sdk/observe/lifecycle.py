@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator
 
+from attrs import evolve
+
 from ..model.platform import Platform
 from . import versions
 from .contexts import MADE_UP_VERSION
@@ -49,7 +51,8 @@ def _may_differ_by_version(newest: Call, is_first_platform: bool, is_first_of_sy
 def _installed(study: Study, platform: Platform, tool: str) -> Iterator[Trial]:
     """A trial with no hook for each version that installs on a platform. If none does anywhere, one is made up."""
     calls = (call for call in study.record.calls_in("install") if call.tool == tool and not call.label)
-    installs = [call for call in calls if call.installs]
+    # BackendInstall often stops at the download that it was not given, and a real one would have installed.
+    installs = [call for call in calls if call.installs or (call.hook == "BackendInstall" and call.guess)]
     for call in (call for call in installs if call.platform == platform):
         package = call.result if call.hook == "PreInstall" else None
         details = {"version": call.version, "is_made_up": call.is_made_up, "is_extra": call.is_extra}
@@ -62,13 +65,15 @@ def _call(study: Study, trial: Trial) -> Call:
     call = study.runner.run(trial)
     if call.hook == "PostInstall" and call.error_kind and not call.guess and "PreInstall" in study.record.definitions:
         # It may need what PreInstall leaves in the VM. That call can be slow, so it is made only now.
-        call = study.runner.run(trial.changed(after_pre_install=True))
+        second = study.runner.run(trial.changed(after_pre_install=True))
+        call = evolve(call, guess="what PreInstall leaves in the VM") if second.outage and not call.outage else second
     return study.keep(call)
 
 
 def _installed_versions(study: Study, trial: Trial) -> tuple[str, ...]:
-    calls: list[Call] = [call for call in study.record.calls_in("install", "inputs") if call.label in ("", "suffix")]
-    found = [call.result.version for call in calls if call.installs and call.platform == trial.platform]
+    calls = (call for call in study.record.calls_in("install", "inputs") if call.label in ("", "suffix"))
+    packages = (call for call in calls if call.hook == "PreInstall" and call.installs)
+    found = [call.result.version for call in packages if call.platform == trial.platform]
     return tuple(dict.fromkeys(found or [trial.version]))
 
 

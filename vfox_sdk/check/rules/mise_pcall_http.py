@@ -66,9 +66,8 @@ def _request_in(program: Program, callee: Code, requests: list[Code], seen: set[
     seen.add(body)
     if request := next((each for each in requests if each.file is body.file and body.holds(each.node)), None):
         return request
-    for call in (
-        call for call in body.file.find("call", "method") if body.kind == "function" and body.holds(call.node)
-    ):
+    calls = body.file.find("call", "method") if body.kind == "function" else ()
+    for call in (call for call in calls if body.holds(call.node)):
         inner = call if call.kind == "method" else call.at(call.node.callee)
         if request := _request_in(program, inner, requests, seen):
             return request

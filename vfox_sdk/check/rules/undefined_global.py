@@ -14,6 +14,7 @@ _OF_OTHER_LUAS = frozenset(
     (*LATER_LUA, *ONLY_ON_VFOX, *"_ENV arg jit warn setfenv getfenv loadstring unpack module newproxy vim".split())
 )
 _DEFINE_ANY_GLOBAL = ("setfenv", "module")
+_CHANGE_GLOBALS = ("rawset(_G,", "setmetatable(_G,")
 
 
 @rule(
@@ -65,15 +66,12 @@ def find(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _may_define_any_global(program: Program) -> bool:
-    for code in program.find("call", "index", mentioning=("_G", *_DEFINE_ANY_GLOBAL)):
-        if code.kind == "index" and code.is_written and code.key is None and code.at(code.node.owner).text == "_G":
+    """Whether the plugin makes globals by a computed name, or gives its code another table for them."""
+    for index in program.find("index", mentioning=("_G",)):
+        if index.is_written and index.key is None and index.at(index.node.owner).text == "_G":
             return True
-        is_about_globals = code.kind == "call" and [each.text for each in code.each(code.node.arguments[:1])] == ["_G"]
-        if code.called_name in _DEFINE_ANY_GLOBAL or (
-            is_about_globals and code.called_name in ("rawset", "setmetatable")
-        ):
-            return True
-    return False
+    calls = program.find("call", mentioning=("_G", *_DEFINE_ANY_GLOBAL))
+    return any(call.called_name in _DEFINE_ANY_GLOBAL or call.text.startswith(_CHANGE_GLOBALS) for call in calls)
 
 
 def _assigned_globals(program: Program) -> Iterator[str]:
