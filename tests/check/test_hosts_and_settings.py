@@ -124,7 +124,9 @@ def test_backend_hooks_get_the_rules(check_backend, rule, changes):
 def test_a_backend_whose_install_needs_a_real_download_is_still_used(check_backend):
     install = backend_hook("BackendInstall", "install", 'assert(io.open(ctx.install_path .. "/program")) return {}')
     use = backend_hook("BackendExecEnv", "exec_env", "return { env_vars = { ctx.options.a.b } }")
-    assert rules_of(check_backend(install | use, tools=["a"], versions=1)) == ["hook-error"]
+    report = check_backend(install | use, tools=["a"], versions=1)
+    assert rules_of(report) == ["hook-error"]
+    assert "`plugin smoke` tries the rest" in str(report)
 
 
 @pytest.mark.parametrize(

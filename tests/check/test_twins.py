@@ -348,7 +348,7 @@ TWINS = {
             available('io.popen("mkdir cache"):close() print(({ linux = {} })[RUNTIME.osType].label)'),
             on_unix('local status, cause = os.execute("make") if status ~= 0 then error("make: " .. cause) end'),
             hook("EnvKeys", "return {}"),
-            available('util.run("mkdir cache") print(({ linux = {} })[RUNTIME.osType].label)', UTIL)
+            available('util.run("make cache") print(({ linux = {} })[RUNTIME.osType].label)', UTIL)
             | library('function M.run(line) return io.popen(line):read("*a") end'),
         ],
         [

@@ -62,11 +62,12 @@ def test_commands_succeed_print_and_fail(observed):
     ("code", "guess"),
     [
         ('os.execute("mkdir x")', ""),
-        ('io.popen("mkdir x"):close()', ""),
-        ('local p = io.popen("mkdir x") if p then p:close() end', ""),
+        ('io.popen("make"):close()', ""),
+        ('local p = io.popen("make") if p then p:close() end', ""),
         ('local p = io.popen("ls") local _ = p:read("*a")', "the output of `ls`"),
         ('local _ = io.popen("uname -m"):read("*a")', ""),
         ('os.execute("curl -o list") io.open("list")', "the file list"),
+        ('local _ = io.popen("mkdir -p cache"):read("*a") io.open("cache/list")', ""),
         ('os.getenv("PATH")', "the variable PATH"),
     ],
 )

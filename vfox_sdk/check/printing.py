@@ -83,6 +83,11 @@ def _notes(report: CheckReport) -> list[str]:
     for reason in dict.fromkeys([*report.skipped.values(), *report.incomplete]):
         rules = ", ".join(rule for rule, why in report.skipped.items() if why == reason)
         notes.append(f"Skipped, since {reason}: {rules}" if rules else f"Not everything was tried, since {reason}.")
+    if not report.incomplete and any("unknown" in cells.values() for cells in report.grid.values()):
+        notes.append(
+            "Where the grid says unknown, the install was followed only until it needed a real download or command. "
+            "`plugin smoke` tries the rest."
+        )
     if report.unrecorded:
         notes.append(
             f"The recording lacks {_count(len(report.unrecorded), 'request')} of extra calls, such as "

@@ -13,6 +13,11 @@ _WILDCARD_NAME = re.compile(r"[\w.-]*\*[\w.*-]*")
 _PRINTS_A_PATH = re.compile(r"\s*(find|pwd|mktemp|realpath|readlink|which|where|command -v|ls -d)\b")
 
 
+def only_tidies(line: str) -> bool:
+    """Whether a line is one command that prints nothing, and makes no file that could be read afterwards."""
+    return bool(re.fullmatch(r"\s*(mkdir|rm|rmdir|chmod)\s[^;|&\n]*(2>&1\s*)?", line))
+
+
 def made_up_result(line: str, mode: CommandMode, folder: str, name: str) -> CommandResult:
     """The result of any command but a known one. What it prints is like `name`, or like a path in `folder`."""
     if mode == "failing":

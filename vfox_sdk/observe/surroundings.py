@@ -15,7 +15,7 @@ from ..system.files import is_inside
 from ..system.http import Refusal, Request, Response, cause_of
 from ..system.system import System, discard
 from . import answers
-from .commands import drops_output, made_up_result
+from .commands import drops_output, made_up_result, only_tidies
 from .contexts import MADE_UP_VERSION, SDKS_FOLDER
 from .files import TrialFiles
 from .known_commands import known_result
@@ -107,7 +107,7 @@ class Surroundings:
         is_installed = is_inside(full_path, os.path.join(self._root, SDKS_FOLDER))
         # `require` looks in several places, and finds nothing in most.
         is_module = path.endswith(".lua") and is_inside(full_path, self._sources.directory)
-        has_run_commands = any(not each.is_known for each in self.commands)
+        has_run_commands = any(not (each.is_known or only_tidies(each.command.line)) for each in self.commands)
         if (is_installed or has_run_commands) and not is_module:
             self._note_guess(f"the file {os.path.basename(full_path)}")
 
@@ -123,7 +123,8 @@ class Surroundings:
         self.commands.append(run)
         if result.status == 0 and _MAKES_FOLDER.search(command.line):
             self._files.makes_folders = True
-        if not known and command.kind in ("popen", "exec") and not self._drops_output(run.place):
+        has_made_up_output = command.kind in ("popen", "exec") and not known and not only_tidies(command.line)
+        if has_made_up_output and not self._drops_output(run.place):
             self._note_guess(f"the output of `{command.line.strip().partition(' ')[0]}`")
         return result
 
