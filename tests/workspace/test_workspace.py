@@ -248,6 +248,20 @@ def test_a_run_that_times_out_leaves_no_child(tool_workspace):
     assert ends(slow.value.stdout)
 
 
+def test_a_program_in_the_current_folder_does_not_stand_in(tool_workspace, tmp_path, monkeypatch):
+    monkeypatch.chdir(write_tree(tmp_path / "here", program("tool", "stand-in")))
+    with pytest.raises(RunError, match="no executable tool"):
+        tool_workspace.run(["tool"])
+    tool_workspace.install("1")
+    tool_workspace.use("1")
+    assert tool_workspace.run(["tool", "you"]).stdout == "hello you\n"
+
+
+def test_a_path_to_a_program_needs_no_ending(tool_workspace):
+    sdk = tool_workspace.install("1")
+    assert tool_workspace.run(["bin/tool", "you"], cwd=sdk.path).stdout == "hello you\n"
+
+
 def test_a_program_that_can_not_start(tool_workspace):
     with pytest.raises(RunError, match="no executable nothing"):
         tool_workspace.run(["nothing"])

@@ -1,7 +1,6 @@
 """Run a program in the environment of an installed version."""
 
 import os
-import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 
@@ -11,6 +10,7 @@ from ..model.errors import InputError, RunError, os_cause
 from ..model.secrets import Secrets, redact_headers
 from ..model.text import StrPath
 from ..system.commands import quote_command
+from ..system.environment import child_environment
 from ..system.processes import run_process
 
 _SHOWN_OUTPUT = 4000
@@ -52,12 +52,25 @@ def run_program(args: Sequence[StrPath], env: Mapping[str, str], cwd: str, timeo
 
 
 def _find_program(name: str, env: Mapping[str, str], cwd: str) -> str:
-    given = os.path.join(cwd, name) if os.path.dirname(name) else name
-    if program := shutil.which(given, path=env.get("PATH", "")):
-        return program
-    if shutil.which(given, os.F_OK, env.get("PATH", "")):
+    # On Windows, `shutil.which` looks in our own current folder first, and gives a path such as bin/tool no ending.
+    folders = [cwd] if os.path.dirname(name) else filter(None, env.get("PATH", "").split(os.pathsep))
+    candidates = (os.path.join(cwd, folder, file) for folder in folders for file in _file_names(name, env))
+    files = list(filter(os.path.isfile, candidates))
+    for file in files:
+        if os.access(file, os.X_OK):
+            return file
+    if files:
         raise PermissionError(f"{name} is not executable; a bare download needs `chmod +x` in PostInstall")
     raise FileNotFoundError(f"no executable {name} on the PATH")
+
+
+def _file_names(name: str, env: Mapping[str, str]) -> list[str]:
+    """The names that a program's file may have: on Windows, `tool` stands for `tool.exe`, `tool.cmd` and so on."""
+    if os.name != "nt":
+        return [name]
+    listed = child_environment(env).get("PATHEXT") or ".com;.exe;.bat;.cmd"
+    endings = tuple(filter(None, listed.lower().split(";")))
+    return [name] if name.lower().endswith(endings) else [name + ending for ending in endings]
 
 
 def _as_text(printed: bytes) -> str:
