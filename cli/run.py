@@ -73,8 +73,9 @@ def run(
     given = parse_context(text or "") if input_file is None else read_context_file(input_file)
     with explaining_failures(directory), ExitStack() as stack:
         http = stack.enter_context(transport(record, replay, offline))
-        plugin = stack.enter_context(load_plugin(directory, http=http, commands=shell, **settings))
+        # The plugin is closed first, since Windows removes no file that a hook has left open.
         scratch = "" if version is None else stack.enter_context(temporary_folder())
+        plugin = stack.enter_context(load_plugin(directory, http=http, commands=shell, **settings))
         context = made_up_context(plugin, hook, scratch, version=version, tool=tool, options=options)
         result = plugin.call(hook, context | given)
         activity = plugin.activity

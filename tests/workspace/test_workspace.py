@@ -229,6 +229,29 @@ def test_hooks_that_stop_use_and_uninstall(make_plugin):
         assert os.path.isdir(sdk.path)
 
 
+@pytest.mark.parametrize("host", ["vfox", "mise"])
+def test_a_file_that_a_hook_leaves_open_is_removed(tmp_path, host):
+    hooks = {
+        "available": 'function PLUGIN:Available() return { { version = "2" }, { version = "1" } } end',
+        "pre_install": "function PLUGIN:PreInstall(ctx) return { version = ctx.version } end",
+        "env_keys": "function PLUGIN:EnvKeys() return {} end",
+        "post_install": """function PLUGIN:PostInstall(ctx)
+            LEFT = assert(io.open(ctx.sdkInfo.probe.path .. "/open", "w"))
+            LEFT:write("text")
+            assert(ctx.sdkInfo.probe.path:sub(-1) == "1", "the real cause")
+        end""",
+    }
+    files = {f"hooks/{name}.lua": code for name, code in hooks.items()}
+    plugin = write_tree(tmp_path / "probe", {"metadata.lua": 'PLUGIN = { name = "probe", version = "1" }', **files})
+    with create_workspace(plugin, host=host) as workspace:
+        with pytest.raises(StepError, match="the real cause"):
+            workspace.install("2")
+        assert list(workspace.root.rglob("open")) == []
+        assert Path(workspace.install("1").path, "open").read_text() == "text"
+        workspace.uninstall("1")
+        assert list(workspace.root.rglob("open")) == []
+
+
 def test_a_failed_run_says_everything(tool_workspace):
     command = (sys.executable, "-c", "import sys; print('out'); print('warn', file=sys.stderr); sys.exit(3)")
     with pytest.raises(RunError, match=r"exited with status 3\nstdout: out\nstderr: warn") as failed:

@@ -30,6 +30,9 @@ class Hooks(Protocol):
     def call_with(self, hook: str, **offered: Any) -> Any:
         """Call a hook with the fields of its context, and give its typed result."""
 
+    def unload(self) -> None:
+        """Close the files that hooks have left open, which Windows would not let us remove."""
+
 
 class Site(NamedTuple):
     """Where a host installs."""

@@ -82,6 +82,13 @@ class HookCaller:
                 self._vm.close()
             self._system.close()
 
+    def unload(self) -> None:
+        """Free the VM and its open files, as the end of a host's command does. A later call loads the plugin anew."""
+        with self._lock:
+            self._previous_hook = None
+            if self._vm:
+                self._vm.close()
+
     @property
     def host(self) -> str:
         """The name of the host that it runs on: "vfox" or "mise"."""

@@ -88,10 +88,10 @@ class MiseInstaller(Installer):
             else:
                 self._install_tool(install, downloads)
             installed[wanted.version] = install
-        except BaseException:
-            remove_tree(install.sdk.path)
-            raise
         finally:
+            self.plugin.unload()
+            if wanted.version not in installed:
+                remove_tree(install.sdk.path)
             remove_tree(downloads)
             self._link_prefixes(wanted)
         if isinstance(failure := self._variables(install), StepError):
@@ -241,6 +241,7 @@ class MiseInstaller(Installer):
         if wanted.version not in installed:
             raise not_installed(wanted.version, installed)
         install, hook = installed[wanted.version], "BackendUninstall" if self._kind == "backend" else "PreUninstall"
+        self.plugin.unload()
         if self.plugin.has_hook(hook):
             self._call(hook, install)
         with self.step("delete", wanted.version):

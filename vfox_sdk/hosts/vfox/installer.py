@@ -50,6 +50,7 @@ class VfoxInstaller(Installer):
                 self._bring_in(each, sdk.path)
             self._call_optional("PostInstall", main, additions)
         except BaseException:
+            self.plugin.unload()
             remove_tree(os.path.dirname(main.path))
             raise
         self._installed[main.version] = (main, *additions)
@@ -160,6 +161,7 @@ class VfoxInstaller(Installer):
     def uninstall(self, wanted: Wanted) -> None:
         _refuse_tool(wanted)
         main, *additions = self._sdks_of(wanted.version)
+        self.plugin.unload()
         self._call_optional("PreUninstall", main, additions)
         with self.step("delete", main.version):
             if self._current == main.version:
