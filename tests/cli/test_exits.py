@@ -5,7 +5,20 @@ import signal
 import subprocess
 
 import pytest
-from support import CLI, LOAD, SAMPLE, cli, ends, environment, eventually, needs_posix, sleeper_line, write_tree
+from support import (
+    CLI,
+    LOAD,
+    SAMPLE,
+    cli,
+    ends,
+    environment,
+    eventually,
+    needs_posix,
+    not_on_wine,
+    sleeper_line,
+    windows_only,
+    write_tree,
+)
 
 NOISY = """function PLUGIN:Available()
     print("noise")
@@ -35,6 +48,15 @@ def test_closed_streams_change_no_status(make_plugin, case):
     assert done.returncode == status
 
 
+@windows_only
+@pytest.mark.parametrize("case", ["run", "run-fails", "test-fails", "new"])
+def test_a_process_without_streams_has_the_same_status(make_plugin, case):
+    args, status = STATUSES[case]
+    path = make_plugin(NOISY, {"tests/good_test.lua": LOAD + "print(1)", "tests/bad_test.lua": "error('no')"})
+    done = subprocess.run([*CLI, *args], cwd=path, creationflags=subprocess.DETACHED_PROCESS, timeout=100)
+    assert done.returncode == status
+
+
 @needs_posix("a shell that can close a stream")
 def test_a_closed_stream_leaves_the_other_as_it_is(make_plugin):
     args = ["plugin", "run", make_plugin(NOISY), "Available", "--json"]
@@ -54,12 +76,12 @@ def test_a_pipe_that_nobody_reads_gives_141(stream, args):
     assert done.returncode == 141
 
 
-def start_smoke_with_a_command(make_plugin, tmp_path):
+def start_smoke_with_a_command(make_plugin, tmp_path, **options):
     """Gives the running CLI, and the id of its command's child."""
     pid_file = tmp_path / "pid"
     path = make_plugin(f"function PLUGIN:Available() os.execute([==[{sleeper_line(pid_file)}]==]) end")
     env = environment(TMPDIR=write_tree(tmp_path / "temp", {}))
-    process = subprocess.Popen([*CLI, "plugin", "smoke", path], env=env, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([*CLI, "plugin", "smoke", path], env=env, stdout=subprocess.DEVNULL, **options)
     assert eventually(pid_file.exists)
     return process, pid_file.read_text()
 
@@ -77,6 +99,20 @@ def test_a_hangup_leaves_nothing(make_plugin, tmp_path):
     process, grandchild = start_smoke_with_a_command(make_plugin, tmp_path)
     process.send_signal(signal.SIGHUP)
     assert process.wait() == 130
+    assert ends(grandchild)
+    assert list((tmp_path / "temp").iterdir()) == []
+
+
+@windows_only
+@not_on_wine("a console that sends Ctrl-Break")
+def test_ctrl_break_leaves_nothing(make_plugin, tmp_path):
+    options = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    process, grandchild = start_smoke_with_a_command(make_plugin, tmp_path, **options)
+    try:
+        process.send_signal(signal.CTRL_BREAK_EVENT)
+        assert process.wait(20) == 130
+    finally:
+        process.kill()
     assert ends(grandchild)
     assert list((tmp_path / "temp").iterdir()) == []
 

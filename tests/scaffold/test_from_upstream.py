@@ -1,15 +1,17 @@
 """`new --from`, and the plugin that it gives."""
 
+import gzip
 import hashlib
 import os
 import subprocess
 import tomllib
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import yaml
 from fake_github import SIX_FILES, FakeGitHub
-from support import CLI, cli, environment, needs_posix, read_tree
+from support import CLI, cli, environment, needs_posix, read_tree, windows_only
 
 from vfox_sdk import (
     InputError,
@@ -24,6 +26,7 @@ from vfox_sdk import (
     run_tests,
     shell,
 )
+from vfox_sdk.model.platform import native_platform
 
 HOSTS = ["vfox", "mise"]
 LINUX = ["{name}-linux-amd64"]
@@ -91,7 +94,7 @@ def test_the_snapshot_of_a_large_upstream_is_small(new):
     assert sum(len(content) for name, content in tests.items() if name.startswith("snapshot")) < 200_000
 
 
-@needs_posix("to run the script that stands for a program")
+@needs_posix("a shell script that runs as a program")
 @pytest.mark.parametrize(
     ("ending", "inside", "command"),
     [
@@ -113,6 +116,28 @@ def test_the_program_runs_wherever_it_lies(new, ending, inside, command):
             workspace.install(version)
             workspace.use(version)
             assert workspace.run([command]).stdout == f"tool {version}\n"
+
+
+@windows_only
+@pytest.mark.parametrize(
+    ("ending", "inside"),
+    [(".zip", "top/bin/tool.exe"), (".zip", "tool-1.0-windows.exe"), (".exe.gz", ""), (".exe", "")],
+)
+def test_a_windows_program_runs_wherever_it_lies(new, ending, inside):
+    # A copy of cmd.exe stands for the program.
+    content = Path(os.environ["COMSPEC"]).read_bytes()
+    if ending == ".zip":
+        content = build_archive("a.zip", {inside: content}).data
+    elif ending == ".exe.gz":
+        content = gzip.compress(content)
+    files = {f"tool-1.0-windows-{native_platform()[1]}{ending}": content}
+    github = FakeGitHub().publish("v1.0", [], contents=files)
+    plugin = new(github)
+    for host in HOSTS:
+        with create_workspace(plugin, host=host, http=github, commands=shell) as workspace:
+            workspace.install("1.0")
+            workspace.use("1.0")
+            assert workspace.run(["tool", "/c", "echo", "ran"]).stdout == "ran\n"
 
 
 def test_an_archive_without_permissions_gets_them(new):

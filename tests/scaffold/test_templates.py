@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from fake_github import FakeGitHub
-from support import KINDS, needs, needs_posix, write_tree
+from support import KINDS, needs, program, write_tree
 
 from vfox_sdk import (
     Router,
@@ -106,10 +106,9 @@ def test_the_config_alone_fits_a_well_known_index(tmp_path, tool):
     assert package.sha256 == DIGEST
 
 
-@needs_posix("to run the script that stands for a program")
 def test_the_backend_installs_only_what_it_has_verified(plugins):
     system, arch = native_platform()
-    archive = build_archive("a.tar.gz", {"top/bin/hello": "#!/bin/sh\necho hello\n"})
+    archive = build_archive("a.tar.gz", program("top/bin/hello", "hello"))
     index = [
         {"version": version, "files": [{"url": f"hello-{version}-{system}-{arch}.tar.gz", "sha256": digest}]}
         for version, digest in (("1.0", DIGEST), ("2.0", archive.sha256))
@@ -120,4 +119,4 @@ def test_the_backend_installs_only_what_it_has_verified(plugins):
             workspace.install("1.0", tool="hello")
         workspace.install("latest", tool="hello")
         workspace.use("2.0", tool="hello")
-        assert workspace.run(["hello"]).stdout == "hello\n"
+        assert workspace.run(["hello", "you"]).stdout == "hello you\n"

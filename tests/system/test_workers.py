@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from support import write_tree
+from support import ends, eventually, write_tree
 
 JOBS = """
 import os, time
@@ -12,6 +12,10 @@ import os, time
 def where(task):
     time.sleep(task)
     return os.getpid()
+
+def stay(folder):
+    open(os.path.join(folder, str(os.getpid())), "w").close()
+    time.sleep(100)
 
 def fragile(task):
     number, parent = task
@@ -70,3 +74,15 @@ def test_a_job_that_no_worker_can_load_is_still_done(run):
 print(list(map_in_order(double, range(3), 2)))
 print(list(map_in_order(lambda number: -number, range(3), 2)))"""
     assert run(code) == ["[0, 2, 4]", "[0, -1, -2]"]
+
+
+def test_busy_workers_end_when_their_parent_is_killed(tmp_path):
+    started = write_tree(tmp_path / "started", {})
+    script = OPENING + THREAD + "list(map_in_order(stay, ['started'] * 2, 2))"
+    write_tree(tmp_path, {"jobs.py": JOBS, "script.py": script})
+    with subprocess.Popen([sys.executable, "script.py"], cwd=tmp_path, stdout=subprocess.DEVNULL) as parent:
+        try:
+            assert eventually(lambda: len(list(started.iterdir())) == 2)
+        finally:
+            parent.kill()
+    assert all(ends(file.name) for file in started.iterdir())
