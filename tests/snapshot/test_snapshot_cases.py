@@ -175,6 +175,19 @@ def test_a_crash_that_the_plugin_passes_on_is_not_expected(tmp_path):
     assert "no: hooks/post_install.lua:3: attempt to index" in snapshot.crashes[0]
 
 
+def test_an_outcome_that_depends_on_a_random_order_is_left_out_of_a_long_test(tmp_path):
+    hook = """function PLUGIN:EnvKeys()
+    return { { key = "FIRST", value = (next(require("json").decode('{"a": 1, "b": 1}'))) } }
+end"""
+    # Answers of this size have the calls made in several parts.
+    http = upstream(padding="x" * 600_000)
+    snapshot = snapshot_plugin(write_plugin(tmp_path, BOTH, env_keys=hook), http=http)
+    (note,) = snapshot.notes
+    assert note.endswith("it depends on the order of a JSON object's keys, which is random on vfox")
+    assert (tmp_path / TEST).read_text().count('key = "FIRST"') == 1
+    assert run_tests(tmp_path).passed
+
+
 def test_a_random_order_is_not_expected(tmp_path):
     hook = """function PLUGIN:Available()
     local found = {}

@@ -12,6 +12,7 @@ from .problems import find_outage, is_crash
 _OUTAGES = ("a refused connection", "HTTP 403", "HTTP 404", "HTTP 500", "an HTML error page")
 # Each call reads its answers anew. Past this much in all, the test would be too slow, and the less needed calls go.
 _MOST_BYTES_READ = 48 * MIB
+_CHEAP_CALL_BYTES = MIB // 16
 _STAGES_BY_NEED = ("listing", "lifecycle", "faults", "variants", "install", "inputs", "mirrors")
 
 
@@ -69,12 +70,17 @@ def _within_budget(calls: list[Call]) -> Iterator[Call]:
     def is_essential(call: Call) -> bool:
         return not call.is_extra and (call.stage != "install" or call.version == newest)
 
-    bytes_read = 0
+    total = 0
     for call in sorted(calls, key=lambda call: (not is_essential(call), _STAGES_BY_NEED.index(call.stage))):
-        size = sum(len(each.response.read()) for each in call.exchanges if each.response)
-        if is_essential(call) or size < MIB // 16 or bytes_read + size <= _MOST_BYTES_READ:
-            bytes_read += size
+        size = bytes_read(call)
+        if is_essential(call) or size < _CHEAP_CALL_BYTES or total + size <= _MOST_BYTES_READ:
+            total += size
             yield call
+
+
+def bytes_read(call: Call) -> int:
+    """The size of the answers that a call got, which tells best how long it takes."""
+    return sum(len(each.response.read()) for each in call.exchanges if each.response)
 
 
 def _version(call: Call) -> str:

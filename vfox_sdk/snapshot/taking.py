@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..hosts import Host
-from ..model.errors import InputError, VfoxSdkError
+from ..model.errors import InputError, PluginError, VfoxSdkError
 from ..model.text import StrPath
 from ..plugin.folders import plugin_directory
 from ..plugin.settings import choose_hosts, read_settings
@@ -16,8 +15,7 @@ from ..system.folders import temporary_folder
 from ..system.http import Transport
 from . import folder, rendering
 from .answers import answer_alike, fixture_files
-from .cases import gather_cases
-from .expectations import find_expectations, load_settings
+from .expectations import Draft, Drafts, load_settings
 from .folder import Contents
 from .masking import Masks
 from .observing import Inputs, observe_and_record
@@ -63,23 +61,13 @@ def snapshot_plugin(
     upstream = http if replay is None else recording.replay(replay)
     started = time.time()
     with temporary_folder() as scratch:
-        staging = Staging(directory, Path(scratch, "new"), timeout)
+        staging = Staging(directory, Path(scratch, "staging"), timeout)
         observations = observe_and_record(directory, inputs, upstream, staging.recording, timeout)
         masks = Masks(observations.redact, started)
-        staging.add({**support, **fixture_files(staging.folder, observations, masks)})
-
-        settings = masks.data(load_settings(observations, inputs))
-        expectations, left_out = find_expectations(observations, staging, settings, masks)
-        cases = gather_cases(expectations, host_names)
-        staging.add(rendering.expectation_files(settings, cases))
-
+        staging.hold({**support, **fixture_files(staging.folder, observations, masks)})
+        drafts = Drafts(observations, staging, masks.data(load_settings(observations, inputs)), masks)
         old = folder.read_snapshot(directory)
-        folder.refuse_others_files(directory, list(staging.files), old)
-        if _still_holds(old, staging, Staging(directory, Path(scratch, "old"), timeout), chosen_hosts):
-            new = old
-        else:
-            staging.verify(chosen_hosts)
-            new = staging.files
+        draft, new = _first_that_passes(drafts, staging, old, host_names)
 
     changes = folder.find_changes(old, new)
     folder.apply_changes(directory, changes, old, new)
@@ -88,10 +76,10 @@ def snapshot_plugin(
         hosts=host_names,
         files=tuple(sorted(new)),
         changes=tuple(changes),
-        cases=len(cases),
-        calls=len(expectations),
+        cases=len(draft.cases),
+        calls=draft.calls,
         crashes=tuple(find_crashes(observations)),
-        notes=(*find_gaps(observations), *left_out),
+        notes=(*find_gaps(observations), *draft.notes),
     )
 
 
@@ -99,15 +87,38 @@ def _names(given: Iterable[str] | None) -> list[str]:
     return [given] if isinstance(given, str) else list(given or ())
 
 
-def _still_holds(old: Contents, new: Staging, spare: Staging, hosts: Sequence[Host]) -> bool:
+def _first_that_passes(
+    drafts: Drafts, staging: Staging, old: Contents, host_names: Sequence[str]
+) -> tuple[Draft, Contents]:
+    """A draft that has passed on each host, and all the files with which it has.
+
+    Few plugins depend on an order that a host leaves to chance. So the first draft assumes that this one does not, and
+    one run in the opposite order both proves that and tests the draft.
+    """
+    support_and_fixtures = staging.files
+    for make_draft, reversed_order in ((drafts.ignoring_chance, True), (drafts.allowing_for_chance, False)):
+        draft = make_draft()
+        staging.hold({**support_and_fixtures, **draft.files})
+        folder.refuse_others_files(staging.directory, list(staging.files), old)
+        if _still_holds(old, staging, host_names, reversed_order):
+            return draft, old
+        problem = staging.find_problem(host_names, reversed_order=reversed_order)
+        if not problem:
+            return draft, staging.files
+    raise PluginError(problem)
+
+
+def _still_holds(old: Contents, new: Staging, host_names: Sequence[str], reversed_order: bool) -> bool:
     """Whether the answers differ only in what no call sees, such as a count of downloads. Then the old ones stay."""
     changed = [change.path for change in folder.find_changes(old, new.files)]
     if not changed or not all(map(folder.is_fixture, changed)):
         return False
-    spare.add(old)
-    try:
-        recording.replay(spare.recording)
-        spare.verify(hosts)
-        return answer_alike(spare.recording, new.recording)
-    except VfoxSdkError:
-        return False
+    with temporary_folder() as scratch:
+        spare = Staging(new.directory, Path(scratch), new.timeout)
+        spare.hold(old)
+        try:
+            recording.replay(spare.recording)
+            is_alike = answer_alike(spare.recording, new.recording)
+        except VfoxSdkError:
+            return False
+        return is_alike and not spare.find_problem(host_names, reversed_order=reversed_order)
