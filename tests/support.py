@@ -59,7 +59,6 @@ def not_on_wine(what):
     return pytest.mark.skipif(_is_wine(), reason=f"needs {what}, which Wine lacks")
 
 
-posix_only = needs_posix("a POSIX shell, modes, links or signals")
 windows_only = pytest.mark.skipif(os.name != "nt", reason="is about Windows")
 needs_symlinks = pytest.mark.skipif(not _can_make_symlinks(), reason="needs symbolic links, which Wine lacks")
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from faulty import CASES, GET, METADATA, available, hook, package, upstream
-from support import cli, needs_posix, read_tree, write_tree
+from support import cli, needs_symlinks, read_tree, write_tree
 
 from vfox_sdk import build_archive, check_plugin
 from vfox_sdk.model.text import lua_string
@@ -132,7 +132,7 @@ def test_a_hook_that_writes_thousands_of_files(check):
     assert check(changes, versions=1, timeout=200).passed
 
 
-@needs_posix("symbolic links")
+@needs_symlinks
 def test_the_plugin_changes_nothing_and_sees_only_what_is_passed_on(check, tmp_path, monkeypatch):
     outside = write_tree(
         tmp_path / "outside", {"a": "1", "b": "2", "d/c": "3", "z.zip": build_archive("z.zip", {"x": "4"}).data}

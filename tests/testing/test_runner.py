@@ -9,7 +9,7 @@ from html.parser import HTMLParser
 
 import pytest
 from junitparser import JUnitXml
-from support import CLI, LOAD, cli, environment, needs, posix_only
+from support import CLI, LOAD, cli, environment, needs, needs_posix
 
 from vfox_sdk import InputError, run_tests
 
@@ -89,19 +89,18 @@ def test_genhtml_reads_the_lcov_file(counted, tmp_path):
     assert ("(17 of 22 lines)" in done.stdout, "(6 of 8 branches)" in done.stdout) == (True, True), done
 
 
-@posix_only
 def test_odd_text_stays_text_in_every_report(make_plugin, tmp_path):
     failing = LOAD + f'package.loaded["vfox-sdk.reporter"]("fine <b>")\nerror([=[{NASTY}]=] .. "\\255")'
-    plugin = make_plugin(
-        files={"tests/a,<b>:_test.lua": failing, "<i>.lua": f"-- \xff\nreturn [=[{NASTY}]=]".encode("latin-1")}
-    )
+    # Windows has no `<`, `>` or `:` in a file's name.
+    test, module = ("tests/a,&b_test.lua", "&i.lua") if os.name == "nt" else ("tests/a,<b>:_test.lua", "<i>.lua")
+    plugin = make_plugin(files={test: failing, module: f"-- \xff\nreturn [=[{NASTY}]=]".encode("latin-1")})
     options = ["--junit", tmp_path / "junit.xml", "--coverage-html", tmp_path / "html"]
     done = cli("plugin", "test", plugin, *options, env={"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": tmp_path})
 
     (suite,) = JUnitXml.fromfile(str(tmp_path / "junit.xml"))
     passed, failed = suite
     assert (suite.name, suite.tests, suite.failures, passed.name, passed.is_passed) == (
-        "tests/a,<b>:_test.lua",
+        test,
         2,
         1,
         "fine <b>",
@@ -110,7 +109,8 @@ def test_odd_text_stays_text_in_every_report(make_plugin, tmp_path):
     assert NASTY.replace("\x01", "\\x01") + "\\xff" in failed.result[0].text
 
     (annotation,) = re.findall(r"(?m)^\s*(?:::|##\[).*", done.stdout + done.stderr)
-    assert annotation.startswith("::error file=plugin0/tests/a%2C<b>%3A_test.lua,line=3,title=")
+    escaped = test.replace(",", "%2C").replace(":", "%3A")
+    assert annotation.startswith(f"::error file=plugin0/{escaped},line=3,title=")
     assert "&%0A::error::forged ##[error] 100%25" in annotation
 
     tags, parser = set(), HTMLParser()
@@ -175,7 +175,7 @@ def test_watch_runs_again_on_a_change(make_plugin):
             process.terminate()
 
 
-@posix_only
+@needs_posix("a pseudo-terminal")
 def test_a_terminal_gets_colour_cases_source_and_progress(make_plugin, server):
     import pty
 
