@@ -80,12 +80,14 @@ def copier_errors() -> Iterator[None]:
 def rendered(folder_name: str, data: Mapping[str, Any], *, defaults: bool, sdk_source: str | None) -> Iterator[Path]:
     """A temporary folder with the templates' files. Without `defaults`, copier asks for what `data` lacks."""
     import copier
+    from plumbum import local
 
     origin = find_origin(sdk_source)
     with temporary_folder() as scratch:
         # The folder's name gives the default for the plugin's.
         staging = Path(scratch, folder_name)
-        with copier_errors():
+        # Where copier finds git, it runs it once for each file, to update an index that this folder does not have.
+        with copier_errors(), local.env(PATH=""):
             answers = {**data, "sdk_source": origin.requirement}
             copier.run_copy(str(_TEMPLATES), staging, answers, defaults=defaults, quiet=True)
         _note_origin(staging, origin, running_origin() if sdk_source else origin)
