@@ -3,6 +3,7 @@ local config = require("config")
 local net = require("net")
 local patterns = require("patterns")
 local platform = require("platform")
+local releases = require("releases")
 
 local checksums = {}
 
@@ -98,19 +99,19 @@ local function fetch(release)
     local names, stem = checksum_files(release), patterns.stem(release.asset)
     for _, name in ipairs(names) do
         local is_own = name:find(release.asset .. ".", 1, true) == 1 or name:find(stem .. ".", 1, true) == 1
-        local digest = read_file(net.text(net.request(release.files[name].url)), release.asset, is_own)
+        local digest = read_file(net.text(net.request(releases.file(release, name).url)), release.asset, is_own)
         if digest then
             return digest
         end
     end
     if #names > 0 and not platform.entry().allow_unlisted then
-        net.fail(release.files[names[1]].url, "it has no checksum for " .. release.asset)
+        net.fail(releases.file(release, names[1]).url, "it has no checksum for " .. release.asset)
     end
 end
 
 --- The algorithm and the checksum of a release's download, or nothing if none is published.
 function checksums.find(release)
-    local file = release.files[release.asset]
+    local file = releases.file(release, release.asset)
     local digest = file.checksum or fetch(release)
     if digest then
         return algorithm_of(digest) or net.fail(file.url, "its checksum is malformed"), digest:lower()

@@ -17,7 +17,7 @@ function download.choose(typed)
     download.last = {
         version = release.version,
         name = release.asset,
-        url = net.mirrored(release.files[release.asset].url),
+        url = net.mirrored(releases.file(release, release.asset).url),
         algorithm = algorithm,
         checksum = checksum,
     }

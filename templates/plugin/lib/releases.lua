@@ -1,5 +1,5 @@
--- A release is { version, prerelease, files, asset }. `files` maps each name to { url, checksum }, and is nil while
--- the upstream has not been asked for them. `asset` is the name of this platform's download, if there is one.
+-- A release is { version, prerelease, files, asset }. `files` has each file by its name, and is nil while the upstream
+-- has not been asked for them. `asset` is the name of this platform's download, if there is one.
 local patterns = require("patterns")
 local platform = require("platform")
 local versions = require("versions")
@@ -22,6 +22,12 @@ function releases.new(version, is_prerelease, files)
         files = files,
         asset = files and find_asset(version, files),
     }
+end
+
+--- A file of a release, as { url, checksum }. A release whose `files` have another form has a `read_file` for them.
+function releases.file(release, name)
+    local file = release.files[name]
+    return release.read_file and release.read_file(file) or file
 end
 
 --- Up to three of a release's files: those whose names share the most words with `wanted`.
