@@ -61,7 +61,7 @@ def platform_options(command: F) -> F:
     return click.option("--os", help="The system to pose as: linux, darwin or windows.")(command)
 
 
-def toml_options(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
+def _toml_options(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
     """The callback of `--option`."""
     options = {}
     for pair in pairs:
@@ -84,18 +84,22 @@ def _toml_value(text: str) -> Any:
     return value if isinstance(value, str | int | list | dict) else text
 
 
-def tool_options(command: F) -> F:
-    """`--tool`, and `--option` passed on as `options`."""
-    command = click.option(
+def mise_options(command: F) -> F:
+    """`--option`, passed on as `options`."""
+    return click.option(
         "--option",
         "options",
         multiple=True,
-        callback=toml_options,
+        callback=_toml_options,
         metavar="KEY=VALUE",
         help="An option, as a user sets it in mise.toml.",
     )(command)
+
+
+def tool_options(command: F) -> F:
+    """`--tool` and `--option`."""
     text = "The tool to ask a backend plugin for.  [default: as vfox-sdk.toml says]"
-    return click.option("--tool", metavar="NAME", help=text)(command)
+    return click.option("--tool", metavar="NAME", help=text)(mise_options(command))
 
 
 def _print_trace(line: str) -> None:

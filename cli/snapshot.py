@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from .options import directory_argument, host_option, timeout_option, toml_options
+from .options import directory_argument, host_option, mise_options, timeout_option
 
 
 @click.command()
@@ -18,14 +18,7 @@ from .options import directory_argument, host_option, timeout_option, toml_optio
     metavar="NAME",
     help="A tool to ask a backend plugin for.  [default: as vfox-sdk.toml says]",
 )
-@click.option(
-    "--option",
-    "options",
-    multiple=True,
-    callback=toml_options,
-    metavar="KEY=VALUE",
-    help="An option, as a user sets it in mise.toml.",
-)
+@mise_options
 @click.option("--env", multiple=True, metavar="NAME", help="Pass on this environment variable, such as GITHUB_TOKEN.")
 @click.option(
     "--versions", type=click.IntRange(1), default=6, metavar="N", help="Try N of the listed versions.  [default: 6]"
