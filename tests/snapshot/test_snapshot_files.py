@@ -1,6 +1,7 @@
 """Which files a snapshot writes, and when it writes none."""
 
 import os
+import shutil
 
 import pytest
 from snapshot_support import AVAILABLE, INDEX, RECORDING, TEST, replace_in, upstream, write_plugin
@@ -22,10 +23,16 @@ SUM = "https://dist.test/1.0.0/sum"
 MANY = [f"{number}.0" for number in range(2100, 0, -1)]
 
 
+@pytest.fixture(scope="module")
+def taken(tmp_path_factory):
+    folder = write_plugin(tmp_path_factory.mktemp("taken"))
+    snapshot_plugin(folder, http=upstream())
+    return folder
+
+
 @pytest.fixture
-def plugin(tmp_path):
-    snapshot_plugin(write_plugin(tmp_path), http=upstream())
-    return tmp_path
+def plugin(taken, tmp_path):
+    return shutil.copytree(taken, tmp_path, dirs_exist_ok=True)
 
 
 def kinds(snapshot):
