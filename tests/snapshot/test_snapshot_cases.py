@@ -83,6 +83,15 @@ def test_a_change_fails_on_each_host(plugin, hook, old, new, words):
     assert {failure.host for failure in result.failures if words in failure.message} == set(BOTH)
 
 
+def test_a_case_stops_at_its_first_problem_and_advice_is_given_once(plugin):
+    replace_in(plugin / "hooks" / "pre_install.lua", "    if RUNTIME", '    error("changed")\n    if RUNTIME')
+    (result,) = run_tests(plugin, hosts=["vfox"])
+    messages = [failure.message for failure in result.failures]
+    assert len(messages) > 1
+    assert {message.count('got "changed"') for message in messages} == {1}
+    assert sum("If the change is intended" in message for message in messages) == 1
+
+
 def test_it_catches_mutants(plugin):
     assert run_mutations(plugin, hosts=["vfox"], jobs=1).score.percent >= 90
 

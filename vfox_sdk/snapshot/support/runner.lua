@@ -55,20 +55,22 @@ end
 
 --- Calls `case.hook` with `case.given` on each platform that `case.expect` names.
 function snapshot.case(name, case)
-    local expectations, problems = {}, {}
+    local expectations = {}
     for _, expected in ipairs(case.expect) do
         expectations[#expectations + 1] = applies(case, expected) and expected or nil
     end
     if #expectations == 0 or (runner and not runner.start_case(name)) then
         return
     end
+    -- No call follows a problem, so that the last requests, which a failure shows, are those that led to it.
+    local problem, failure = nil, nil
     for _, expected in ipairs(expectations) do
-        problems[#problems + 1] = find_problem(case, expected)
+        problem = problem or find_problem(case, expected)
     end
-    local failure = nil
-    if #problems > 0 then
+    if problem then
         local place = debug.getinfo(2, "Sl")
-        failure = place.source .. ":" .. place.currentline .. ": " .. table.concat(problems, "\n") .. "\n" .. ADVICE
+        local advice = #snapshot.failures == 0 and "\n" .. ADVICE or ""
+        failure = place.source .. ":" .. place.currentline .. ": " .. problem .. advice
         table.insert(snapshot.failures, name .. ": " .. failure)
     end
     if report then
