@@ -68,11 +68,18 @@ def test_commands_succeed_print_and_fail(observed):
         ('local _ = io.popen("uname -m"):read("*a")', ""),
         ('os.execute("curl -o list") io.open("list")', "the file list"),
         ('local _ = io.popen("mkdir -p cache"):read("*a") io.open("cache/list")', ""),
+        ('local _ = io.popen("mkdir cache 2>NUL || exit 0"):read("*a")', ""),
+        ('local _ = io.popen("mkdir cache || echo no"):read("*a")', "the output of `mkdir`"),
         ('os.getenv("PATH")', "the variable PATH"),
     ],
 )
 def test_a_call_says_what_it_used_that_was_made_up(observed, code, guess):
     assert observed(available(code), stages=["listing"]).calls_in("listing")[0].guess == guess
+
+
+def test_a_long_error_is_cut_between_words(observed):
+    found = observed(available('error(("nearest "):rep(24) .. "hyperfine.tar.gz")'), stages=["listing"])
+    assert found.calls_in("listing")[0].problem == "nearest " * 24 + "..."
 
 
 def test_a_refused_platform_gets_no_further_call_even_offline(observed):

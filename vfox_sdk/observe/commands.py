@@ -11,11 +11,13 @@ from .trial import CommandMode
 _ECHO = re.compile(r"""(?:&&|\bthen)\s*echo\s+["']?([\w.-]+)""")
 _WILDCARD_NAME = re.compile(r"[\w.-]*\*[\w.*-]*")
 _PRINTS_A_PATH = re.compile(r"\s*(find|pwd|mktemp|realpath|readlink|which|where|command -v|ls -d)\b")
+# It may have an ending that hides a failure, such as `|| true`.
+_TIDIES = re.compile(r"\s*(mkdir|rm|rmdir|chmod)\s[^;|&\n]*(2>&1\s*)?(\|\|\s*(true|:|exit( /b)? 0)\s*)?")
 
 
 def only_tidies(line: str) -> bool:
     """Whether a line is one command that prints nothing, and makes no file that could be read afterwards."""
-    return bool(re.fullmatch(r"\s*(mkdir|rm|rmdir|chmod)\s[^;|&\n]*(2>&1\s*)?", line))
+    return bool(_TIDIES.fullmatch(line))
 
 
 def made_up_result(line: str, mode: CommandMode, folder: str, name: str) -> CommandResult:

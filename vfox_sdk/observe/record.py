@@ -21,6 +21,8 @@ NOT_FOUND = (404, 410)
 # No plugin supports it. One that refuses it before its first request checks the platform before its first request.
 CONTROL_PLATFORM = Platform("plan9", "amd64")
 
+_LONGEST_PROBLEM = 200
+
 
 class Place(NamedTuple):
     """A line of a file, whose path is relative to the plugin and has forward slashes."""
@@ -114,7 +116,8 @@ class Call(Trial):
     def problem(self) -> str:
         """The first line of the error, without the hook's name and the place."""
         first_line = str(self.error or "").strip().partition("\n")[0]
-        return re.sub(r"^(\w+: )?(\S.*?\.lua:\d+: )?", "", first_line)[:200].rstrip(":")
+        words = re.sub(r"^(\w+: )?(\S.*?\.lua:\d+: )?", "", first_line).rstrip(":")
+        return words if len(words) <= _LONGEST_PROBLEM else words[:_LONGEST_PROBLEM].rsplit(" ", 1)[0] + " ..."
 
     @cached_property
     def versions(self) -> tuple[str, ...]:
