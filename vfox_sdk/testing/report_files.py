@@ -91,5 +91,5 @@ def _check_kind(report: ReportFile) -> None:
     is_empty = len(start) < _BYTES_TO_RECOGNISE and not start.strip()
     if not is_empty and not re.match(report.kind.opening, text):
         raise InputError(
-            f"will not replace {report.path}, which is not a {report.kind.name}; name another place, or delete it"
+            f"will not replace {report.path}, which is no {report.kind.name}; name another place, or delete it"
         )
