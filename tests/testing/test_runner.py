@@ -5,6 +5,7 @@ import queue
 import re
 import subprocess
 import threading
+from contextlib import contextmanager
 from html.parser import HTMLParser
 
 import pytest
@@ -142,13 +143,9 @@ def test_selection_and_fail_fast(make_plugin):
             run_tests(plugin, **options)
 
 
-def test_watch_runs_again_on_a_change(make_plugin):
-    plugin = make_plugin(
-        files={
-            "tests/a_test.lua": LOAD + 'io.open("log", "w"):close() assert(require("value"))',
-            "value.lua": "return 1",
-        }
-    )
+@contextmanager
+def watching(plugin):
+    """Runs `plugin test --watch`, and gives a function that waits for the output of its next run."""
     command = [*CLI, "plugin", "test", ".", "--watch", "--timeout", "1s", "--junit", "junit.xml"]
     with subprocess.Popen(
         command, cwd=plugin, env=environment(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -156,23 +153,38 @@ def test_watch_runs_again_on_a_change(make_plugin):
         lines = queue.Queue()
         threading.Thread(target=lambda: list(map(lines.put, process.stdout)), daemon=True).start()
 
-        def next_run():
-            return next(
-                iter("".join(iter(lambda: lines.get(timeout=20), "Watching for changes. Ctrl-C ends it.\n")).split(":"))
-            )
+        def next_run(patience=20):
+            return "".join(iter(lambda: lines.get(timeout=patience), "Watching for changes. Ctrl-C ends it.\n"))
 
         try:
-            assert next_run() == "PASS tests/a_test.lua\n\n"
-            (plugin / "value.lua").write_text("return false")
-            assert next_run().startswith("FAIL")
-            (plugin / "value.lua").write_text('return ("a"):rep(200):find(("a-"):rep(20) .. "b")')
-            assert next_run().startswith("FAIL")
-            (plugin / "value.lua").write_text("return 2")
-            assert next_run().startswith("PASS")
-            (plugin / "tests" / "a_test.lua").unlink()
-            assert next_run() == "error"
+            yield next_run
         finally:
             process.terminate()
+
+
+def test_watch_runs_again_on_a_change(make_plugin):
+    test = LOAD + 'io.open("log", "w"):close() assert(require("value"))'
+    plugin = make_plugin(files={"tests/a_test.lua": test, "value.lua": "return 1"})
+    with watching(plugin) as next_run:
+        assert next_run() == "PASS tests/a_test.lua\n\n"
+        (plugin / "value.lua").write_text("return false")
+        assert next_run().startswith("FAIL")
+        (plugin / "value.lua").write_text('return ("a"):rep(200):find(("a-"):rep(20) .. "b")')
+        assert next_run().startswith("FAIL")
+        (plugin / "value.lua").write_text("return 2")
+        assert next_run().startswith("PASS")
+        (plugin / "tests" / "a_test.lua").unlink()
+        assert next_run().startswith("error:")
+
+
+def test_watch_comes_to_rest_though_a_test_writes_lua(make_plugin):
+    plugin = make_plugin(files={"tests/a_test.lua": LOAD + 'io.open("made.lua", "w"):close()'})
+    with watching(plugin) as next_run:
+        assert next_run().startswith("PASS")
+        # The new file might have been the author's.
+        assert next_run().startswith("PASS")
+        with pytest.raises(queue.Empty):
+            next_run(patience=1)
 
 
 @needs_posix("a pseudo-terminal")

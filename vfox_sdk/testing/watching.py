@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import watchfiles
 
@@ -16,17 +17,34 @@ def _changed_at(path: str) -> float:
     return max(status.st_mtime, status.st_ctime)
 
 
+def _content(path: str) -> bytes | None:
+    try:
+        return Path(path).read_bytes()
+    except OSError:
+        return None
+
+
 def changes(directory: str, ignored: Iterable[str] = ()) -> Iterator[None]:
     """Yield at once, and then after each change to a file that the run did not write itself."""
     outputs, is_wanted = [os.path.realpath(path) for path in ignored], watchfiles.DefaultFilter()
     finished = 0.0
+    sources_seen: dict[str, bytes | None] = {}
+
+    def has_new_source(path: str) -> bool:
+        """A test that writes the same Lua file on each run must not start the next one, for ever."""
+        content = _content(path)
+        is_new = path not in sources_seen or sources_seen[path] != content
+        sources_seen[path] = content
+        return is_new
 
     def is_edit(change: watchfiles.Change, path: str) -> bool:
         if not is_wanted(change, path) or any(is_inside(os.path.realpath(path), output) for output in outputs):
             return False
+        # A test may write data files. Source that was saved during a run still counts.
+        if path.endswith((".lua", SETTINGS_FILE)) and has_new_source(path):
+            return True
         try:
-            # A test may write data files. Source that was saved during a run still counts.
-            return path.endswith((".lua", SETTINGS_FILE)) or (os.path.isfile(path) and _changed_at(path) > finished)
+            return os.path.isfile(path) and _changed_at(path) > finished
         except OSError:
             return False
 
