@@ -37,12 +37,12 @@ class _Root(click.Group):
 )
 @click.version_option(package_name="vfox-sdk")
 def root() -> None:
-    """Scaffold, test and check plugins for vfox and mise."""
+    """Make, test and check plugins for vfox and mise."""
 
 
 @root.group(commands=[test, run, smoke, check, snapshot])
 def plugin() -> None:
-    """Test, run and check a plugin."""
+    """Work on a plugin: test, check, snapshot, run or smoke."""
 
 
 def main() -> None:

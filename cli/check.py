@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .options import F, check_recording_options, directory_argument, host_option, recording_options, timeout_option
+from .options import (
+    F,
+    check_recording_options,
+    directory_argument,
+    host_option,
+    recording_options,
+    timeout_option,
+    versions_option,
+)
 
 if TYPE_CHECKING:
     from vfox_sdk import CheckReport
@@ -33,7 +41,7 @@ def _rules_option(name: str, text: str) -> Callable[[F], F]:
     return click.option(name, multiple=True, callback=_split, shell_complete=_complete_rule, metavar="RULE", help=text)
 
 
-@click.command()
+@click.command(short_help="Find faults in a plugin, with no test written.")
 @directory_argument
 @host_option(multiple=True)
 @click.option("--mise", is_flag=True, help="Run on both hosts, and compare them.")
@@ -44,14 +52,7 @@ def _rules_option(name: str, text: str) -> Callable[[F], F]:
 @click.option("--probe", is_flag=True, help="Also ask whether the download URLs answer.")
 @_rules_option("--select", "Run only these rules.")
 @_rules_option("--ignore", "Leave out these rules.")
-@click.option(
-    "--versions",
-    type=click.IntRange(1),
-    default=6,
-    show_default=True,
-    metavar="N",
-    help="Try N of the listed versions.",
-)
+@versions_option
 @click.option("--strict", is_flag=True, help="Fail on a warning too.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @timeout_option("40s", "the whole check, not counting the wait for the upstream")

@@ -37,6 +37,13 @@ def timeout_option(default: str, subject: str) -> Callable[[F], F]:
     )
 
 
+def versions_option(command: F) -> F:
+    """`--versions`, the size of the sample that is installed."""
+    text = "Try N of the listed versions."
+    option = click.option("--versions", type=click.IntRange(1), default=6, show_default=True, metavar="N", help=text)
+    return option(command)
+
+
 def host_option(*, multiple: bool = False) -> Callable[[F], F]:
     """`--host`, passed on as `host`, or with `multiple` as `hosts`."""
     text = "Run on this host; give it twice for both." if multiple else "Run on this host."
@@ -57,8 +64,10 @@ def directory_argument(command: F) -> F:
 
 def platform_options(command: F) -> F:
     """`--os` and `--arch`."""
-    command = click.option("--arch", help="The architecture to pose as: amd64, arm64, 386 or arm.")(command)
-    return click.option("--os", help="The system to pose as: linux, darwin or windows.")(command)
+    command = click.option("--arch", metavar="ARCH", help="The architecture to pose as: amd64, arm64, 386 or arm.")(
+        command
+    )
+    return click.option("--os", metavar="OS", help="The system to pose as: linux, darwin or windows.")(command)
 
 
 def _toml_options(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:

@@ -12,9 +12,8 @@ if TYPE_CHECKING:
 _sdk_source = click.option(
     "--sdk-source",
     metavar="SOURCE",
-    help="The SDK's git URL, as git+URL@REVISION.  [default: where this one came from]",
+    help="Where CI and updates get the SDK, as git+URL@REVISION.  [default: where this copy came from]",
 )
-_defaults = click.option("--defaults", is_flag=True, help="Take the default for each answer that is not given.")
 
 
 def _answers(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -34,7 +33,7 @@ def _show_next_steps(scaffold: "Scaffold", directory: str, *steps: str) -> None:
     click.echo("\n  ".join(["\nNext steps:", quote_command(["cd", directory]), "vfox-sdk plugin test", *steps]))
 
 
-@click.command()
+@click.command(short_help="Generate a working plugin, with tests and CI.")
 @click.argument("directory")
 @click.option("--from", "upstream", metavar="OWNER/REPO", help="Fit the plugin to this GitHub repository's releases.")
 @click.option(
@@ -45,7 +44,7 @@ def _show_next_steps(scaffold: "Scaffold", directory: str, *steps: str) -> None:
 @click.option(
     "--data", multiple=True, callback=_answers, metavar="KEY=VALUE", help="Answer a question, or override a guess."
 )
-@_defaults
+@click.option("--defaults", is_flag=True, help="Take the default for each answer that is not given.")
 @_sdk_source
 def new(directory: str, **options: Any) -> None:
     """Generate a working plugin, with tests and CI, in DIRECTORY."""
@@ -61,9 +60,9 @@ def new(directory: str, **options: Any) -> None:
     _show_next_steps(scaffold, directory, *steps, 'git init && git add . && git commit -m "Start the plugin"')
 
 
-@click.command()
+@click.command(short_help="Add tests, CI and editor types to an existing plugin.")
 @click.argument("directory", default=".")
-@_defaults
+@click.option("--defaults", is_flag=True, help="Ask nothing, and take no snapshot.")
 @_sdk_source
 def init(directory: str, defaults: bool, sdk_source: str | None) -> None:
     """Add tests, CI and editor types to the plugin in DIRECTORY. It overwrites nothing, and offers a snapshot."""
@@ -91,9 +90,9 @@ def init(directory: str, defaults: bool, sdk_source: str | None) -> None:
     _show_next_steps(scaffold, directory, *steps)
 
 
-@click.command()
+@click.command(short_help="Bring newer templates into a plugin, and keep your edits.")
 @click.argument("directory", default=".")
-@_defaults
+@click.option("--defaults", is_flag=True, help="Has no effect, since an update asks nothing.")
 @_sdk_source
 def update(directory: str, defaults: bool, sdk_source: str | None) -> None:
     """Bring template changes into a generated plugin, and keep your edits. Commit your work first."""

@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
-from .options import directory_argument, host_option, mise_options, timeout_option
+from .options import directory_argument, host_option, mise_options, timeout_option, versions_option
 
 
-@click.command()
+@click.command(short_help="Write tests from what a plugin does today.")
 @directory_argument
 @host_option(multiple=True)
 @click.option("--replay", metavar="FILE", help="Answer requests from a recording, never from the network.")
@@ -20,9 +20,7 @@ from .options import directory_argument, host_option, mise_options, timeout_opti
 )
 @mise_options
 @click.option("--env", multiple=True, metavar="NAME", help="Pass on this environment variable, such as GITHUB_TOKEN.")
-@click.option(
-    "--versions", type=click.IntRange(1), default=6, metavar="N", help="Try N of the listed versions.  [default: 6]"
-)
+@versions_option
 @timeout_option("2m", "the plugin's calls, not counting the wait for the upstream")
 def snapshot(directory: str, **options: Any) -> None:
     """Write a test from what the plugin in DIRECTORY does today, and show what changed. No command is run."""

@@ -7,6 +7,7 @@ import click
 
 from .exits import show_error
 from .options import directory_argument, host_option, recording_options, timeout_option, trace_option, transport
+from .output import say_error
 
 if TYPE_CHECKING:
     from vfox_sdk.testing.coverage import Share
@@ -16,17 +17,19 @@ _OUTPUT_OPTIONS = ("junit", "lcov", "coverage_html", "record")
 _MUTATION_OPTIONS = ("hosts", "file", "keyword", "timeout", "jobs")
 
 
-@click.command()
+@click.command(short_help="Run a plugin's Lua tests.")
 @directory_argument
 @host_option(multiple=True)
 @click.option("--file", metavar="FILE", help="Run this one file, relative to the plugin.")
 @click.option("--online", is_flag=True, help="Let a test without an HTTP handler use the network.")
 @timeout_option("30s", "each file")
 @recording_options
-@click.option("-k", "keyword", metavar="TEXT", help="Run the files whose path, and the cases whose name, holds this.")
+@click.option("-k", "keyword", metavar="TEXT", help="Run only the files and cases with TEXT in their names.")
 @click.option("--fail-fast", is_flag=True, help="Stop at the first file that fails.")
 @trace_option
-@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Use N processes.  [default: as many as pay]")
+@click.option(
+    "--jobs", type=click.IntRange(1), metavar="N", help="Run N files at once.  [default: every core, for a slow suite]"
+)
 @click.option("--watch", is_flag=True, help="Run again whenever a file changes.")
 @click.option("--durations", is_flag=True, help="List the slowest files.")
 @click.option("--junit", metavar="FILE", help="Write JUnit XML.")
@@ -94,7 +97,7 @@ def _mutate(directory: str, recording: str | None, options: dict[str, Any]) -> "
 
 def _meets(subject: str, share: "Share", least: float | None) -> bool:
     if least is not None and share.percent < least:
-        print(f"error: {subject} is {share}, which is under {least:g}%", file=sys.stderr)
+        say_error(f"{subject} is {share}, which is under {least:g}%")
         return False
     return True
 
@@ -109,8 +112,6 @@ def _watch(directory: str, options: dict[str, Any]) -> None:
         click.clear()
         try:
             _run(directory, **options)
-        except click.ClickException as error:
-            error.show()
-        except VfoxSdkError as error:
+        except (click.ClickException, VfoxSdkError) as error:
             show_error(error)
         print("\nWatching for changes. Ctrl-C ends it.", file=sys.stderr, flush=True)

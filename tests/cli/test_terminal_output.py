@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from support import cli, needs_posix, on_terminal
 
 needs_terminal = needs_posix("a pseudo-terminal")
@@ -27,3 +28,10 @@ def test_the_notes_of_init_are_wrapped(make_plugin):
     screen = on_terminal("init", "--defaults", cwd=make_plugin())
     assert "vfox-sdk.toml declares vfox" in screen
     assert widest(screen) <= 80
+
+
+@pytest.mark.parametrize("group", [[], ["plugin"]], ids=["root", "plugin"])
+def test_no_summary_of_a_command_is_cut_off(group):
+    commands = cli(*group, "--help", env={"COLUMNS": 80}).stdout.partition("Commands:\n")[2].splitlines()
+    assert len(commands) >= 4
+    assert [line for line in commands if line.endswith("...") or not line.endswith(".")] == []
