@@ -36,7 +36,7 @@ class _CommandAfterDashes(click.Command):
 @click.command(cls=_CommandAfterDashes, short_help="Install a version in a temporary folder, and run it.")
 @directory_argument
 @click.argument("command", nargs=-1, metavar="[-- COMMAND...]")
-@click.option("--version", default="latest", show_default=True, help="The version to install.")
+@click.option("--version", default="latest", show_default=True, metavar="VERSION", help="The version to install.")
 @host_option()
 @tool_options
 @click.option("--project", metavar="DIR", help="The project's folder, for an env plugin.  [default: an empty one]")
@@ -96,6 +96,6 @@ def _summarise(workspace: "Workspace") -> None:
     for variable in workspace.variables if workspace.kind == "env" else ():
         print(printable(f"adds to PATH: {variable.value}" if variable.key == "PATH" else f"sets {variable.key}"))
     if skipped := workspace.skipped_commands:
-        print(f"These commands are for {workspace.platform}. They were skipped, so what they do stays open:")
+        print(f"These commands are for {workspace.platform}. They were not run, so their effects were not checked:")
         for command in skipped:
             print("  " + printable(workspace.redact(command.line)))

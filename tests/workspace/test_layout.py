@@ -101,7 +101,7 @@ def test_commands_for_another_platform_are_recorded_and_not_run(smoke, tmp_path)
 
 def test_a_skipped_command_leaves_the_layout_open(smoke):
     hook = 'function PLUGIN:PostInstall() os.execute("make install") end'
-    with pytest.raises(StepError, match=r"(?s)no such folder.*stays open.*make install"):
+    with pytest.raises(StepError, match=r"(?s)no such folder.*skipped commands might fix that.*make install"):
         smoke(OTHER, "a.zip", {"top/Makefile": ""}, more=hook)
 
 
@@ -127,4 +127,4 @@ def test_the_command_line_says_what_it_skipped(make_plugin, server):
         function PLUGIN:PostInstall() os.execute("xattr -c tool") end
         function PLUGIN:EnvKeys(ctx) return {{ {{ key = "PATH", value = ctx.path .. "/bin" }} }} end""")
     done = cli("plugin", "smoke", plugin, "--os", OTHER.os, "--arch", OTHER.arch)
-    assert done.stdout.endswith("stays open:\n  xattr -c tool\nPASS\n"), done.stderr
+    assert done.stdout.endswith("were not checked:\n  xattr -c tool\nPASS\n"), done.stderr

@@ -57,7 +57,7 @@ def _why_none_runs(entries: list[str], platform: Platform, assume_executable: bo
 def _failure(problem: str, workspace: Workspace, sdk: Sdk) -> PluginError:
     lines = [problem, *_describe_tree(sdk.path), *_describe_programs(sdk.path, workspace.platform)]
     if skipped := workspace.skipped_commands:
-        lines.append(f"This stays open, since these commands were skipped. Run smoke on {workspace.platform} to know:")
+        lines.append(f"These skipped commands might fix that. Run smoke on {workspace.platform} to be sure:")
         lines += (f"  {command.line}" for command in skipped[:_SHOWN_COMMANDS])
     return PluginError(printable("\n".join(lines)))
 
