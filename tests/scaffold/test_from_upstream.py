@@ -60,6 +60,14 @@ def file_of(*args, **options):
     return package(*args, **options).url.rpartition("/")[2]
 
 
+def test_long_names_move_the_checksums_below_the_table(new):
+    triples = ["x86_64-unknown-linux-musl", "aarch64-unknown-linux-gnu"]
+    names = [f"tool-with-a-long-name-v1.19.0-{triple}.tar.gz" for triple in triples]
+    notes = new(FakeGitHub().publish("v1.19.0", names, checksums="sha256sum.txt")).notes
+    assert f"linux/amd64    {names[0]}" in notes
+    assert "Checksum: sha256sum.txt" in notes
+
+
 def test_a_finished_plugin(new):
     github = FakeGitHub(description='Says "hi" ]] {{ 1 }}\x07')
     github.publish("tool-2.0.0-rc1", SIX_FILES[:3], version="2.0.0-rc1", prerelease=True)

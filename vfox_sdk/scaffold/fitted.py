@@ -7,6 +7,8 @@ from typing import Any
 from ..model.text import lua_string, printable
 from .inference.fit import Fit
 
+_TABLE_WIDTH = 80
+
 
 def _literals(texts: Iterable[str]) -> list[str]:
     return [lua_string(text) for text in texts]
@@ -57,22 +59,32 @@ def template_data(fit: Fit, given: Mapping[str, str]) -> dict[str, Any]:
     }
 
 
+def _platform_table(fit: Fit, given: Mapping[str, str]) -> Iterator[str]:
+    """Each platform's file and checksum. Where long names leave no room for the checksums, those follow the table."""
+    chosen = {str(platform): each for platform, each in fit.platforms.items() if each.file}
+    files = {"Platform": f"File in {fit.newest.tag}"} | {name: each.file for name, each in chosen.items()}
+    checksums = {name: given.get("checksums") or each.checksums.description for name, each in chosen.items()}
+
+    narrow_rows = {name: f"{name:<13}  {file}" for name, file in files.items()}
+    width = max(map(len, narrow_rows.values()))
+    wide_rows = [f"{row:<{width}}  {checksums.get(name, 'Checksum')}" for name, row in narrow_rows.items()]
+    has_room = max(map(len, wide_rows)) <= _TABLE_WIDTH
+    yield from wide_rows if has_room else narrow_rows.values()
+    for platform, reason in fit.left_out.items():
+        yield f"{platform!s:<13}  left out: {reason}"
+    yield ""
+    if not has_room:
+        for source in dict.fromkeys(checksums.values()):
+            users = [name for name in checksums if checksums[name] == source]
+            yield f"Checksum: {source}" if len(users) == len(checksums) else f"Checksum on {', '.join(users)}: {source}"
+
+
 def describe(fit: Fit, given: Mapping[str, str]) -> Iterator[str]:
     """A table of what was chosen and what was left out, as lines."""
     count = len(fit.releases)
     yield f"{fit.repository.full_name}: {count} release{'s' if count > 1 else ''}, tagged {' or '.join(fit.tags)}"
     yield ""
-    rows = [("Platform", f"File in {fit.newest.tag}", "Checksum")]
-    for platform, each in fit.platforms.items():
-        if each.file:
-            source = given.get("checksums") or each.checksums.description
-            rows.append((str(platform), each.file, source))
-    width = max(len(file) for _, file, _ in rows)
-    for platform_name, file, source in rows:
-        yield printable(f"{platform_name:<13}  {file:<{width}}  {source}")
-    for platform, reason in fit.left_out.items():
-        yield printable(f"{platform!s:<13}  left out: {reason}")
-    yield ""
+    yield from map(printable, _platform_table(fit, given))
 
     basis = f"as seen in {fit.seen_in}" if fit.seen_in else "going by the names of the files"
     yield printable(
