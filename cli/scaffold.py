@@ -1,5 +1,6 @@
 """`vfox-sdk new`, `init` and `update`."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -30,7 +31,16 @@ def _show_next_steps(scaffold: "Scaffold", directory: str, *steps: str) -> None:
             "\nThe workflow needs a git URL to install vfox-sdk from, and this copy has none that CI can reach. "
             "Set the repository variable VFOX_SDK_SOURCE to git+https://HOST/OWNER/vfox-sdk@REVISION, or CI will fail."
         )
-    click.echo("\n  ".join(["\nNext steps:", quote_command(["cd", directory]), "vfox-sdk plugin test", *steps]))
+    enter = [] if os.path.samefile(directory, os.curdir) else [quote_command(["cd", directory])]
+    click.echo("\n  ".join(["\nNext steps:", *enter, "vfox-sdk plugin test", *steps]))
+
+
+def _lacks_tools(directory: str) -> bool:
+    """Whether it is a backend plugin that names no tool, without which its hooks can't be called."""
+    from vfox_sdk.hosts import find_kind
+    from vfox_sdk.plugin.settings import read_settings
+
+    return find_kind(directory) == "backend" and not read_settings(directory).tools
 
 
 @click.command(short_help="Generate a working plugin, with tests and CI.")
@@ -75,13 +85,15 @@ def init(directory: str, defaults: bool, sdk_source: str | None) -> None:
         if name not in types:
             click.echo(f"added {name}")
     if types:
-        click.echo(f"added types/ ({len(types)} for the editor)")
+        click.echo("added types/, for the editor's completion")
     for name in scaffold.skipped:
         click.echo(f"kept  {name}")
     for note in scaffold.notes:
         say(f"\n{note}")
     steps = ["vfox-sdk plugin snapshot", "vfox-sdk plugin check"]
-    if not defaults and has_terminal() and click.confirm("\nRun the hooks against the upstream now, to write tests?"):
+    if _lacks_tools(directory):
+        steps.insert(0, "# In vfox-sdk.toml, set `tools` to a tool that it installs, and then:")
+    elif not defaults and has_terminal() and click.confirm("\nRun the hooks against the upstream now, to write tests?"):
         from vfox_sdk.snapshot import snapshot_plugin
         from vfox_sdk.snapshot.printing import report_text
 

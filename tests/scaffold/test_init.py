@@ -69,3 +69,14 @@ def test_init_needs_a_plugin_but_not_one_that_loads(make_plugin, tmp_path):
     assert "tests/helper.lua" in init_plugin(make_plugin("error('broken' (")).written
     with pytest.raises(InputError, match="is no plugin"):
         init_plugin(tmp_path)
+
+
+def test_the_next_steps_of_a_backend_start_with_naming_a_tool(tmp_path):
+    example = ROOT / "examples" / "plugins" / "backend"
+    plugin = shutil.copytree(example, tmp_path / "plugin", ignore=shutil.ignore_patterns("*.toml"))
+    steps = cli("init", cwd=plugin).stdout.partition("Next steps:\n")[2]
+    assert steps.index("set `tools`") < steps.index("plugin snapshot")
+    assert "cd " not in steps
+
+    (plugin / "vfox-sdk.toml").write_text('tools = ["sample"]')
+    assert "set `tools`" not in cli("init", plugin).stdout
