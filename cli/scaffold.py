@@ -119,4 +119,7 @@ def update(directory: str, defaults: bool, sdk_source: str | None) -> None:
         click.echo(f"kept    {name}, which git could not restore")
     if done.conflicts:
         raise click.ClickException(f"updated, with conflict markers to resolve in {', '.join(done.conflicts)}")
-    click.echo("Updated. Review the changes with `git status` and `git diff`.")
+    if done.changed or done.removed:
+        click.echo("Updated. Review the changes with `git status` and `git diff`.")
+    else:
+        click.echo("Nothing changed." if done.kept else "Already up to date.")

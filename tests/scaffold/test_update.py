@@ -76,6 +76,13 @@ def test_update_keeps_a_local_edit(plugin, sdk):
 
 
 @needs("git")
+def test_an_update_to_the_same_revision_changes_nothing(plugin, sdk):
+    commit_all(plugin)
+    source = f"git+{sdk.as_uri()}@{git(sdk, 'rev-parse', 'HEAD').strip()}"
+    assert cli("update", plugin, "--sdk-source", source).stdout == "Already up to date.\n"
+    assert not git(plugin, "status", "--porcelain")
+
+
 def test_a_conflict_is_named_and_left_unmerged(plugin, sdk):
     append(plugin / "lib" / "net.lua", b"-- mine\n")
     commit_all(plugin.parent)
@@ -128,7 +135,7 @@ def test_nothing_is_written_through_a_link(plugin, sdk, tmp_path):
 
 @needs("git")
 def test_update_needs_the_plugin_in_git(plugin):
-    with pytest.raises(InputError, match="only in a git repository"):
+    with pytest.raises(InputError, match=r"only in a git repository.*run `git init`"):
         update_plugin(plugin)
     commit_all(write_tree(plugin.parent, {".gitignore": "vfox-demo"}))
     with pytest.raises(InputError, match="git does not have"):

@@ -5,6 +5,7 @@ the changes that git could undo are carried over.
 """
 
 import os
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -59,6 +60,8 @@ def apply_update(path: StrPath, *, sdk_source: str | None = None) -> Update:
         _run_copier(copy, sdk_source)
 
         after = _read_files(copy)
+        if _has_same_answers(directory, copy):
+            after[ANSWERS_FILE] = before[ANSWERS_FILE]
         differing = sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name))
         allowed = [name for name in differing if name in restorable or _is_free(directory, name)]
         _carry_over(directory, {name: after.get(name) for name in allowed})
@@ -78,6 +81,14 @@ def _check_answers(directory: Path) -> None:
     for key, meaning in (("_src_path", "the SDK's git URL"), ("_commit", "the SDK's revision that made this plugin")):
         if not answers.get(key):
             raise InputError(f"{directory / ANSWERS_FILE} has no {key}; set it to {meaning}, commit, and try again")
+
+
+def _has_same_answers(directory: Path, updated: Path) -> bool:
+    """copier writes the answers anew even at the same revision, with a shorter form of its hash."""
+    old, new = read_answers(directory), read_answers(updated)
+    old_revision, new_revision = str(old.pop("_commit")), str(new.pop("_commit"))
+    is_shortened = re.fullmatch("[0-9a-f]{40,}", old_revision) and old_revision.startswith(new_revision)
+    return old == new and (old_revision == new_revision or bool(is_shortened))
 
 
 def _read_files(directory: Path) -> dict[str, bytes]:
@@ -105,7 +116,8 @@ def _restorable(directory: Path, names: list[str]) -> set[str]:
     try:
         changes = git(directory, "status", "--porcelain", "--untracked-files=normal", "--", ".")
     except VfoxSdkError as error:
-        raise InputError(f"`update` works only in a git repository, so that it can be undone: {error}") from None
+        advice = "run `git init`, commit, and try again" if "not a git repository" in str(error) else error
+        raise InputError(f"`update` works only in a git repository, so that it can be undone: {advice}") from None
     if changes:
         raise InputError(f"{directory} is dirty: commit or stash your changes, and try again")
     restorable = restorable_files(directory, names)
