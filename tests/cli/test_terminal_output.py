@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import cli, needs_posix, on_terminal
+from support import LOAD, cli, needs_posix, on_terminal
 
 needs_terminal = needs_posix("a pseudo-terminal")
 LONG_ERROR = " ".join(["the upstream has no such file"] * 6)
@@ -35,3 +35,13 @@ def test_no_summary_of_a_command_is_cut_off(group):
     commands = cli(*group, "--help", env={"COLUMNS": 80}).stdout.partition("Commands:\n")[2].splitlines()
     assert len(commands) >= 4
     assert [line for line in commands if line.endswith("...") or not line.endswith(".")] == []
+
+
+@needs_terminal
+def test_a_finished_download_leaves_no_bar(make_plugin, server):
+    server.routes["/tool.zip"] = bytes(5000)
+    download = f'require("http").download_file({{ url = "{server.url}/tool.zip" }}, "tool.zip")'
+    plugin = make_plugin(files={"tests/a_test.lua": LOAD + download})
+    after_bar = on_terminal("plugin", "test", "--online", cwd=plugin).rpartition("5.0/5.0 kB")[2]
+    line_up_and_erase = "\x1b[1A\x1b[2K"
+    assert line_up_and_erase in after_bar

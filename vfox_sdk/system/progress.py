@@ -1,4 +1,4 @@
-"""Progress bars, shown only when stderr is a terminal."""
+"""Progress bars, shown only when stderr is a terminal, and erased when the work ends."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -33,8 +33,9 @@ def _bar(label: str, total: int, in_bytes: bool) -> Iterator[Callable[[int], Non
 
     counts = [bars.DownloadColumn(), bars.TransferSpeedColumn()] if in_bytes else [bars.MofNCompleteColumn()]
     columns = [bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), *counts]
+    console = Console(stderr=True)
     # A thread that redraws the bar would keep workers from being forked.
-    with bars.Progress(*columns, console=Console(stderr=True), redirect_stdout=False, auto_refresh=False) as bar:
+    with bars.Progress(*columns, console=console, redirect_stdout=False, auto_refresh=False, transient=True) as bar:
         task = bar.add_task(printable(label), total=total if total >= 0 else None)
         drawn_at = monotonic()
 
