@@ -45,3 +45,17 @@ def test_a_finished_download_leaves_no_bar(make_plugin, server):
     after_bar = on_terminal("plugin", "test", "--online", cwd=plugin).rpartition("5.0/5.0 kB")[2]
     line_up_and_erase = "\x1b[1A\x1b[2K"
     assert line_up_and_erase in after_bar
+
+
+@needs_terminal
+def test_failures_stand_apart_and_many_passed_cases_are_counted(make_plugin):
+    cases = f"""local report = package.loaded["vfox-sdk.reporter"]
+        for number = 1, 11 do report("fine " .. number) end
+        report("first", "{LONG_ERROR}")
+        report("second", "another cause")
+        error("first: {LONG_ERROR}\\nsecond: another cause", 0)"""
+    screen = on_terminal("plugin", "test", make_plugin(files={"tests/a_test.lua": LOAD + cases}))
+    assert "11 cases" in screen
+    assert "fine 1" not in screen
+    assert "\n\nsecond: " in screen
+    assert widest(screen) <= 80

@@ -34,9 +34,9 @@ class FailureTeller:
         self._told: set[Cause] = set()
         self._shown: set[Place | None] = set()
 
-    def tell(self, result: FileResult) -> str:
+    def tell(self, result: FileResult, between_causes: str = "\n") -> str:
         """A file's error as vfox's runner would print it, less what it repeats, and with each cause explained."""
-        return "\n".join(line for group in group_by_cause(result.failures) for line in self._lines(group))
+        return between_causes.join("\n".join(self._lines(group)) for group in group_by_cause(result.failures))
 
     def _lines(self, group: list[Failure]) -> Iterator[str]:
         first = group[0]

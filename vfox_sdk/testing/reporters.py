@@ -8,12 +8,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..model.text import for_system, printable
+from ..system.terminal import fit_to_terminal
 from .results import Event, Failure, FileResult, RunStarted, TestReport
 
 if TYPE_CHECKING:
     from .failure_text import FailureTeller
 
 _COLOURS = {"green": 32, "red": 31, "dim": 2}
+# A longer list of the cases that passed would push a failure off the screen, so they are only counted.
+_MOST_CASES_NAMED = 10
 
 
 class ConsoleReporter:
@@ -56,13 +59,23 @@ class ConsoleReporter:
         sys.stdout.write(f"{verdict} {self._as_text(result.path)}\n")
         sys.stdout.flush()
         if self._is_terminal:
-            # Each of the others is named with its error.
-            for name in (name for name, has_passed in result.verdicts if has_passed):
-                self._say(f"  {self._paint('ok', 'green')} {self._paint(printable(name), 'dim')}")
+            self._show_passed_cases(result)
         if not result.passed:
-            self._say(f"{result.path}: {self._teller.tell(result)}")
+            self._show_failures(result)
             if self._in_actions:
                 self._annotate(result)
+
+    def _show_passed_cases(self, result: FileResult) -> None:
+        names = [printable(name) for name, has_passed in result.verdicts if has_passed]
+        for label in names if len(names) <= _MOST_CASES_NAMED else [f"{len(names)} cases"]:
+            self._say(fit_to_terminal(f"  {self._paint('ok', 'green')} {self._paint(label, 'dim')}", sys.stderr))
+
+    def _show_failures(self, result: FileResult) -> None:
+        if self._is_terminal:
+            text = self._teller.tell(result, between_causes="\n\n")
+            self._say(fit_to_terminal(f"\n{result.path}: {text}\n", sys.stderr))
+        else:
+            self._say(f"{result.path}: {self._teller.tell(result)}")
 
     def _show_summary(self, report: TestReport) -> None:
         if report.passed and not self._is_terminal:
