@@ -73,6 +73,11 @@ def test_coverage_agrees_with_counting_by_hand(counted, jobs):
     assert (files["counted.lua"].missed, files["unused.lua"].missed) == ("15, 25", "1-2")
 
 
+def test_editor_hints_are_not_measured(make_plugin):
+    plugin = make_plugin(files={"Injection.lua": 'RUNTIME = { osType = "" }', "tests/a_test.lua": LOAD})
+    assert [file.path for file in run_tests(plugin, coverage=True).coverage.files] == ["main.lua"]
+
+
 def test_the_coverage_gate(counted):
     done = cli("plugin", "test", counted, "--fail-under", "78", "--durations")
     assert re.search(r"counted.lua +13/15 86.6% +6/8 75.0% +15, 25", done.stdout)

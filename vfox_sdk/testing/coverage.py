@@ -21,6 +21,9 @@ from .discovery import report_name
 # For each file, by its name in reports, how often each probe was passed.
 Hits = Mapping[str, Sequence[int]]
 
+# vfox's plugin template describes `RUNTIME` to editors in this file, and no host loads it.
+_EDITOR_HINTS = "Injection.lua"
+
 
 @frozen
 class FileCoverage:
@@ -98,6 +101,7 @@ class OwnFiles:
     def __init__(self, directory: str) -> None:
         # Each file by its name in reports.
         self.paths = {report_name(path, directory): path for path in source_files(directory)}
+        self.paths.pop(_EDITOR_HINTS, None)
         self._names = {os.path.realpath(path): name for name, path in self.paths.items()}
         self._seen: dict[str, str | None] = {}
 
