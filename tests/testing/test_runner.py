@@ -78,6 +78,12 @@ def test_editor_hints_are_not_measured(make_plugin):
     assert [file.path for file in run_tests(plugin, coverage=True).coverage.files] == ["main.lua"]
 
 
+def test_the_coverage_page_explains_each_colour_that_it_uses(counted, tmp_path):
+    run_tests(counted, coverage_html=tmp_path / "html")
+    page = (tmp_path / "html" / "index.html").read_text("utf-8")
+    assert set(re.findall(r'<tr class="(\w+)"', page)) == set(re.findall(r'<span class="(\w+)"', page))
+
+
 def test_the_coverage_gate(counted):
     done = cli("plugin", "test", counted, "--fail-under", "78", "--durations")
     assert re.search(r"counted.lua +13/15 86.6% +6/8 75.0% +15, 25", done.stdout)

@@ -20,11 +20,17 @@ _REST_OF_HEAD = """ font: 15px system-ui, sans-serif }
 body { margin: 2em auto; max-width: 72em; padding: 0 1em }
 table { border-collapse: collapse }
 th, td { padding: .2em 1em .2em 0; text-align: left }
+.summary :is(th, td):is(:nth-child(2), :nth-child(3)) { text-align: right; padding-left: 1em; white-space: nowrap }
+.legend span { padding: .2em .6em }
 .source { width: 100%; font: 13px ui-monospace, monospace }
 .source td { padding: 0 .6em; white-space: pre-wrap; vertical-align: top }
 .source td:not(:last-child) { color: gray; text-align: right; width: 1%; white-space: nowrap; user-select: none }
 .hit { background: #2da44e22 } .partial { background: #d4a72c44 } .missed { background: #cf222e33 }
 </style>"""
+_LEGEND = (
+    '<p class="legend"><span class="hit">ran</span> <span class="partial">its condition went only one way</span> '
+    '<span class="missed">never ran</span> The second number of a line is how often it ran.</p>'
+)
 
 
 def _measured(report: TestReport) -> Coverage:
@@ -97,11 +103,12 @@ def coverage_page(report: TestReport) -> str:
         [
             PAGE_OPENING + _REST_OF_HEAD,
             "<h1>Coverage</h1>",
-            "<table>",
+            '<table class="summary">',
             row(head, "th"),
             *summary,
             row(total, "th"),
             "</table>",
+            _LEGEND,
             *listings,
             "</html>\n",
         ]
