@@ -97,7 +97,7 @@ def init(directory: str, defaults: bool, sdk_source: str | None) -> None:
         from vfox_sdk.snapshot import snapshot_plugin
         from vfox_sdk.snapshot.printing import report_text
 
-        click.echo(report_text(snapshot_plugin(directory)))
+        say(report_text(snapshot_plugin(directory)))
         del steps[0]
     _show_next_steps(scaffold, directory, *steps)
 

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from .options import directory_argument, host_option, mise_options, timeout_option, versions_option
+from .output import say
 
 
 @click.command(short_help="Write tests from what a plugin does today.")
@@ -27,4 +28,4 @@ def snapshot(directory: str, **options: Any) -> None:
     from vfox_sdk import snapshot_plugin
     from vfox_sdk.snapshot.printing import report_text
 
-    print(report_text(snapshot_plugin(directory, **options)))
+    say(report_text(snapshot_plugin(directory, **options)))

@@ -59,3 +59,11 @@ def test_failures_stand_apart_and_many_passed_cases_are_counted(make_plugin):
     assert "fine 1" not in screen
     assert "\n\nsecond: " in screen
     assert widest(screen) <= 80
+
+
+@needs_terminal
+def test_the_crashes_of_a_snapshot_are_wrapped(make_plugin):
+    plugin = make_plugin("function PLUGIN:EnvKeys(ctx) return ctx.no_such_field.path end")
+    screen = on_terminal("plugin", "snapshot", plugin)
+    assert "crash: " in screen
+    assert widest(screen) <= 80
