@@ -68,6 +68,7 @@ template:
 
 name:
   type: str
+  qmark: "?"
   help: The plugin's name, as in `vfox install NAME`
   default: "{{ _folder_name | regex_replace('^(vfox|mise)-', '') }}"
   validator: >-
@@ -77,6 +78,7 @@ name:
 
 description:
   type: str
+  qmark: "?"
   help: One line about the plugin
   default: >-
     {{ {"mise-backend": "Install tools with mise", "mise-env": "Set variables from a file with mise"}.get(template)
@@ -89,6 +91,7 @@ description:
 
 repo:
   type: str
+  qmark: "?"
   help: The GitHub repository that publishes the tool, as OWNER/NAME
   default: example/{{ name }}
   when: "{{ template == 'github-releases' }}"
@@ -99,6 +102,7 @@ repo:
 
 index_url:
   type: str
+  qmark: "?"
   help: >-
     The URL of the {{ "directory listing" if template == "html-index" else "JSON list of releases" }}{{
     ", with {tool} for a tool's name" if template == "mise-backend" }}
@@ -114,7 +118,8 @@ index_url:
 
 asset_pattern:
   type: str
-  help: The name of a download, with {version}, {os}, {arch} and {ext} where those go
+  qmark: "?"
+  help: A download's file name, using {version}, {os}, {arch} and {ext}
   default: "{{ '{tool}' if template == 'mise-backend' else name }}-{version}-{os}-{arch}.{ext}"
   when: "{{ template not in ('existing', 'mise-env') }}"
   validator: >-
@@ -125,7 +130,8 @@ asset_pattern:
 
 executable:
   type: str
-  help: The program that the download holds, without .exe
+  qmark: "?"
+  help: The name of the program in the download, without .exe
   default: "{{ '{tool}' if template == 'mise-backend' else name }}"
   when: "{{ template in ('github-releases', 'json-index', 'html-index') }}"
   validator: >-
@@ -135,6 +141,7 @@ executable:
 
 plugin_repo:
   type: str
+  qmark: "?"
   help: The GitHub repository that will hold this plugin, as OWNER/NAME
   # No account has such a name, so the plugin can't be updated from a stranger's.
   default: "YOUR_ACCOUNT/{{ 'mise' if template.startswith('mise') else 'vfox' }}-{{ name }}"

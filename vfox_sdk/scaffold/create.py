@@ -50,7 +50,7 @@ def create_plugin(
     if template is not None and template not in KINDS:
         raise InputError(f"unknown template {template!r}; the kinds are {', '.join(KINDS)}")
     if os.path.lexists(target) and (not target.is_dir() or any(target.iterdir())):
-        raise InputError(f"{target} is {'not empty' if target.is_dir() else 'not a folder'}")
+        raise InputError(f"{target} is {'not empty' if target.is_dir() else 'not a folder'}; name a new folder")
 
     may_ask = not defaults and terminal.has_terminal()
     if may_ask and upstream is None and template is None and not given.keys() & {"repo", "index_url"}:
@@ -66,7 +66,7 @@ def _ask_for_upstream(given: dict[str, str]) -> tuple[str | None, str | None]:
     """The repository to read, or else the kind. The URL of an index goes into `given`."""
     from .inference.github import parse_repository
 
-    answer = terminal.ask_text("The upstream: a GitHub repository, the URL of an index, or nothing for now")
+    answer = terminal.ask_text("The tool's GitHub repository, or the URL of its index (Enter skips this)")
     with suppress(InputError):
         return parse_repository(answer), None
     kinds = [kind for kind, questions in KINDS.items() if not answer or "index_url" in questions]
