@@ -1,14 +1,16 @@
 """Each rule on the cases of `faulty.py`, and what a finding says."""
 
-import shlex
+import os
+import subprocess
 from collections import Counter
 
 import pytest
 from faulty import CASES, GET, METADATA, available, hook, package, upstream
-from support import cli, needs_symlinks, read_tree, write_tree
+from support import CLI, environment, needs_symlinks, read_tree, write_tree
 
 from vfox_sdk import build_archive, check_plugin
 from vfox_sdk.model.text import lua_string
+from vfox_sdk.system.commands import quote_command
 
 
 def cases(is_faulty):
@@ -98,7 +100,7 @@ JSON_NULL_IS_TRUE = CASES["mise-differs"][0][0]
         ("crash-on-fault", CASES["crash-on-fault"][0][0], "attempt to index"),
         ("crash-on-fault", SECOND_REQUEST_CRASHES, "attempt to index"),
         ("empty-on-fault", CASES["empty-on-fault"][0][0], "should have raised"),
-        ("unquoted-path", CASES["unquoted-path"][0][0], "chmod +x with space/demo"),
+        ("unquoted-path", CASES["unquoted-path"][0][0], f"chmod +x with space{os.sep}demo"),
         ("wrong-version", CASES["wrong-version"][0][0], '"version": "1.10.0"'),
         ("hook-error", hook("PreUse", "print(ctx.installedSdks[ctx.version].path)"), "attempt to index"),
         ("mirror-slash", available('up.url = os.getenv("MIRROR") or up.url'), "dist//index"),
@@ -110,7 +112,10 @@ def test_a_reproduction_shows_the_fault_from_the_same_recording(plugin, tmp_path
     check_plugin(folder, http=upstream(), record=recording, select=rule, versions=3)
     finding, *_ = check_plugin(folder, replay=recording, select=rule, versions=3)
     (folder / "repro.lua").write_text(finding.reproduction)
-    done = cli(*shlex.split(finding.reproduction.splitlines()[0].removeprefix("-- "))[1:], cwd=folder)
+    # As a person would paste it into this system's shell.
+    line = finding.reproduction.splitlines()[0].removeprefix("-- ").replace("vfox-sdk", quote_command(CLI), 1)
+    done = subprocess.run(line, shell=True, cwd=folder, env=environment(), capture_output=True, encoding="utf-8")
+    assert "Traceback (most recent call last)" not in done.stderr
     assert shown in done.stdout + done.stderr
 
 

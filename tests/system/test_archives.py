@@ -5,7 +5,7 @@ import tarfile
 import zipfile
 
 import pytest
-from support import needs_posix, needs_symlinks, read_tree, write_tree
+from support import needs_symlinks, read_tree, write_tree
 
 from vfox_sdk import InputError, LimitError, Router, build_archive, create_workspace
 from vfox_sdk.model import limits
@@ -34,7 +34,6 @@ def tar_of(*members):
     return buffer.getvalue()
 
 
-@needs_posix("modes")
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_each_format_keeps_content_modes_and_links(unpack, tmp_path, suffix):
     files = {"top/bin/tool": "#!/bin/sh", "top/empty": "", "top/é/data": b"\0\xff" * 1000}
@@ -46,8 +45,10 @@ def test_each_format_keeps_content_modes_and_links(unpack, tmp_path, suffix):
         "é/data": files["top/é/data"],
         "bin/link": files["top/é/data"],
     }
-    assert os.readlink(out / "bin" / "link") == "../é/data"
-    assert [(out / name).stat().st_mode & 0o100 for name in ("bin/tool", "empty")] == [0o100, 0]
+    # Windows has no modes, and may get a copy in the place of a link.
+    if os.name == "posix":
+        assert os.readlink(out / "bin" / "link") == "../é/data"
+        assert [(out / name).stat().st_mode & 0o100 for name in ("bin/tool", "empty")] == [0o100, 0]
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
