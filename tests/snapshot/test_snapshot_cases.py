@@ -4,11 +4,12 @@ import json
 import shutil
 import subprocess
 
+import attrs
 import pytest
 from snapshot_support import AVAILABLE, INDEX, PRE_INSTALL, TEST, post_install, replace_in, upstream, write_plugin
 from support import ROOT, needs, read_tree, write_tree
 
-from vfox_sdk import InputError, Response, check_plugin, replay, run_mutations, run_tests, snapshot_plugin
+from vfox_sdk import InputError, Release, Response, check_plugin, replay, run_mutations, run_tests, snapshot_plugin
 from vfox_sdk.hosts import HOST_NAMES, find_host
 
 BOTH = ("vfox", "mise")
@@ -327,6 +328,12 @@ def test_the_support_code_knows_each_hook_file(tmp_path, host):
     names = {*listed, *(hook.file for hook in find_host(host).hooks.values())}
     write_tree(tmp_path, {"metadata.lua": "", **{f"hooks/{name}.lua": "" for name in names}})
     assert [f"hooks/{name}.lua" for name in listed] == list(find_host(host).layout(str(tmp_path)).entry_files[1:])
+
+
+def test_the_support_code_knows_each_field_of_a_release():
+    source = (ROOT / "vfox_sdk/snapshot/support/releases.lua").read_text()
+    listed = source.partition("local FIELDS = {")[2].partition("}")[0]
+    assert json.loads(f"[{listed}]") == list(attrs.fields_dict(Release))
 
 
 @needs("stylua")

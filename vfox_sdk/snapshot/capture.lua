@@ -41,8 +41,9 @@ end
 local previous = {}
 
 -- A long list is mostly the same on each platform. An outcome that repeats the last one is reported as no text.
-return function(...)
-    local outcome = snapshot.call(...)
-    report(differences.is_equal(outcome, previous.outcome) and "" or encode(outcome))
-    previous.outcome = outcome
+return function(hook, ...)
+    local outcome = snapshot.call(hook, ...)
+    local is_repeat = hook == previous.hook and differences.are_none(hook, outcome, previous.outcome)
+    report(is_repeat and "" or encode(outcome))
+    previous.hook, previous.outcome = hook, outcome
 end

@@ -1,7 +1,7 @@
 -- Makes one call, and gives its outcome in a form that is the same on every machine.
 local import = ...
 local contexts, loading, streams = import("contexts"), import("loading"), import("streams")
-local text, world = import("text"), import("world")
+local releases, text, world = import("releases"), import("text"), import("world")
 
 local calls = {}
 
@@ -108,7 +108,11 @@ function calls.make(plugin, hook, given, platform, replies)
         local words = own_words(tostring(message), hook)
         outcome[is_crash(words) and "crash" or "error"] = words
     end
-    outcome.result = plain(outcome.result)
+    if hook == "Available" and outcome.result then
+        outcome.result = releases.plain(outcome.result, plain)
+    else
+        outcome.result = plain(outcome.result)
+    end
     outcome.commands, outcome.effects = commands(), effects()
     return outcome
 end

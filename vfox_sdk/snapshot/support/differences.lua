@@ -1,12 +1,12 @@
 -- Says how an outcome differs from the expected one.
 local import = ...
-local text = import("text")
+local releases, text = import("releases"), import("text")
 
 local differences = {}
 
 local MOST_LINES = 10
+local OUTCOME_FIELDS = { "crash", "error", "result", "commands", "effects" }
 
---- The quick way through a long list, in which nearly every item is as expected.
 local function is_equal(actual, expected)
     if type(actual) ~= "table" or type(expected) ~= "table" then
         return actual == expected
@@ -24,7 +24,20 @@ local function is_equal(actual, expected)
     return true
 end
 
-differences.is_equal = is_equal
+--- Whether two outcomes of a hook are the very same. It is the quick way through a long list.
+function differences.are_none(hook, actual, expected)
+    for _, field in ipairs(OUTCOME_FIELDS) do
+        local got, wanted = actual[field], expected[field]
+        if hook == "Available" and field == "result" and got and wanted then
+            if not releases.are_equal(got, wanted, is_equal) then
+                return false
+            end
+        elseif not is_equal(got, wanted) then
+            return false
+        end
+    end
+    return actual.unanswered == expected.unanswered
+end
 
 local function compare(actual, expected, path, lines)
     if #lines >= MOST_LINES or is_equal(actual, expected) then
@@ -66,12 +79,14 @@ local function sorted(list)
 end
 
 --- A line for each of the first differences.
-function differences.between(actual, expected)
-    if actual.unanswered then
+function differences.between(hook, actual, expected)
+    if differences.are_none(hook, actual, expected) then
+        return {}
+    elseif actual.unanswered then
         return { "the recording has no answer to " .. actual.unanswered }
     end
     local lines = {}
-    for _, field in ipairs({ "crash", "error", "result", "commands", "effects" }) do
+    for _, field in ipairs(OUTCOME_FIELDS) do
         local got, wanted = actual[field], expected[field]
         if expected.any_order == field and type(got) == "table" then
             got, wanted = sorted(got), sorted(wanted)

@@ -46,7 +46,7 @@ local function find_problem(case, expected)
         if not runner and actual.error and expected.error and text.fits(actual.error, text.CAUSE .. expected.error) then
             actual.error = expected.error
         end
-        local lines = differences.between(actual, expected)
+        local lines = differences.between(case.hook, actual, expected)
         if #lines > 0 then
             return "on " .. platform .. ", " .. table.concat(lines, "\n  ")
         end
