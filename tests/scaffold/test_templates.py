@@ -1,6 +1,7 @@
 """The plugins that `new` generates offline."""
 
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -61,14 +62,15 @@ def test_linters_accept_it(plugins, kind, tmp_path):
         assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_after_the_config_is_fitted_one_snapshot_makes_it_green(tmp_path):
-    plugin = create_plugin(tmp_path / "tool", data={"repo": "acme/tool"}).path
+def test_after_the_config_is_fitted_one_snapshot_makes_it_green(plugins, tmp_path):
+    plugin = shutil.copytree(plugins["github-releases"], tmp_path / "demo")
     config = plugin / "lib" / "config.lua"
     fitted = config.read_text("utf-8").partition("    platforms = {")[0]
     config.write_text(fitted + 'platforms = { ["linux/amd64"] = { "tool-linux64" } } }', "utf-8")
     assert run_tests(plugin).passed
 
-    snapshot_plugin(plugin, http=FakeGitHub().publish("go1.2", ["tool-linux64"], checksums="SHASUMS256.txt"))
+    github = FakeGitHub("example/demo").publish("go1.2", ["tool-linux64"], checksums="SHASUMS256.txt")
+    snapshot_plugin(plugin, http=github)
     assert run_tests(plugin).passed
     assert check_plugin(plugin, replay=plugin / "tests" / "snapshot" / "recording.json").passed
 
@@ -93,9 +95,9 @@ INDEXES = {
 
 
 @pytest.mark.parametrize("tool", INDEXES)
-def test_the_config_alone_fits_a_well_known_index(tmp_path, tool):
+def test_the_config_alone_fits_a_well_known_index(plugins, tmp_path, tool):
     fields, index, download, checksums = INDEXES[tool]
-    plugin = create_plugin(tmp_path / tool, template="json-index").path
+    plugin = shutil.copytree(plugins["json-index"], tmp_path / tool)
     write_tree(
         plugin, {"lib/config.lua": f'return {{ url = "https://a.test/index.json", mirror_variable = "M", {fields} }}'}
     )
