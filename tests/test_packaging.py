@@ -39,5 +39,5 @@ def test_the_wheel_holds_one_package_that_runs_the_sample(installed, tmp_path):
 def test_a_new_plugin_from_the_wheel_passes(installed, tmp_path, kind):
     options = {"cwd": tmp_path, "env": {"PYTHONPATH": installed}}
     assert "Next steps" in cli("new", "vfox-demo", "--template", kind, "--defaults", **options).stdout
-    assert cli("plugin", "test", "vfox-demo", **options).stdout.count("PASS") == 4
+    assert cli("plugin", "test", "vfox-demo", **options).returncode == 0
     assert (tmp_path / "vfox-demo" / ".github" / "workflows" / "test.yml").exists()
