@@ -9,6 +9,7 @@ import gzip
 import io
 import json
 import os
+import re
 import tarfile
 import zipfile
 from pathlib import Path
@@ -23,8 +24,15 @@ GOLDEN = Path(__file__).parent / "golden"
 METADATA = 'PLUGIN = { name = "probe", version = "1.0.0", legacyFilenames = { ".probe-version" } }'
 SYSTEM_PATH = "/usr/bin:/bin"
 TAR_MODES = {"tar": "w", "gz": "w:gz", "tgz": "w:gz", "xz": "w:xz", "txz": "w:xz"}
-# What shows that a case depends on a POSIX shell, its modes, its links or its paths.
-POSIX_WORDS = ("cmd", "execute", "popen", "symlink", "stat", "-> ", "#!", "<DIR>", "<ROOT>", "<SDK>", "linux", '"/')
+# What a case needs of POSIX, by the words that show it.
+POSIX_NEEDS = {
+    "sh": r"cmd|execute|popen",
+    "links that need no privilege": r"symlink",
+    "Linux as the system's name": r'linux|"name": "RUNTIME: its fields',
+    "`:` between paths": r"repeats and empty entries",
+    "a C library that opens folders and keeps carriage returns": r"io\.open of a folder|keeps a carriage return",
+    "file names that differ by letter case": r'"d/b\.txt".*"d/B\.txt"',
+}
 
 
 def recorded_cases():
@@ -32,9 +40,18 @@ def recorded_cases():
         for line in filter(None, path.read_text("utf-8").split("\n")):
             case = json.loads(line)
             subject = json.dumps({key: value for key, value in case.items() if key != "routes"})
-            is_posix = any(word in subject for word in POSIX_WORDS)
-            marks = [needs_posix("the Linux that it was recorded on")] if is_posix else []
+            marks = [needs_posix(what) for what, words in POSIX_NEEDS.items() if re.search(words, subject)]
             yield pytest.param(case, id=case["name"], marks=marks)
+
+
+def comparable(outcome):
+    """An outcome, less what Windows does its own way: the separators in and between paths, and execute permission."""
+    if os.name == "posix":
+        return outcome
+    if isinstance(outcome, dict) and "files" in outcome:
+        outcome = outcome | {"files": sorted(outcome["files"])}
+    # JSON and Lua each double a backslash.
+    return re.sub(r"(\\\\){1,2}", "/", json.dumps(outcome, sort_keys=True)).replace(";", ":")
 
 
 def packed(name, members):
@@ -121,7 +138,7 @@ def outcome_of_install(case, folder, env):
         sdk = workspace.install(case["request"], case.get("tool"))
         whole = workspace.use(sdk.version, case.get("tool"))
         variables = {variable.key: whole[variable.key] for variable in workspace.variables}
-        variables["PATH"] = variables["PATH"].removesuffix(f":{SYSTEM_PATH}")
+        variables["PATH"] = variables["PATH"].removesuffix(os.pathsep + SYSTEM_PATH)
         paths = (path for path in Path(sdk.path).rglob("*") if path.is_file() or path.is_symlink())
         files = {path.relative_to(sdk.path).as_posix(): os.access(path, os.X_OK) for path in paths}
         files.pop(".mise.checksum", None)
@@ -164,4 +181,4 @@ def test_recorded_case(case, tmp_path, request):
     except VfoxSdkError as error:
         print(error)
         outcome = "error"
-    assert outcome == with_places(case["expect"])
+    assert comparable(outcome) == comparable(with_places(case["expect"]))

@@ -2,13 +2,12 @@
 
 import io
 import json
-import os
 import re
 from contextlib import redirect_stderr
 from pathlib import Path
 
 import pytest
-from support import CLI, HOST_UNDER_TEST, PLAIN_PLUGIN, cli, write_tree
+from support import CLI, HOST_UNDER_TEST, PLAIN_PLUGIN, cli, needs_posix, write_tree
 
 from vfox_sdk import build_archive, run_tests
 from vfox_sdk.model.text import lua_string
@@ -21,9 +20,14 @@ end
 show("{id}", case())
 if not RUNTIME then require("vfox.test").load() end
 """
-NEEDS_POSIX = re.compile(
-    r"run-(setenv|popen|execute)|package-path|fs-remove-link|test-order|os-rename|fs-(move|remove)"
-)
+POSIX_ONLY = {
+    "run-setenv-reaches-commands": needs_posix("sh"),
+    "run-execute-status": needs_posix("sh"),
+    "run-popen": needs_posix("sh"),
+    "package-path-after-load": needs_posix("`/` as the separator in paths"),
+    "test-order-and-nesting": needs_posix("file names that differ by letter case"),
+    "fs-remove-link-keeps-target": needs_posix("links that need no privilege"),
+}
 
 
 def cases(name):
@@ -32,11 +36,8 @@ def cases(name):
 
 
 def for_each_case(found):
-    def marks(case):
-        is_skipped = os.name != "posix" and NEEDS_POSIX.match(case["id"])
-        return [pytest.mark.skip(reason="recorded on a POSIX system")] if is_skipped else []
-
-    return pytest.mark.parametrize("case", [pytest.param(case, id=case["id"], marks=marks(case)) for case in found])
+    parameters = [pytest.param(case, id=case["id"], marks=POSIX_ONLY.get(case["id"], ())) for case in found]
+    return pytest.mark.parametrize("case", parameters)
 
 
 SNIPPETS = [*cases("language"), *cases("modules"), *cases("hooks")]
