@@ -27,6 +27,8 @@ _TEST_SECONDS = 30.0
 # A host's calls are split so that cores can share them. Each part loads the recording anew, so they are few and large.
 _MOST_PARTS = 4
 _FEWEST_BYTES_IN_PART = 2 * MIB
+# With smaller files than this in all, a host's run is over by the time that a worker has started.
+_FEWEST_BYTES_FOR_WORKERS = MIB // 4
 
 
 class _Part(NamedTuple):
@@ -100,7 +102,8 @@ class Staging:
                 parts.append(_Part(host_name, path))
 
         outcomes: dict[str, list[Outcome]] = {host_name: [] for host_name in calls}
-        with closing(map_in_order(self._runner(self.timeout, reversed_order).capture, parts)) as results:
+        capture = self._runner(self.timeout, reversed_order).capture
+        with closing(map_in_order(capture, parts, self._jobs)) as results:
             for part, captured in zip(parts, results, strict=True):
                 outcomes[part.host_name] += captured
         return outcomes
@@ -108,8 +111,13 @@ class Staging:
     def find_problem(self, host_names: Sequence[str], *, reversed_order: bool = False) -> str:
         """Run the finished test, whole, and say why it fails on some host. No text means that it has passed on each."""
         find_problem = partial(self._runner(_TEST_SECONDS, reversed_order).find_problem, self.folder / TEST_FILE)
-        with closing(map_in_order(find_problem, host_names)) as problems:
+        with closing(map_in_order(find_problem, host_names, self._jobs)) as problems:
             return next(filter(None, problems), "")
+
+    @property
+    def _jobs(self) -> int | None:
+        """One process, or with None as many as pay."""
+        return 1 if sum(map(len, self.files.values())) < _FEWEST_BYTES_FOR_WORKERS else None
 
     def _runner(self, timeout: float, reversed_order: bool) -> _Runner:
         return _Runner(self.directory, str(self.folder / "confined"), timeout, reversed_order)
