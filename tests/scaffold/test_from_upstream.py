@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 from fake_github import SIX_FILES, FakeGitHub
-from support import CLI, cli, environment, needs_posix, read_tree, windows_only
+from support import CLI, cli, environment, needs_posix, not_on_wine, read_tree, windows_only
 
 from vfox_sdk import (
     InputError,
@@ -129,7 +129,12 @@ def test_the_program_runs_wherever_it_lies(new, ending, inside, command):
 @windows_only
 @pytest.mark.parametrize(
     ("ending", "inside"),
-    [(".zip", "top/bin/tool.exe"), (".zip", "tool-1.0-windows.exe"), (".exe.gz", ""), (".exe", "")],
+    [
+        (".zip", "top/bin/tool.exe"),
+        (".zip", "tool-1.0-windows.exe"),
+        pytest.param(".exe.gz", "", marks=not_on_wine("PowerShell")),
+        (".exe", ""),
+    ],
 )
 def test_a_windows_program_runs_wherever_it_lies(new, ending, inside):
     # A copy of cmd.exe stands for the program.
