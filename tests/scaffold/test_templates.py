@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from fake_github import FakeGitHub
-from support import KINDS, needs, program, write_tree
+from support import KINDS, needs, not_on_wine, program, write_tree
 
 from vfox_sdk import (
     Router,
@@ -108,14 +108,16 @@ def test_the_config_alone_fits_a_well_known_index(plugins, tmp_path, tool):
     assert package.sha256 == DIGEST
 
 
+@not_on_wine("a certutil that hashes files")
 def test_the_backend_installs_only_what_it_has_verified(plugins):
     system, arch = native_platform()
-    archive = build_archive("a.tar.gz", program("top/bin/hello", "hello"))
+    ending = "zip" if system == "windows" else "tar.gz"
+    archive = build_archive(f"a.{ending}", program("top/bin/hello", "hello"))
     index = [
-        {"version": version, "files": [{"url": f"hello-{version}-{system}-{arch}.tar.gz", "sha256": digest}]}
+        {"version": version, "files": [{"url": f"hello-{version}-{system}-{arch}.{ending}", "sha256": digest}]}
         for version, digest in (("1.0", DIGEST), ("2.0", archive.sha256))
     ]
-    http = Router({"https://example.com/hello/index.json": json.dumps(index), "*.tar.gz": archive})
+    http = Router({"https://example.com/hello/index.json": json.dumps(index), f"*.{ending}": archive})
     with create_workspace(plugins["mise-backend"], http=http, commands=shell) as workspace:
         with pytest.raises(StepError, match="does not have the published sha256 checksum"):
             workspace.install("1.0", tool="hello")

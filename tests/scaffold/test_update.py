@@ -83,6 +83,7 @@ def test_an_update_to_the_same_revision_changes_nothing(plugin, sdk):
     assert not git(plugin, "status", "--porcelain")
 
 
+@needs("git")
 def test_a_conflict_is_named_and_left_unmerged(plugin, sdk):
     append(plugin / "lib" / "net.lua", b"-- mine\n")
     commit_all(plugin.parent)
