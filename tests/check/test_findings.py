@@ -157,4 +157,5 @@ def test_the_plugin_changes_nothing_and_sees_only_what_is_passed_on(check, tmp_p
         return {{ [seen .. read("d/c") .. tostring(os.getenv("PATH")) .. os.getenv("PASSED_TOKEN")] = 1 }}"""
     (finding,) = check(hook("Available", code), select=["hook-error"], env=["PASSED_TOKEN"])
     assert finding.message.endswith("got 1+-23ntw4-nilREDACTED")
-    assert (read_tree(outside), (tmp_path / "plugin" / "metadata.lua").exists()) == (before, True)
+    assert read_tree(outside) == before
+    assert (tmp_path / "plugin" / "metadata.lua").exists()

@@ -225,7 +225,8 @@ def test_a_closed_pipe_ends_it_quietly(make_plugin):
     os.close(reader)
     done = subprocess.run([*CLI, "plugin", "test", path], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
-    assert (done.returncode, done.stderr) == (141, b"")
+    assert done.returncode == 141
+    assert done.stderr == b""
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -247,7 +248,8 @@ def test_an_input_file_as_people_save_it(make_plugin, tmp_path, encoding):
 )
 def test_bad_options(make_plugin, args, words):
     done = cli("plugin", "run", make_plugin(), "Available", *args)
-    assert (done.returncode, words in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert words in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,8 @@ def test_fixtures_follow_the_answers_and_text_stays_text(tmp_path, kind, data):
     assert [result.error for result in run_tests(plugin).failures] == []
     assert list(check_plugin(plugin, replay=plugin / "tests" / "fixtures" / "recording.json")) == []
     with load_plugin(plugin) as loaded:
-        assert (loaded.metadata.name, loaded.metadata.description) == (data.get("name", "x"), description)
+        assert loaded.metadata.name == data.get("name", "x")
+        assert loaded.metadata.description == description
     assert yaml.safe_load((plugin / ".copier-answers.yml").read_bytes())["description"] == description
     assert r"\<b\>é版\</b\>: \#\[a\](b)" in (plugin / "README.md").read_text("utf-8")
     assert "secrets" not in json.dumps(workflow(plugin))
@@ -53,7 +54,8 @@ def test_fixtures_follow_the_answers_and_text_stays_text(tmp_path, kind, data):
 )
 def test_bad_input_writes_nothing(tmp_path, args, words):
     done = cli("new", tmp_path / "deep" / "vfox-x", *args)
-    assert (done.returncode, words in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert words in done.stderr
     assert list(tmp_path.iterdir()) == []
 
 
@@ -113,7 +115,8 @@ def test_the_workflow_installs_from_the_source_or_names_the_variable(tmp_path):
         return subprocess.run(["bash", "-ec", script], cwd=tmp_path / "b", env=env, capture_output=True, text=True)
 
     unset = run("test", "Install vfox-sdk")
-    assert (unset.returncode, "repository variable VFOX_SDK_SOURCE" in unset.stdout) == (1, True)
+    assert unset.returncode == 1
+    assert "repository variable VFOX_SDK_SOURCE" in unset.stdout
     assert "skipped" in run("upstream", "Look for a placeholder").stdout
     assert not (tmp_path / "output").exists()
 
@@ -136,4 +139,6 @@ end)"""
     )
     assert no_error.endswith('expected an error with "words", got none')
     assert 'no route for https://b.test/ among {"https://a.test/"}' in route
-    assert (others, result.passed, result.line) == ([None, None], False, 4)
+    assert others == [None, None]
+    assert not result.passed
+    assert result.line == 4

@@ -219,7 +219,8 @@ def test_a_refused_connection_on_the_command_line(make_plugin):
     closed.stop()
     path = make_plugin(f'function PLUGIN:Available() assert(require("http").get({{ url = "{closed.url}" }})) end')
     done = cli("plugin", "run", path, "Available")
-    assert (done.returncode, done.stdout) == (1, "")
+    assert done.returncode == 1
+    assert done.stdout == ""
     assert "main.lua:5: Get" in done.stderr
 
 

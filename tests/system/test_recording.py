@@ -67,7 +67,8 @@ def test_binary_bodies_downloads_failures_and_sequences(tmp_path):
         hashlib.sha256(data).hexdigest(): data for data in (b"\xff\0", b"text", b"half")
     }
     drive(replayed := replay(path))
-    assert (get(replayed, other), get(replayed, one)) == (b"other", b"one")
+    assert get(replayed, other) == b"other"
+    assert get(replayed, one) == b"one"
     with pytest.raises(UnmatchedError, match="no answer to GET h://a/flakey\n  the nearest is GET h://a/flaky"):
         get(replayed, "h://a/flakey")
     (tmp_path / "r.json.files" / hashlib.sha256(b"text").hexdigest()).write_text("edited")
@@ -102,12 +103,10 @@ def test_format_1_opens_however_it_was_saved(tmp_path, encoding):
     text = (ROOT / "tests" / "golden" / "recording-1.json").read_text("utf-8")
     (tmp_path / "r.json").write_bytes(text.replace("\n", "\r\n").encode(encoding))
     response = replay(tmp_path / "r.json")(Request("GET", "https://example.com/list?page=2&token=any"))
-    assert (response.status_code, response.headers, response.content_length, response.read()) == (
-        200,
-        {"Etag": "x"},
-        4,
-        "é\n2".encode(),
-    )
+    assert response.status_code == 200
+    assert response.headers == {"Etag": "x"}
+    assert response.content_length == 4
+    assert response.read() == "é\n2".encode()
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,9 @@ def test_mutation_lists_what_the_tests_miss(make_plugin):
         "14: print(not flag, true) end  ->  print( flag, true) end  (no test runs this line)",
         "14: print(not flag, true) end  ->  print(not flag, false) end  (no test runs this line)",
     ]
-    assert (done.returncode, "the mutation score is" in done.stderr, read_tree(plugin)) == (1, True, before)
+    assert done.returncode == 1
+    assert "the mutation score is" in done.stderr
+    assert read_tree(plugin) == before
 
 
 def test_a_mutant_touches_nothing_outside(make_plugin, tmp_path, server):
@@ -49,7 +51,8 @@ def test_a_mutant_touches_nothing_outside(make_plugin, tmp_path, server):
     end"""
     report = run_mutations(make_plugin(danger, {"tests/a_test.lua": LOAD}))
     assert [mutant.killed for mutant in report.mutants if mutant.after == "local armed = true"] == [True]
-    assert (read_tree(outside), server.seen) == ({"file": b"safe"}, [])
+    assert read_tree(outside) == {"file": b"safe"}
+    assert server.seen == []
 
 
 def test_mutation_refuses_failing_tests(make_plugin):

@@ -69,8 +69,10 @@ def test_coverage_agrees_with_counting_by_hand(counted, jobs):
     assert [(branch.line, branch.hits) for branch in files["counted.lua"].branches] == [
         *((12, 2), (12, 1), (14, 0), (14, 1), (16, 1), (16, 0), (18, 1), (18, 2))
     ]
-    assert (files["unused.lua"].lines, files["broken.lua"].lines) == ({1: 0, 2: 0}, {2: 0})
-    assert (files["counted.lua"].missed, files["unused.lua"].missed) == ("15, 25", "1-2")
+    assert files["unused.lua"].lines == {1: 0, 2: 0}
+    assert files["broken.lua"].lines == {2: 0}
+    assert files["counted.lua"].missed == "15, 25"
+    assert files["unused.lua"].missed == "1-2"
 
 
 def test_editor_hints_are_not_measured(make_plugin):
@@ -88,7 +90,8 @@ def test_the_coverage_gate(counted):
     done = cli("plugin", "test", counted, "--fail-under", "78", "--durations")
     assert re.search(r"counted.lua +13/15 86.6% +6/8 75.0% +15, 25", done.stdout)
     assert "Slowest files:" in done.stdout
-    assert (done.returncode, done.stderr) == (1, "error: line coverage is 17/22 77.2%, which is under 78%\n")
+    assert done.returncode == 1
+    assert done.stderr == "error: line coverage is 17/22 77.2%, which is under 78%\n"
     assert cli("plugin", "test", counted, "--fail-under", "77").returncode == 0
 
 
@@ -98,7 +101,8 @@ def test_genhtml_reads_the_lcov_file(counted, tmp_path):
     done = subprocess.run(
         ["genhtml", "--branch-coverage", "lcov.info", "-o", "html"], cwd=tmp_path, capture_output=True, text=True
     )
-    assert ("(17 of 22 lines)" in done.stdout, "(6 of 8 branches)" in done.stdout) == (True, True), done
+    assert "(17 of 22 lines)" in done.stdout, done
+    assert "(6 of 8 branches)" in done.stdout, done
 
 
 def test_odd_text_stays_text_in_every_report(make_plugin, tmp_path):
@@ -111,13 +115,11 @@ def test_odd_text_stays_text_in_every_report(make_plugin, tmp_path):
 
     (suite,) = JUnitXml.fromfile(str(tmp_path / "junit.xml"))
     passed, failed = suite
-    assert (suite.name, suite.tests, suite.failures, passed.name, passed.is_passed) == (
-        test,
-        2,
-        1,
-        "fine <b>",
-        True,
-    )
+    assert suite.name == test
+    assert suite.tests == 2
+    assert suite.failures == 1
+    assert passed.name == "fine <b>"
+    assert passed.is_passed
     assert NASTY.replace("\x01", "\\x01") + "\\xff" in failed.result[0].text
 
     (annotation,) = re.findall(r"(?m)^\s*(?:::|##\[).*", done.stdout + done.stderr)
@@ -128,7 +130,8 @@ def test_odd_text_stays_text_in_every_report(make_plugin, tmp_path):
     tags, parser = set(), HTMLParser()
     parser.handle_starttag = lambda tag, _: tags.add(tag)
     parser.feed((tmp_path / "html" / "index.html").read_text("utf-8"))
-    assert ("td" in tags, tags & {"script", "i"}) == (True, set())
+    assert "td" in tags
+    assert tags & {"script", "i"} == set()
 
 
 @pytest.mark.parametrize("option", ["--junit", "--lcov", "--coverage-html", "--record"])
