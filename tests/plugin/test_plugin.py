@@ -1,11 +1,12 @@
 import os
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import attrs
 import pytest
-from support import PLAIN_PLUGIN, ROOT, SAMPLE, cli, python_line, write_tree
+from support import PLAIN_PLUGIN, ROOT, SAMPLE, cli, needs_posix, python_line, write_tree
 
 import vfox_sdk
 from vfox_sdk import (
@@ -259,6 +260,29 @@ def test_plugins_in_threads_share_nothing(make_plugin):
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(drive, "abcdefgh")) == ["50" + name * 3 for name in "abcdefgh"]
+
+
+def test_calls_share_one_thread_which_ends_with_the_plugin(make_plugin):
+    load_plugin(make_plugin()).close()
+    before = set(threading.enumerate())
+    with load_plugin(make_plugin()) as plugin:
+        during = set(threading.enumerate())
+        plugin.available()
+        assert set(threading.enumerate()) == during
+    assert len(during - before) == 1
+    assert set(threading.enumerate()) <= before
+
+
+@needs_posix("fork")
+def test_an_open_plugin_works_on_both_sides_of_a_fork(make_plugin):
+    script = """if True:
+        import os, sys, vfox_sdk
+        plugin = vfox_sdk.load_plugin(sys.argv[1])
+        if child := os.fork():
+            os.waitpid(child, 0)
+        print(plugin.pre_install("1.0").version, flush=True)"""
+    done = subprocess.run([sys.executable, "-c", script, make_plugin()], capture_output=True, text=True, timeout=30)
+    assert done.stdout.split() == ["1.0", "1.0"]
 
 
 def test_lua_reaches_no_python_object(lua):

@@ -19,6 +19,7 @@ from ..system.commands import Command
 from ..system.deadline import Deadline, check_timeout
 from ..system.http import Request
 from ..system.system import System
+from ..system.threads import release_threads
 from .columns import PART, from_columns
 from .converters import as_printed, lua_converter, read_context
 from .folders import plugin_directory
@@ -81,6 +82,7 @@ class HookCaller:
             if self._vm:
                 self._vm.close()
             self._system.close()
+        release_threads()
 
     def unload(self) -> None:
         """Free the VM and its open files, as the end of a host's command does. A later call loads the plugin anew."""

@@ -1,9 +1,11 @@
 """A thread that runs functions for a caller, who can give up on it."""
 
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from queue import SimpleQueue
 from time import sleep
 from typing import Any, NamedTuple
@@ -58,6 +60,8 @@ class CallThread(threading.Thread):
             outcome = Outcome.of(function)
             self.is_busy = False
             self.messages.put(outcome)
+            # An idle thread must not keep the last call's VM and results alive.
+            del function, outcome
 
     def begin(self, function: Callable[[], Any]) -> None:
         """Start a function."""
@@ -106,43 +110,52 @@ class CallThread(threading.Thread):
                     libc.signal(signal.SIGURG, previous_handler)
 
 
-class _Shared(threading.local):
-    """The thread that `sharing_a_thread` keeps between the calls of one caller."""
-
-    is_wanted = False
-    thread: CallThread | None = None
-
-
-_SHARED = _Shared()
+# Starting a thread costs as much as several small calls, so one that has finished waits here for the next call.
+_IDLE_THREADS: list[CallThread] = []
+_IS_SHARING = ContextVar("is_sharing_a_thread", default=False)
 
 
 @contextmanager
 def call_thread() -> Iterator[CallThread]:
-    """An idle thread for one call."""
-    thread, _SHARED.thread = _SHARED.thread or CallThread(), None
+    """A thread for one call. Whoever makes calls must end with `release_threads`."""
+    try:
+        thread = _IDLE_THREADS.pop()
+    except IndexError:
+        thread = CallThread()
     try:
         yield thread
     finally:
-        is_reusable = not thread.is_busy and thread.messages.empty()
-        if _SHARED.is_wanted and is_reusable and not _SHARED.thread:
-            _SHARED.thread = thread
-        else:
+        if thread.is_busy or not thread.messages.empty():
             thread.end()
+        else:
+            _IDLE_THREADS.append(thread)
+
+
+def release_threads() -> None:
+    """Say that no call will follow, so that no thread stays behind."""
+    if not _IS_SHARING.get():
+        end_idle_threads()
 
 
 @contextmanager
 def sharing_a_thread() -> Iterator[None]:
-    """Let the calls in this block use one thread. Starting one costs a sixth as much as a small test file."""
-    was_wanted, _SHARED.is_wanted = _SHARED.is_wanted, True
+    """Put off `release_threads` until the end of a block that runs many plugins, one after another."""
+    was_sharing = _IS_SHARING.get()
+    _IS_SHARING.set(True)
     try:
         yield
     finally:
-        _SHARED.is_wanted = was_wanted
-        end_shared_thread()
+        _IS_SHARING.set(was_sharing)
+        release_threads()
 
 
-def end_shared_thread() -> None:
-    """End the thread that `sharing_a_thread` keeps, as a fork requires. The next call starts another."""
-    thread, _SHARED.thread = _SHARED.thread, None
-    if thread:
-        thread.end()
+def end_idle_threads() -> None:
+    """End the threads that wait for a call, as a fork requires. The next call starts another."""
+    with suppress(IndexError):
+        while True:
+            _IDLE_THREADS.pop().end()
+
+
+if sys.platform != "win32":
+    # The user's program may fork while a plugin is open, and a child has none of its parent's threads.
+    os.register_at_fork(before=end_idle_threads, after_in_child=_IDLE_THREADS.clear)

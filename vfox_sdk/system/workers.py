@@ -14,7 +14,7 @@ from time import perf_counter, sleep
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..model.errors import InputError
-from .threads import end_shared_thread, sharing_a_thread
+from .threads import end_idle_threads, sharing_a_thread
 
 if TYPE_CHECKING:
     from .worker_pool import WorkerPool
@@ -144,7 +144,7 @@ def _usable_cores() -> int:
 
 def _prepare_to_fork() -> bool:
     """End our own idle thread, and say whether a fork is safe now: on Linux, in a process with no other thread."""
-    end_shared_thread()
+    end_idle_threads()
     if sys.platform != "linux" or threading.active_count() > 1:
         return False
     # Libraries start threads that Python does not count. One that has just ended may take a moment to go.

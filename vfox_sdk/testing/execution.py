@@ -13,6 +13,7 @@ from ..model.platform import native_platform
 from ..plugin.vms import start_vm
 from ..system.deadline import Deadline
 from ..system.system import System
+from ..system.threads import release_threads
 from . import cases, vfox_test
 from .discovery import report_name
 from .results import CaseResult, Failure, FileResult
@@ -53,6 +54,7 @@ class FileRun:
     def __exit__(self, *_: object) -> None:
         self.vm.close()
         self._system.close()
+        release_threads()
 
     def _compile_with_selection(self, path: str, source: bytes) -> bytes:
         if b"vfox-sdk.reporter" in source and b"vfox-sdk.runner" not in source:
