@@ -65,6 +65,8 @@ class FakeGitHub:
         if address == f"{self.api}/releases":
             page = int(parse_qs(urlsplit(url).query)["page"][0])
             return (200, json.dumps(self.releases[page * 100 - 100 : page * 100])) if page <= 10 else (422, "{}")
+        if address == f"{self.api}/git/matching-refs/tags":
+            return 200, json.dumps([{"ref": f"refs/tags/{release['tag_name']}"} for release in self.releases])
         for release in self.releases:
             if address == f"{self.api}/releases/tags/{release['tag_name']}":
                 return 200, json.dumps(release)

@@ -161,7 +161,7 @@ def test_an_archive_without_permissions_gets_them(new):
     assert tomllib.loads((plugin.path / "vfox-sdk.toml").read_text("utf-8"))["platforms"] == ["linux/amd64"]
 
 
-def test_any_version_of_1200_costs_two_requests_at_most(new):
+def test_each_version_of_1200_is_listed_and_costs_two_requests_at_most(new):
     github = FakeGitHub()
     for number in range(1200, 0, -1):
         github.publish(f"go1.{number}", LINUX, version=f"1.{number}")
@@ -170,6 +170,8 @@ def test_any_version_of_1200_costs_two_requests_at_most(new):
         github.asked.clear()
         assert package(plugin, github, typed).version == version
         assert len(github.asked) <= 2
+    with load_plugin(plugin, os="linux", arch="amd64", env={}, http=github) as loaded:
+        assert [release.version for release in loaded.available()] == [f"1.{number}" for number in range(1200, 0, -1)]
 
 
 def test_data_overrides_the_guesses(new):

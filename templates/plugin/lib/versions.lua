@@ -37,8 +37,8 @@ local function has(words, word)
 end
 
 function versions.is_prerelease(version)
-    -- Neither the text after a + nor a last letter, as in 1.1.1w, says anything about it.
-    for word in version:lower():gsub("%+.*", ""):gsub("%d%a$", ""):gmatch("%a+") do
+    -- Neither the text after a + nor a last letter, as in 1.1.1w and 1.0.2zb, says anything about it.
+    for word in version:lower():gsub("%+.*", ""):gsub("%dz?%a$", ""):gmatch("%a+") do
         if not has(STABLE_WORDS, word) and not has(config.stable_words or {}, word) then
             return true
         end
@@ -47,7 +47,7 @@ function versions.is_prerelease(version)
 end
 
 --- Pads each number, so that text order is number order.
-local function sort_key(version)
+function versions.sort_key(version)
     return (version:gsub("%d+", function(digits)
         return ("0"):rep(20 - #digits) .. digits
     end))
@@ -57,7 +57,7 @@ end
 function versions.sort(releases)
     local keys = {}
     for _, release in ipairs(releases) do
-        keys[release] = sort_key(release.version)
+        keys[release] = versions.sort_key(release.version)
     end
     table.sort(releases, function(a, b)
         if a.prerelease ~= b.prerelease then

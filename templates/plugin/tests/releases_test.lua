@@ -83,7 +83,7 @@ h.cases(function(case)
 
     case("tells prereleases from stable versions", function()
         t.configure({ stable_words = { "ce" } })
-        for _, version in ipairs({ "24.4.1-stable", "1.1.1w", "5.0.0.Final", "1.2+build", "9.0p1", "17.03-ce" }) do
+        for version in ("24.4.1-stable 1.1.1w 1.0.2zb 5.0.0.Final 1.2+build 9.0p1 17.03-ce"):gmatch("%S+") do
             assert(not versions.is_prerelease(version), version)
         end
         for _, version in ipairs({ "1.2rc1", "3.13.0a1", "9.0.0-M9", "1.0-beta", "1.0-s" }) do

@@ -45,7 +45,7 @@ class Tag:
     @property
     def words(self) -> list[str]:
         """The words in its version that could make it a prerelease, as the generated Lua finds them."""
-        return re.findall(r"[a-z]+", re.sub(r"\d[a-z]$", "", self.version.lower().partition("+")[0]))
+        return re.findall(r"[a-z]+", re.sub(r"\dz?[a-z]$", "", self.version.lower().partition("+")[0]))
 
     @property
     def is_prerelease(self) -> bool:
