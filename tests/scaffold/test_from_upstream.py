@@ -179,8 +179,10 @@ def test_data_overrides_the_guesses(new):
     names = ["tool-linux-amd64.zip", "tool-linux-amd64-debug.zip", "sums"]
     github.publish("cli/v2.0", names, checksums="list", inside="a/b/c/program")
     data = {"asset_pattern": "tool-{os}-{arch}-debug.{ext}", "executable": "tl", "checksums": "list"}
+    data["linux/arm64"] = "tool-linux-amd64.zip"
     plugin = new(github, data={**data, "tag_pattern": "cli/v{version}", "description": "Mine", "plugin_repo": "me/it"})
     assert file_of(plugin, github) == "tool-linux-amd64-debug.zip"
+    assert file_of(plugin, github, platform="linux/arm64") == "tool-linux-amd64.zip"
     assert package(plugin, github).sha256
     assert b'executable = "tl"' in (plugin.path / "lib" / "config.lua").read_bytes()
     with load_plugin(plugin) as loaded:
@@ -190,8 +192,9 @@ def test_data_overrides_the_guesses(new):
 
 def test_the_names_of_an_upstream_stay_text(new):
     name = 'tool-linux-amd64-"]]\\\n{{ 1 }}{os}%1*é'
-    github = FakeGitHub().publish('x"\\ $a-1.0', [], contents={name: b"program"}, version="1.0")
+    github = FakeGitHub().publish('x"\\ \x1b$a-1.0', [], contents={name: b"program"}, version="1.0")
     plugin = new(github, snapshot=True)
+    assert "\x1b" not in "".join(plugin.notes)
     assert package(plugin, github).url == github.releases[0]["assets"][0]["browser_download_url"]
     assert yaml.safe_load((plugin.path / ".github" / "workflows" / "test.yml").read_bytes())
 

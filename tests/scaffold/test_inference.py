@@ -3,6 +3,7 @@
 import pytest
 from fake_github import FakeGitHub
 
+from vfox_sdk import InputError, build_archive
 from vfox_sdk.scaffold.inference.fit import fit_upstream
 from vfox_sdk.scaffold.inference.github import GitHub
 from vfox_sdk.system.system import System
@@ -10,8 +11,12 @@ from vfox_sdk.system.system import System
 LINUX = ["tool-linux-amd64"]
 
 
-def fit(github):
-    return fit_upstream(GitHub(System(http=github, env={})), github.repo, {}, lambda question, options: None)
+def fit(github, given=None):
+    return fit_upstream(GitHub(System(http=github, env={})), github.repo, given or {}, lambda question, options: None)
+
+
+def files_of(found):
+    return {str(platform): each.file for platform, each in found.platforms.items()}
 
 
 def on_linux(github):
@@ -63,6 +68,15 @@ LISTINGS = {
         tool linux/amd64
         tool-arm64 linux/arm64
     """,
+    "a system in one name, and an architecture in the other": """
+        tool-linux.zip linux/amd64
+        tool-arm64.zip linux/arm64
+    """,
+    "rare architectures": """
+        tool-linux-armeb
+        tool-linux-rpi
+        tool-mac-arm64bit darwin/arm64
+    """,
     "an old alias": """
         tool-linux64
         tool-linux-amd64 linux/amd64
@@ -101,7 +115,47 @@ def test_the_file_of_each_platform(case):
     rows = [line.split() for line in LISTINGS[case].strip().splitlines()]
     found = fit(FakeGitHub().publish("v1.2", [name for name, *_ in rows]))
     expected = {platform: name for name, *platforms in rows for platform in platforms}
-    assert {str(platform): each.file for platform, each in found.platforms.items()} == expected
+    assert files_of(found) == expected
+
+
+MAC_PROGRAM = b"\xcf\xfa\xed\xfe\x0c"
+
+
+@pytest.mark.parametrize(
+    ("name", "inside", "platform"),
+    [
+        ("tool-x64.zip", {"tool.exe": b"MZ"}, "windows/amd64"),
+        ("tool-arm64.tar.gz", {"tool": MAC_PROGRAM}, "darwin/arm64"),
+        ("tool-1.0.zip", {"tool.exe": b"MZ"}, "windows/amd64"),
+        ("tool.zip", {"tool": MAC_PROGRAM}, "darwin/arm64"),
+        ("tool.zip", {"tool": MAC_PROGRAM, "Makefile": ""}, None),
+        ("tool-1.0.zip", {"tool": "#!/bin/sh"}, None),
+    ],
+)
+def test_a_file_that_names_no_system_is_placed_by_its_content(name, inside, platform):
+    github = FakeGitHub().publish("v1.0", LINUX, contents={name: build_archive(name, inside).data})
+    assert files_of(fit(github)) == {"linux/amd64": LINUX[0], **({platform: name} if platform else {})}
+
+
+def test_the_author_settles_a_platform_or_leaves_it_out():
+    names = ["tool-1.0-linux-amd64", "tool-1.0-linux-amd64-debug", "tool-1.0-darwin-amd64", "tool-1.0-win64.exe"]
+    given = {"linux/amd64": "tool-{version}-*-debug", "darwin/arm64": "tool-*-darwin-amd64", "windows/amd64": ""}
+    found = fit(FakeGitHub().publish("v1.0", names), given)
+    assert files_of(found) == {"linux/amd64": names[1], "darwin/amd64": names[2], "darwin/arm64": names[2]}
+    assert "as you asked" in found.left_out.values()
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"linux/arm64": "tool-arm"}, "no release has a usable file named tool-arm"),
+        ({"checksums": "{asset}.sum"}, "has a checksum file named {asset}.sum"),
+        ({"tag_pattern": "v*"}, "there are v{version}"),
+    ],
+)
+def test_an_override_that_fits_no_release(given, words):
+    with pytest.raises(InputError, match=words):
+        fit(FakeGitHub().publish("v1.0", LINUX), given)
 
 
 def test_the_words_of_the_repository_are_no_platform():
@@ -115,6 +169,7 @@ def test_the_words_of_the_repository_are_no_platform():
         (["agent/v9.0.0", "cli/v2.0.0"], ("cli/v{version}",)),
         (["sdk@3.0.0", "tool@1.2.3"], ("tool@{version}",)),
         (["nightly", "v2.0", "1.5", "tool-1.0", "helm-chart-7.0"], ("v{version}", "{version}", "tool-{version}")),
+        (["@acme/api@3.0", "@acme/tool@2.0", "cli/v1.0"], ("@acme/tool@{version}", "cli/v{version}")),
         (["r27"], ("r{version}",)),
         (["7zip-1.0"], ("7zip-{version}",)),
         (["nightly-2024.01.01", "v1.0"], ("v{version}",)),
@@ -125,6 +180,34 @@ def test_the_tags_of_the_tool(tags, patterns):
     for tag in tags:
         github.publish(tag, LINUX)
     assert fit(github).tags == patterns
+
+
+def test_a_former_numbering_is_never_the_latest():
+    found = fit(FakeGitHub().publish("v2.0", LINUX).publish("1.0", LINUX).publish("r27", LINUX))
+    assert found.tags == ("v{version}", "{version}")
+    assert found.prerelease_tags == ("r{version}",)
+
+
+@pytest.mark.parametrize(
+    ("tag", "name", "pattern"),
+    [
+        ("v1.2.3", "tool_1_2_3_linux_amd64", "tool_*_linux_amd64"),
+        ("tool_1_1_1w", "tool-1.1.1w-linux-amd64", "tool-*-linux-amd64"),
+        ("v1.2", "tool-1.2-build45-linux-amd64", "tool-{version}-build*-linux-amd64"),
+        ("v1.2", "tool-1.2-4567-linux-amd64", "tool-{version}-*-linux-amd64"),
+    ],
+)
+def test_a_pattern_holds_for_the_releases_to_come(tag, name, pattern):
+    assert on_linux(FakeGitHub().publish(tag, [name])).assets == (pattern,)
+
+
+def test_a_word_for_another_platform_stays_in_the_programs_name():
+    assert fit(FakeGitHub().publish("v1.0", ["tool-linux-amd64.zip"], inside="bin/wasm-opt")).executable == "wasm-opt"
+
+
+def test_the_list_of_checksums_is_that_of_the_platform():
+    github = FakeGitHub().publish("v1.0", ["tool", "tool-arm64"], checksums="sha256sum-amd64.txt")
+    assert on_linux(github).checksums.description == "sha256sum-amd64.txt"
 
 
 def test_a_suffix_that_every_release_has_is_stable():

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..model.errors import InputError
+from ..model.platform import COMMON_PLATFORMS
 from ..model.text import StrPath
 from . import terminal
 from .rendering import Scaffold, hand_over, read_answers, rendered
@@ -26,7 +27,7 @@ KINDS = {
     "mise-env": (),
 }
 # What `--data` can override when the upstream is read.
-_GUESSES = (*_DOWNLOAD_QUESTIONS, "tag_pattern", "checksums", "path")
+_GUESSES = (*_DOWNLOAD_QUESTIONS, "tag_pattern", "checksums", "path", *map(str, COMMON_PLATFORMS))
 
 
 def create_plugin(

@@ -79,17 +79,19 @@ def _platform_table(fit: Fit, given: Mapping[str, str]) -> Iterator[str]:
             yield f"Checksum: {source}" if len(users) == len(checksums) else f"Checksum on {', '.join(users)}: {source}"
 
 
-def describe(fit: Fit, given: Mapping[str, str]) -> Iterator[str]:
+def describe(fit: Fit, given: Mapping[str, str]) -> list[str]:
     """A table of what was chosen and what was left out, as lines."""
+    return [printable(line) for line in _summary(fit, given)]
+
+
+def _summary(fit: Fit, given: Mapping[str, str]) -> Iterator[str]:
     count = len(fit.releases)
     yield f"{fit.repository.full_name}: {count} release{'s' if count > 1 else ''}, tagged {' or '.join(fit.tags)}"
     yield ""
-    yield from map(printable, _platform_table(fit, given))
+    yield from _platform_table(fit, given)
 
     basis = f"as seen in {fit.seen_in}" if fit.seen_in else "going by the names of the files"
-    yield printable(
-        f"Program: {given['executable']}" if "executable" in given else f"Program: {fit.executable}, {basis}"
-    )
+    yield f"Program: {given['executable']}" if "executable" in given else f"Program: {fit.executable}, {basis}"
     if older := {name for each in fit.platforms.values() for name in each.assets[1:]}:
         yield f"Names that only other releases have: {len(older)}, in lib/config.lua"
     if skipped := len(fit.repository.releases) - count:

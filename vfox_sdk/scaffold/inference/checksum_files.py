@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from ...model.platform import Platform
 from .builds import Build, read_name, squash, with_version_as
 from .github import Asset, Release
-from .name_patterns import patterns_for
+from .name_patterns import first_match, patterns_for
 from .programs import ToolRelease
 from .vocabulary import ENDINGS
 
@@ -39,7 +40,11 @@ class ChecksumSource(NamedTuple):
 
 
 def find_checksums(
-    files: Mapping[ToolRelease, Build], newest: ToolRelease, own_name: str, read: Callable[[Asset], str]
+    platform: Platform,
+    files: Mapping[ToolRelease, Build],
+    newest: ToolRelease,
+    own_name: str,
+    read: Callable[[Asset], str],
 ) -> ChecksumSource:
     """The checksum files of a platform's downloads. Only the lists of the newest release are read."""
     patterns: list[str] = []
@@ -47,7 +52,7 @@ def find_checksums(
     for each, build in files.items():
         assets, candidates = each.release.assets, checksum_files(each.release)
         own = _own_file(build, candidates)
-        lists = [] if own else _lists_for(build, candidates, each.tag.version, own_name)
+        lists = [] if own else _lists_for(platform, build, candidates, each.tag.version, own_name)
         if each is newest and assets[build.name].digest:
             description = "GitHub's digest"
         elif each is newest and own:
@@ -58,6 +63,15 @@ def find_checksums(
             lists = [listing] if listing else []
         patterns += [own] if own else [next(patterns_for(name, each.tag.version)) for name in lists[:1]]
     return ChecksumSource(tuple(dict.fromkeys(patterns)), description, is_unlisted)
+
+
+def names_a_file(pattern: str, files: Mapping[ToolRelease, Build]) -> bool:
+    """Whether an entry of the config's `checksums` gives a file in any of these releases."""
+    for each, build in files.items():
+        filled = pattern.replace("{asset}", build.name).replace("{stem}", build.stem)
+        if first_match([filled], each.tag.version, each.release.assets):
+            return True
+    return False
 
 
 def _has_checksum(text: str, name: str) -> bool:
@@ -92,14 +106,14 @@ def _own_file(build: Build, files: list[str]) -> str | None:
     return None
 
 
-def _lists_for(build: Build, files: list[str], version: str, own_name: str) -> list[str]:
+def _lists_for(platform: Platform, build: Build, files: list[str], version: str, own_name: str) -> list[str]:
     """The lists that may have a download's checksum, with the likeliest first."""
     ranked = []
     for name in files:
         subject = _ANY_MARK.sub("", with_version_as("1.0", name, version).lower()).removesuffix(".txt").strip("._-")
         read = read_name(subject, "1.0", own_name)
         is_about_one_file = subject.endswith(tuple(filter(None, ENDINGS))) or name == build.name
-        if read.os in ("", build.os) and read.arch in ("", build.arch) and not is_about_one_file:
+        if read.os in ("", platform.os) and read.arch in ("", platform.arch, build.arch) and not is_about_one_file:
             program = "".join(read.leading)
             is_ours = program in ("", build.program, squash(own_name))
             ranked.append(((not is_ours, not read.arch, not read.os, len(read.trailing)), name))

@@ -8,12 +8,14 @@ from attrs import frozen
 from ...model.errors import InputError
 from ...model.platform import COMMON_PLATFORMS, Platform
 from ...model.text import printable
-from .checksum_files import ChecksumSource, find_checksums
+from .checksum_files import ChecksumSource, find_checksums, names_a_file
 from .contents import look_into
 from .github import GitHub, Release, Repository
 from .layout import find_layout, former_names
 from .programs import Ask, Names, ToolRelease, choose_program, choose_series, read_releases
-from .selection import Selector, place_unlabelled
+from .selection import Selector, select_by_pattern
+from .tags import Tag
+from .unlabelled import place_unlabelled
 
 
 @frozen
@@ -49,7 +51,7 @@ class Fit:
 
 
 def fit_upstream(github: GitHub, name: str, given: Mapping[str, str], ask: Ask) -> Fit:
-    """Read the repository OWNER/NAME. `given` may have its `name`, `executable`, `asset_pattern` and `tag_pattern`."""
+    """Read the repository OWNER/NAME. `given` has what the author gave with `--data`."""
     repository = github.read_repository(name)
     names = Names(repository, [given[key] for key in ("executable", "name") if key in given])
     # What is right for the newest stable releases counts most.
@@ -57,30 +59,46 @@ def fit_upstream(github: GitHub, name: str, given: Mapping[str, str], ask: Ask) 
     look = cache(lambda release, build: look_into(github, build, release.release.assets[build.name]))
 
     unlabelled = place_unlabelled(releases[0], names, lambda build: look(releases[0], build))
-    if "asset_pattern" in given and not unlabelled:
-        unlabelled = {build.ending: set(COMMON_PLATFORMS) for build in releases[0].builds}
+    if "asset_pattern" in given and not unlabelled.platforms and not any(build.os for build in releases[0].builds):
+        # The author vouches for a file whose name and content say nothing, such as a .jar.
+        everywhere = {build.ending: set(COMMON_PLATFORMS) for build in releases[0].builds}
+        unlabelled = unlabelled._replace(platforms=everywhere)
+    settled = {
+        platform: select_by_pattern(given[str(platform)], releases, names.repository)
+        for platform in COMMON_PLATFORMS
+        if str(platform) in given
+    }
     selector = Selector(releases, unlabelled, ask)
-    selections = {platform: selection for platform, selection in selector.select_all().items() if selection.files}
+    selections = {platform: each for platform, each in selector.select_all(settled).items() if each.files}
     usable = {
         each: _distinct(files[each].name for _, files in selections.values() if each in files) for each in releases
     }
     usable = {each: files for each, files in usable.items() if files}
     if not usable and selector.doubts:
-        raise InputError(f"{next(iter(selector.doubts.values()))}; choose with --data asset_pattern=...")
+        platform, doubt = next(iter(selector.doubts.items()))
+        raise InputError(f"{doubt}; choose with --data asset_pattern=... or --data {platform}=...")
     if not usable:
         raise _nothing_usable(repository)
+    if "checksums" in given and not any(names_a_file(given["checksums"], files) for _, files in selections.values()):
+        raise InputError(f"no release of {repository.full_name} has a checksum file named {given['checksums']}")
 
     newest = next(iter(usable))
     newest_files = {platform: files[newest] for platform, (_, files) in selections.items() if newest in files}
     layout = find_layout(newest_files, newest.tag.version, names, lambda build: look(newest, build))
     read = cache(github.read_text)
-    rolling = {each.tag.pattern for each in usable if each.tag.has_prerelease_prefix} - {newest.tag.pattern}
+    never_latest = _never_latest([each.tag for each in usable], newest.tag)
+
+    def why_left_out(platform: Platform) -> str:
+        if platform in selections:
+            return selector.doubts.get(platform, "only older releases have a file")
+        return "as you asked" if platform in settled else selector.doubts.get(platform, "no file")
+
     return Fit(
         repository=repository,
         releases={each.release: files for each, files in usable.items()},
         newest=newest.release,
-        tags=_distinct(each.tag.pattern for each in usable if each.tag.pattern not in rolling),
-        prerelease_tags=tuple(sorted(rolling)),
+        tags=_distinct(each.tag.pattern for each in usable if each.tag.pattern not in never_latest),
+        prerelease_tags=tuple(sorted(never_latest)),
         stable_words=_distinct(newest.tag.words if newest.is_stable else ()),
         executable=layout.executable,
         seen_in=layout.seen_in,
@@ -89,19 +107,19 @@ def fit_upstream(github: GitHub, name: str, given: Mapping[str, str], ask: Ask) 
             platform: PlatformFit(
                 assets=tuple(patterns),
                 paths=_distinct([*layout.paths.get(platform, []), *former_names(files, names)]),
-                checksums=find_checksums(files, newest, names.repository, read),
+                checksums=find_checksums(platform, files, newest, names.repository, read),
                 file=files[newest].name if newest in files else "",
             )
             for platform, (patterns, files) in selections.items()
         },
-        left_out={
-            platform: selector.doubts.get(
-                platform, "only older releases have a file" if platform in selections else "no file"
-            )
-            for platform in COMMON_PLATFORMS
-            if platform not in newest_files
-        },
+        left_out={platform: why_left_out(platform) for platform in COMMON_PLATFORMS if platform not in newest_files},
     )
+
+
+def _never_latest(tags: list[Tag], newest: Tag) -> set[str]:
+    """The forms of tag for nightly builds, and those of a former numbering that would outrank today's: r27 and v1.0."""
+    highest = max(tag.first_number for tag in tags if tag.pattern == newest.pattern)
+    return {tag.pattern for tag in tags if tag.has_prerelease_prefix or tag.first_number > highest} - {newest.pattern}
 
 
 def _tool_releases(repository: Repository, names: Names, given: Mapping[str, str], ask: Ask) -> list[ToolRelease]:
@@ -110,11 +128,13 @@ def _tool_releases(repository: Repository, names: Names, given: Mapping[str, str
     releases = read_releases(repository, names, given.get("asset_pattern", "*"))
     if not releases:
         raise _nothing_usable(repository, given.get("asset_pattern"))
+    forms = _distinct(each.tag.pattern for each in releases)
     if "tag_pattern" not in given:
         releases = choose_series(releases, names, ask)
     elif not (releases := [each for each in releases if each.tag.pattern == given["tag_pattern"]]):
         raise InputError(
-            f"no release of {repository.full_name} with a usable file has a tag like {given['tag_pattern']}"
+            f"no release of {repository.full_name} with a usable file has a tag like {given['tag_pattern']}; "
+            f"there are {printable(', '.join(forms))}"
         )
     return choose_program(releases, names, ask)
 
@@ -124,7 +144,8 @@ def _nothing_usable(repository: Repository, pattern: str | None = None) -> Input
     files = printable(", ".join(list(newest.assets)[:5])) + (", ..." if len(newest.assets) > 5 else "")
     return InputError(
         f"{repository.full_name} has no usable file{f' named like {pattern}' if pattern else ''}: no release with a "
-        f"version has a program for Linux, macOS or Windows. The newest, {newest.tag}, has {files or 'no files'}"
+        f"version has a program for Linux, macOS or Windows. The newest, {printable(newest.tag)}, has "
+        f"{files or 'no files'}"
     )
 
 

@@ -67,7 +67,8 @@ def find_layout(
         if not member:
             break
         if not layout.seen_in:
-            layout.seen_in, layout.executable = build.name, _command_name(member, version, names) or layout.executable
+            layout.seen_in = build.name
+            layout.executable = _command_name(member, build, version, names) or layout.executable
         layout.needs_chmod |= system != "windows" and not member.has_permission
         path = _as_pattern(member.bare_path, build, version)
         if _is_usual(path, build) and not layout.paths:
@@ -86,10 +87,12 @@ def former_names(files: Mapping[ToolRelease, Build], names: Names) -> list[str]:
     return [name for each, build in older if (name := _name_in(build.stem, each.tag.version, names))]
 
 
-def _command_name(member: Member, version: str, names: Names) -> str:
+def _command_name(member: Member, build: Build, version: str, names: Names) -> str:
     """A member's name, less any version or platform in it."""
     read = read_name(member.name, version, names.repository)
-    has_more = read.os or read.arch or with_version_as("", member.name, version) != member.name
+    # The words of another platform than the archive's are a part of the name, as in wasm-opt.
+    has_platform = (read.os or read.arch) and read.os in ("", build.os) and read.arch in ("", build.arch)
+    has_more = has_platform or with_version_as("", member.name, version) != member.name
     name = _name_in(member.name, version, names) if has_more else member.name
     return name if _FILE_NAME.fullmatch(name) else ""
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from .builds import CHANGING_PART, with_version_as
 
+_BUILD_NUMBER = re.compile(r"(?<=build)\d+|(?<=build[-_.])\d+|(?<![a-z0-9])\d{4,}(?![a-z0-9])", re.IGNORECASE)
+
 
 class Choice(NamedTuple):
     """What is right for one release on one platform."""
@@ -24,7 +26,11 @@ def patterns_for(name: str, version: str) -> Iterator[str]:
     """The patterns that give a name, from the most general."""
     # A pattern has no way to spell these.
     exact = with_version_as("{version}", re.sub(r"[*{}]", "*", name), version)
-    yield CHANGING_PART.sub("*", exact)
+    # A name may spell the version otherwise than the tag does, as 1_2_3 for 1.2.3.
+    parts = re.split(r"[._+-]", version)
+    respelled = rf"(?<!\d){'[._+-]'.join(parts)}(?!\d)"
+    general = re.sub(respelled, "*", exact) if len(parts) > 1 else exact
+    yield _BUILD_NUMBER.sub("*", CHANGING_PART.sub("*", general))
     yield exact
 
 

@@ -9,9 +9,12 @@ from .builds import Build
 _WINDOWS_CANNOT_UNPACK = (".xz", ".bz2", ".zst")
 
 
-def candidates_for(platform: Platform, builds: Sequence[Build]) -> list[Build]:
-    """The files that run natively on a platform, with the best first."""
-    of_system = [build for build in builds if _system_of(build, builds) == platform.os]
+def candidates_for(platform: Platform, builds: Sequence[Build], unnamed_system: str) -> list[Build]:
+    """The files that run natively on a platform, with the best first.
+
+    Files that differ only in their architecture, such as tool and tool-arm64, are for `unnamed_system`.
+    """
+    of_system = [build for build in builds if _system_of(build, builds, unnamed_system) == platform.os]
     if platform.os == "windows":
         of_system = [build for build in of_system if build.ending not in _WINDOWS_CANNOT_UNPACK]
     fitting = [platform.arch, words.UNIVERSAL]
@@ -27,12 +30,19 @@ def candidates_for(platform: Platform, builds: Sequence[Build]) -> list[Build]:
     return []
 
 
-def _system_of(build: Build, builds: Sequence[Build]) -> str:
-    if build.os or any(other.os == "linux" for other in builds):
+def _system_of(build: Build, builds: Sequence[Build], unnamed_system: str) -> str:
+    if build.os:
         return build.os
-    # Files that differ only in their architecture, such as tool and tool-arm64, are for Linux.
-    alike = [other for other in builds if not other.os and other.ending == build.ending]
-    return "linux" if any(other.arch not in ("", words.UNIVERSAL) for other in alike) else ""
+    if named := [other for other in builds if other.os == unnamed_system]:
+        # tool-arm64.zip can be the sibling of tool-linux.zip, and not of tool-linux-amd64.zip.
+        is_sibling = _names_arch(build) and not any(map(_names_arch, named))
+    else:
+        is_sibling = any(_names_arch(other) for other in builds if not other.os and other.ending == build.ending)
+    return unnamed_system if is_sibling else ""
+
+
+def _names_arch(build: Build) -> bool:
+    return build.arch not in ("", words.UNIVERSAL)
 
 
 def _arch_of(build: Build) -> str:

@@ -104,7 +104,7 @@ def choose_series(releases: list[ToolRelease], names: Names, ask: Ask) -> list[T
     main = _best(list(programs), rank, prefixes.__getitem__, ask, "tag_pattern", "tags")
 
     def belongs(series: str) -> bool:
-        is_spelling = series in ("", *rolling, *programs[main]) or (main == "" and names.is_related(series))
+        is_spelling = series in ("", "cli", *rolling, *programs[main]) or (main == "" and names.is_related(series))
         return series == main or (is_spelling and bool(programs[series] & programs[main]))
 
     return [each for each in releases if belongs(each.tag.series)]

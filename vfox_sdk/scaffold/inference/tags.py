@@ -33,9 +33,14 @@ class Tag:
 
     @property
     def series(self) -> str:
-        """What the prefix names, such as "cli" in cli/v1.0. It is empty for 1.0, v1.0 and r27."""
-        name = squash(re.sub(r"(^|[-_/@.])[vV]\.?$", "", self.prefix))
+        """What the prefix names, such as "cli" in cli/v1.0 and @scope/cli@1.0. It is empty for 1.0, v1.0 and r27."""
+        name = squash(re.sub(r"^@[^/]*/|(^|[-_/@.])[vV]\.?$", "", self.prefix))
         return "" if len(name) == 1 or name in ("release", "rel", "version", "ver", "stable", "build") else name
+
+    @property
+    def first_number(self) -> int:
+        """The number that its version starts with."""
+        return int(re.split(r"\D", self.version)[0])
 
     @property
     def has_prerelease_prefix(self) -> bool:

@@ -16,12 +16,13 @@ SYSTEMS = {
 }
 ARCHITECTURES = {
     "amd64": r"amd64(?:v1)?|x64|amd|intel(?:64)?|64bits?",
-    "arm64": r"arm64(?:e|v8)?|aarch64|aarch|armv8[a-z]?|m1|silicon",
+    "arm64": r"arm64(?:e|v8|bit)?|aarch64|aarch|armv8[a-z]?|m1|silicon",
     UNIVERSAL: r"universal2?|all|fat|noarch|any",
     X86: r"x86",
     ARM: r"arm",
-    OTHER: r"i?[3-6]86|ia32|ia64|x32|32bits?|arm(?:v?[5-7]\w*|hf|el|32\w*)|aarch32|\w*eabi(?:hf)?|ppc\w*|powerpc\w*"
-    r"|s390x?|mips\w*|riscv\w*|loong\w*|sparc\w*|m68k|hppa|thumb\w*",
+    OTHER: r"i?[3-6]86|ia32|ia64|x32|32bits?|arm(?:v?[5-7]\w*|[hs]f|el|eb|32\w*)|aarch32|\w*eabi(?:hf)?"
+    r"|ppc\w*|powerpc\w*|s390x?|mips\w*|riscv\w*|loong\w*|sparc\w*|m68k|hppa|thumb\w*|sh4|e2k|or1k"
+    r"|rpi\d?|raspberry\w*|raspbian",
 }
 
 # They say nothing about which program a file holds.
