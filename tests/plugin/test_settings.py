@@ -45,6 +45,7 @@ def test_which_host_runs_a_plugin(tmp_path, files, option, host):
         ('platforms = ["linux/x86_64"]', "unknown architecture 'x86_64'"),
         ("tools = [1]", "tools must be a list of names"),
         ("hosts = [", "not valid TOML"),
+        ("hosts = " + "9" * 5000, "not valid TOML"),
         ("hosts = " + "[" * 5000, "nested too deeply|not valid TOML"),
         ('hosts = ["mise"]'.encode("utf-16"), "UTF-16"),
     ],

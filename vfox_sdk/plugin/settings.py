@@ -61,7 +61,8 @@ def _read_table(path: str) -> dict[str, Any]:
         raise InputError(f"cannot read it: {os_cause(error)}") from None
     except UnicodeDecodeError:
         raise InputError("it is not UTF-8, which TOML must be; PowerShell's `>` writes UTF-16") from None
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
+        # A number of thousands of digits is no TOMLDecodeError.
         raise InputError(f"it is not valid TOML: {error}") from None
     except RecursionError:
         raise InputError("it is nested too deeply") from None
