@@ -62,10 +62,30 @@ def test_a_failed_post_install_leaves_nothing(workspace_of):
         assert list(workspace.root.glob("installs/demo/*")) == []
 
 
-@pytest.mark.parametrize("version", ["..", "."])
-def test_a_version_can_not_lead_out_of_its_folder(workspace_of, version):
-    with workspace_of(TOOL) as workspace, pytest.raises(StepError, match="can't be the name of a folder"):
+@pytest.mark.parametrize(("version", "error"), [("..", InputError), (".", StepError)])
+def test_a_version_can_not_lead_out_of_its_folder(workspace_of, version, error):
+    with workspace_of(TOOL) as workspace, pytest.raises(error, match=r"refuses|can't be the name of a folder"):
         workspace.install(version)
+
+
+def test_words_before_the_number_stay_in_the_links(workspace_of):
+    with workspace_of(TOOL) as workspace:
+        folder = Path(workspace.install("zulu-21.0.1").path).parent
+        assert sorted(os.listdir(folder)) == ["zulu-21", "zulu-21.0", "zulu-21.0.1", "zulu-latest"]
+
+
+def test_an_option_asks_for_prereleases_and_use_finds_one(workspace_of):
+    with workspace_of(TOOL) as workspace:
+        sdk = workspace.install("latest", options={"prerelease": True})
+        assert sdk.version == "2.0.0-rc1"
+        assert workspace.use()["HOME_OF"] == sdk.path
+
+
+def test_a_git_ref_is_installed_without_the_list(workspace_of):
+    with workspace_of(TOOL | {"hooks/available.lua": "function PLUGIN:Available() error('no') end"}) as workspace:
+        sdk = workspace.install("ref-main")
+        assert sdk.version == "ref:main"
+        assert Path(workspace.use("ref:main")["HOME_OF"]).name == "ref-main"
 
 
 def test_a_failed_env_keys_lets_the_install_stand_and_fails_use(workspace_of, capfd):
@@ -81,13 +101,13 @@ def test_an_unsatisfied_install_runs_post_install_again(workspace_of):
         "hooks/post_install.lua": """function PLUGIN:PostInstall(ctx)
             if ctx.options.part ~= "broken" then io.open(ctx.rootPath .. "/" .. ctx.options.part, "w"):close() end end""",
         "hooks/mise_install_satisfied.lua": """function PLUGIN:MiseInstallSatisfied(ctx)
-            return require("file").exists(ctx.path .. "/" .. ctx.options.part) end""",
+            return require("file").exists(ctx.path .. "/" .. ctx.options.part) or { satisfied = false, reason = "gone" } end""",
     }
     with workspace_of(TOOL | hooks) as workspace:
         sdk = workspace.install("1.9.0", options={"part": "a"})
         workspace.install("1.9.0", options={"part": "b"})
         assert sorted(os.listdir(sdk.path)) == ["a", "b"]
-        with pytest.raises(StepError, match="still false"):
+        with pytest.raises(StepError, match=r"still false.*: gone"):
             workspace.install("1.9.0", options={"part": "broken"})
 
 

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, closing
 from typing import Any, NamedTuple, Protocol
 
 from ..model.errors import InputError, PluginError, TransportError
+from ..model.platform import Platform
 from ..model.results import EnvVar, Metadata, Sdk
 from ..system.client import save
 from ..system.system import System
@@ -38,6 +39,7 @@ class Site(NamedTuple):
     """Where a host installs."""
 
     host: Host
+    platform: Platform
     root: str
     system: System
     plugin: Hooks

@@ -32,7 +32,7 @@ def smoke_test(
     if workspace.kind == "env":
         workspace.use(tool=tool, options=options, project=project)
     else:
-        if not workspace.lists_versions_for(version):
+        if workspace.kind == "tool" and not workspace.lists_versions_for(version):
             with workspace.step("Available", workspace.plugin.metadata.name):
                 workspace.plugin.available()
         sdk = workspace.install(version, tool, options=options)

@@ -92,7 +92,7 @@ class Workspace:
             self._system = users_system(http, commands, self._base_env, trace)
             self._system.files = (WindowsFiles if platform.os == "windows" else Files)(self._base_env["TMPDIR"])
             self.plugin = Plugin(directory, host, self._system, platform, timeout)
-            self._installer = host.installer(Site(host, str(self.root), self._system, self.plugin, self.step))
+            self._installer = host.installer(Site(host, platform, str(self.root), self._system, self.plugin, self.step))
         except BaseException:
             remove_tree(self.root)
             raise

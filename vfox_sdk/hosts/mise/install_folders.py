@@ -12,13 +12,22 @@ _ANY_CASE = ("sha1", "md5")
 
 def tool_folder_name(plugin_name: str, tool: str | None) -> str:
     """The plugin's name, and a backend's tool, in kebab case."""
-    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", f"{plugin_name}-{tool or ''}")
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "-", f"{plugin_name}-{tool or ''}")
     return "-".join(re.findall(r"[^\W_]+", words)).lower() or "plugin"
 
 
 def version_folder_name(version: str) -> str:
     """A version such as `ref:main` has what a folder's name can't."""
     return folder_name(re.sub(r"[:/]", "-", version))
+
+
+def link_names(version: str) -> list[str]:
+    """The links that may lead to a version: `1`, `1.2` and `latest` for `1.2.3`. Words before the number stay."""
+    name = version_folder_name(version)
+    number = re.search(r"(?<![^-_.vV])[0-9]", name)
+    words = name[: number.start()] if number else ""
+    parts = name.removeprefix(words).split(".") if number else []
+    return [*(words + ".".join(parts[:count]) for count in range(1, len(parts))), f"{words}latest"]
 
 
 def place_package(installs_folder: str, plugin_name: str, package: Package) -> tuple[Sdk, ...]:

@@ -9,14 +9,16 @@ from attrs import define
 
 from ...model.errors import InputError, PluginError, StepError
 from ...model.results import EnvVar, Sdk
-from ...system.files import is_inside, link_folder
+from ...system.files import link_folder
 from ...system.folders import remove_tree
 from ..installing import Installer, InUse, Site, Wanted, not_installed
+from . import tool_variables
 from .archives import unpack_if_archive
-from .install_folders import checksums, tool_folder_name, version_folder_name
+from .install_folders import checksums, link_names, tool_folder_name, version_folder_name
 from .layout import find_kind
+from .results import InstallStatus
 from .urls import tidy_url
-from .versions import by_number, find_version, is_prerelease, resolve_version
+from .versions import by_number, check_typed, find_version, git_ref, is_prerelease, resolve_version
 
 
 @define
@@ -25,7 +27,7 @@ class _Install:
     # The version here is the one that was installed, and not the one that was typed.
     wanted: Wanted
     # mise keeps what the hook for variables gave, or how it failed, for as long as the options stay.
-    variables: tuple[EnvVar, ...] | StepError | None = None
+    variables: dict[str, str] | StepError | None = None
 
 
 class MiseInstaller(Installer):
@@ -34,6 +36,7 @@ class MiseInstaller(Installer):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self._name, self._kind = self.plugin.metadata.name, find_kind(self.plugin.path)
+        self._is_windows = site.platform.os == "windows"
         # By tool, which is None for a tool plugin, and then by version.
         self._installs: dict[str | None, dict[str, _Install]] = {}
 
@@ -51,23 +54,30 @@ class MiseInstaller(Installer):
         return os.path.join(self.site.root, area, tool, version_folder_name(wanted.version))
 
     def _call(self, hook: str, install: _Install) -> Any:
+        with self.step(hook, install.sdk.version):
+            return self.plugin.call_with(hook, **self._context(install))
+
+    def _context(self, install: _Install) -> dict[str, Any]:
+        """Every field that the context of a hook about one version may have."""
         sdk, wanted = install.sdk, install.wanted
-        with self.step(hook, sdk.version):
-            return self.plugin.call_with(
-                hook,
-                **sdk.context_fields(),
-                root_path=sdk.path,
-                runtime_version=sdk.version,
-                tool=wanted.tool,
-                install_path=sdk.path,
-                download_path=self._folder("downloads", wanted),
-                options=wanted.options,
-            )
+        return {
+            **sdk.context_fields(),
+            "root_path": sdk.path,
+            "runtime_version": sdk.version,
+            "tool": wanted.tool,
+            "install_path": sdk.path,
+            "download_path": self._folder("downloads", wanted),
+            "options": wanted.options,
+        }
+
+    def _wants_prereleases(self, wanted: Wanted) -> bool:
+        is_set = self.system.env.get("MISE_PRERELEASES") in ("1", "true")
+        return is_set or wanted.options.get("prerelease") in (True, "true")
 
     # Installing
 
     def lists_versions_for(self, version: str) -> bool:
-        return True
+        return git_ref(version) is None
 
     def install(self, wanted: Wanted) -> Sdk:
         installed = self._installed(wanted)
@@ -99,11 +109,16 @@ class MiseInstaller(Installer):
         return install.sdk
 
     def _resolve(self, wanted: Wanted) -> Wanted:
+        check_typed(wanted.version)
+        if ref := git_ref(wanted.version):
+            return wanted._replace(version=ref)
         hook = "BackendListVersions" if self._kind == "backend" else "Available"
         with self.step(hook, wanted.tool or self._name):
             listed = self.plugin.call_with(hook, tool=wanted.tool, options=wanted.options)
             newest_first = listed.versions[::-1] if self._kind == "backend" else [each.version for each in listed]
-            version = resolve_version(wanted.version, newest_first)
+            version = resolve_version(
+                wanted.version or "latest", newest_first, prereleases=self._wants_prereleases(wanted)
+            )
             version_folder_name(version)
         return wanted._replace(version=version)
 
@@ -131,7 +146,7 @@ class MiseInstaller(Installer):
                     os.chmod(shutil.move(file, sdk.path), 0o755)
         if self.plugin.has_hook("PostInstall"):
             self._call("PostInstall", install)
-        if package.get("sha256") and os.path.isdir(sdk.path):
+        if package.get("sha256") is not None and os.path.isdir(sdk.path):
             # The archive may have put a link there.
             remove_tree(note := os.path.join(sdk.path, ".mise.checksum"))
             with open(note, "w", encoding="utf-8") as file_of_note:
@@ -147,25 +162,27 @@ class MiseInstaller(Installer):
 
     def _repair(self, install: _Install) -> None:
         """Run PostInstall again for an installed version that says that it needs it."""
-        if self._is_satisfied(install):
+        if self._status(install):
             return
         if self.plugin.has_hook("PostInstall"):
             self._call("PostInstall", install)
         install.variables = None
-        if not self._is_satisfied(install):
+        if not (status := self._status(install)):
             message = f"MiseInstallSatisfied is still false for {install.sdk.version} after PostInstall"
-            raise StepError(message, "MiseInstallSatisfied")
+            raise StepError(
+                self.system.redact(f"{message}: {status.reason or 'it gives no reason'}"), "MiseInstallSatisfied"
+            )
 
-    def _is_satisfied(self, install: _Install) -> bool:
-        if self._kind == "backend" or not self.plugin.has_hook("MiseInstallSatisfied"):
-            return True
-        try:
-            return bool(self._call("MiseInstallSatisfied", install))
-        except StepError as failure:
-            if not isinstance(failure.__cause__, PluginError):
-                raise
-            self.warn(str(failure))
-            return True
+    def _status(self, install: _Install) -> InstallStatus:
+        status = InstallStatus()
+        if self._kind != "backend" and self.plugin.has_hook("MiseInstallSatisfied"):
+            try:
+                status = self._call("MiseInstallSatisfied", install)
+            except StepError as failure:
+                if not isinstance(failure.__cause__, PluginError):
+                    raise
+                self.warn(str(failure))
+        return status
 
     def _link_prefixes(self, wanted: Wanted) -> None:
         """Beside `1.2.3`, let `1`, `1.2` and `latest` lead to the newest installed version that they stand for."""
@@ -173,13 +190,11 @@ class MiseInstaller(Installer):
         links: dict[str, str] = {}
         for version in sorted(installed, key=by_number):
             if not is_prerelease(version):
-                parts = version_folder_name(version).split(".")
-                prefixes = [".".join(parts[:count]) for count in range(1, len(parts))]
-                links |= dict.fromkeys([*filter(None, prefixes), "latest"], installed[version].sdk.path)
+                links |= dict.fromkeys(link_names(version), installed[version].sdk.path)
         real_folders = {os.path.basename(install.sdk.path) for install in installed.values()}
         for name in set(os.listdir(tool_folder)) - real_folders if os.path.isdir(tool_folder) else ():
             remove_tree(os.path.join(tool_folder, name))
-        for name in links.keys() - real_folders - {".", ".."}:
+        for name in links.keys() - real_folders:
             link_folder(links[name], os.path.join(tool_folder, name))
 
     # Using
@@ -187,41 +202,41 @@ class MiseInstaller(Installer):
     def use(self, wanted: Wanted) -> InUse:
         if self._kind == "env":
             return InUse(None, self._env_plugin_variables(wanted))
-        installed = self._installed(wanted)
-        version = find_version(wanted.version, sorted(installed, key=by_number, reverse=True))
-        if version is None:
-            raise not_installed(wanted.version, installed)
-        install = installed[version]
+        install = self._find_installed(wanted)
         if wanted.options and wanted.options != install.wanted.options:
-            install.wanted, install.variables = wanted._replace(version=version), None
+            install.wanted, install.variables = wanted._replace(version=install.sdk.version), None
+        self._repair(install)
         variables = self._variables(install)
         if isinstance(variables, StepError):
             raise variables
-        return InUse(install.sdk, self._joined(variables, install.sdk, self._folder("installs", wanted)))
+        link = self._folder("installs", wanted)
+        link = link if os.path.isdir(link) else install.sdk.path
+        return InUse(
+            install.sdk, tuple(tool_variables.in_use(variables, install.sdk.path, link, is_windows=self._is_windows))
+        )
 
-    def _variables(self, install: _Install) -> tuple[EnvVar, ...] | StepError:
+    def _find_installed(self, wanted: Wanted) -> _Install:
+        installed = self._installed(wanted)
+        # A hook may have removed its own folder.
+        present = [version for version, install in installed.items() if os.path.isdir(install.sdk.path)]
+        newest_first = sorted(present, key=by_number, reverse=True)
+        typed = wanted.version if wanted.version in present else git_ref(wanted.version) or wanted.version
+        version = find_version(typed, newest_first, prereleases=self._wants_prereleases(wanted))
+        if version is None and not (typed == "latest" and present):
+            raise not_installed(wanted.version, present)
+        return installed[version or newest_first[0]]
+
+    def _variables(self, install: _Install) -> dict[str, str] | StepError:
         if install.variables is None:
+            hook = "BackendExecEnv" if self._kind == "backend" else "EnvKeys"
             try:
-                is_backend = self._kind == "backend"
-                result = self._call("BackendExecEnv" if is_backend else "EnvKeys", install)
-                install.variables = result.env_vars if is_backend else result
+                with self.step(hook, install.sdk.version):
+                    result = self.plugin.call_with(hook, **self._context(install))
+                    variables = result.env_vars if self._kind == "backend" else result
+                    install.variables = tool_variables.joined(variables, is_windows=self._is_windows)
             except StepError as failure:
                 install.variables = failure
         return install.variables
-
-    def _joined(self, variables: tuple[EnvVar, ...], sdk: Sdk, folder_as_typed: str) -> tuple[EnvVar, ...]:
-        """Any repeated key is joined. `PATH` defaults to `bin`, and goes through the link that the user named."""
-        values: dict[str, list[str]] = {}
-        for variable in variables:
-            values.setdefault("PATH" if variable.key.upper() == "PATH" else variable.key, []).append(variable.value)
-        entries = values.pop("PATH", [os.path.join(sdk.path, "bin")])
-        if os.path.isdir(folder_as_typed):
-            entries = [
-                folder_as_typed + entry.removeprefix(sdk.path) if is_inside(entry, sdk.path) else entry
-                for entry in entries
-            ]
-        joined = (EnvVar(key, os.pathsep.join(parts)) for key, parts in values.items())
-        return *(EnvVar("PATH", entry) for entry in entries), *joined
 
     def _env_plugin_variables(self, wanted: Wanted) -> tuple[EnvVar, ...]:
         variables: list[EnvVar] = []
