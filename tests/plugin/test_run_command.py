@@ -45,6 +45,12 @@ def test_a_version_makes_a_whole_context(tool_plugin, host, hook, expected):
     assert json.loads(done.stdout) == expected
 
 
+def test_a_hook_that_mise_would_skip_is_an_error(tool_plugin):
+    done = cli("plugin", "run", "PostInstall", "--version", "1", "--host", "mise", cwd=tool_plugin)
+    assert "it belongs in hooks/post_install.lua" in done.stderr
+    assert done.returncode == 1
+
+
 def test_input_goes_over_a_made_up_context():
     done = cli("plugin", "run", SAMPLE, "PreInstall", "--version", "1.0", "--input", '{"version": "2.0"}', "--json")
     assert json.loads(done.stdout)["version"] == "2.0"

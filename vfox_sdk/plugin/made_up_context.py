@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 
 from ..hosts import find_host
-from ..model.errors import InputError
+from ..model.errors import InputError, PluginError
 from ..model.results import Package
 from ..model.text import to_bytes
 from .caller import make_context
@@ -29,6 +29,9 @@ def made_up_context(
     """The context as `Plugin.call` takes it. Its folders are made under `scratch`, empty, where the host puts them."""
     host = find_host(plugin.host)
     hook = find_hook(host, hook_name)
+    if not (hook.required or plugin.has_hook(hook.name)):
+        # mise would skip it, which is no use to someone who wants to try it.
+        raise PluginError(f"{hook.name}: [{hook.name}] function not found; it belongs in hooks/{hook.file}.lua")
     offered: dict[str, Any] = {"options": options or {}, "config_root": os.getcwd()}
     if tool := tool or next(iter(read_settings(plugin.path).tools), None):
         offered["tool"] = tool

@@ -195,11 +195,14 @@ def test_a_wrong_result_names_its_field(load):
     assert caught.value.path == "env[2].value"
 
 
-def test_a_hook_needs_its_own_file(load):
-    with load({"mise_env": "function PLUGIN:MisePath() return {} end"}) as plugin:
+def test_a_hook_needs_its_own_file(load, capfd):
+    hooks = "function PLUGIN:MisePath() return { '/a' } end function PLUGIN:Available() return {} end"
+    with load({"mise_env": hooks}) as plugin:
         assert not plugin.has_hook("MisePath")
-        with pytest.raises(PluginError, match=r"hooks/mise_path\.lua"):
-            plugin.mise_path()
+        assert plugin.mise_path() == ()
+        assert "mise skips MisePath, since there is no hooks/mise_path.lua" in capfd.readouterr().err
+        with pytest.raises(PluginError, match=r"hooks/available\.lua"):
+            plugin.available()
 
 
 def test_a_legacy_files_error_is_no_version_and_a_warning(load, capfd):

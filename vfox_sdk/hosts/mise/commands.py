@@ -27,16 +27,17 @@ class Services(PartServices):
     def __init__(self, vm: Vm) -> None:
         super().__init__(vm)
         self._own_variables = _OWN_VARIABLES.setdefault(self.system, {})
-        self._hook_variables: Mapping[str, str] = {}
+        self._hook_variables: Mapping[str, str | None] = {}
 
-    def begin_hook(self, variables: Mapping[str, str] | None) -> None:
-        """Set what the hook's environment adds. With None, the hook has no copy, and uses mise's own."""
+    def begin_hook(self, variables: Mapping[str, str | None] | None) -> None:
+        """Set what the hook's environment adds or removes. With None, the hook has no copy, and uses mise's own."""
         self._hook_variables = self._own_variables if variables is None else variables
 
     def getenv(self, name: str) -> str | None:
         """`os.getenv`, which unlike vfox's tells an empty variable from none."""
         if variable_name(name) in self._hook_variables:
-            value = self.system.variables_read[name] = self._hook_variables[variable_name(name)]
+            value = self._hook_variables[variable_name(name)]
+            self.system.variables_read[name] = value or ""
             return value
         value = self.system.getenv(name)
         return value if variable_name(name) in self.system.env else None
@@ -79,16 +80,22 @@ class Services(PartServices):
         result = self._run(line, kind, added, errexit=True, cwd=cwd, timeout=timeout)
         if result.timed_out:
             raise Raise(f"Command timed out after {timeout or 0:g}s: {line}", "module")
-        if result.start_error:
-            raise Raise(f"Failed to execute command: {result.start_error}", "module")
         return result
 
     def _run(
-        self, line: str, kind: CommandKind, variables: Mapping[str, str], timeout: float | None = None, **options: Any
+        self,
+        line: str,
+        kind: CommandKind,
+        variables: Mapping[str, str | None],
+        timeout: float | None = None,
+        **options: Any,
     ) -> CommandResult:
         seconds = min(timeout or math.inf, self.system.deadline.remaining)
-        result = self.system.execute(Command(line, kind, {**self.system.env, **variables}, timeout=seconds, **options))
+        env = {name: value for name, value in {**self.system.env, **variables}.items() if value is not None}
+        result = self.system.execute(Command(line, kind, env, timeout=seconds, **options))
         if result is None:
             advice = "replace it with a stub in a Lua test, or pass commands= from Python"
             raise Raise(f"{_FUNCTIONS[kind]} is disabled; {advice}", "module")
+        if result.start_error and kind != "popen":
+            raise Raise(f"Failed to execute command: {result.start_error}", "module")
         return result

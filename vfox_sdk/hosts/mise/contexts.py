@@ -9,11 +9,7 @@ from typing import Any
 from attrs import field, frozen
 
 from ...model.results import Sdk
-
-
-def _numbers_as_text(options: Mapping[str, Any]) -> dict[str, Any]:
-    """A tool's hooks get these as text. They become it before they cross into Lua, which would turn 2.0 into 2."""
-    return {key: repr(value) if type(value) in (int, float) else value for key, value in options.items()}
+from .toml_text import with_spellings
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -22,7 +18,7 @@ class AvailableContext:
 
     args: tuple[str, ...] = ()
     version: str | None = None
-    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
+    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -31,7 +27,7 @@ class PreInstallContext:
 
     args: tuple[str, ...] = ()
     version: str = ""
-    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
+    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -41,7 +37,7 @@ class PostInstallContext:
     root_path: str = ""
     runtime_version: str = ""
     sdk_info: Mapping[str, Sdk] = field(factory=dict)
-    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
+    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -52,7 +48,7 @@ class EnvKeysContext:
     path: str = ""
     sdk_info: Mapping[str, Sdk] = field(factory=dict)
     main: Sdk | None = None
-    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
+    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -61,7 +57,7 @@ class InstallSatisfiedContext:
 
     path: str = ""
     version: str = ""
-    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
+    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -70,7 +66,7 @@ class PreUninstallContext:
 
     main: Sdk | None = None
     sdk_info: Mapping[str, Sdk] = field(factory=dict)
-    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
+    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -88,7 +84,7 @@ class BackendListVersionsContext:
     """`tool` is the part of `plugin:tool` after the colon."""
 
     tool: str = ""
-    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
+    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -99,7 +95,7 @@ class BackendInstallContext:
     version: str = ""
     install_path: str = field(default="", metadata={"key": "install_path"})
     download_path: str = field(default="", metadata={"key": "download_path"})
-    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
+    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -109,7 +105,7 @@ class BackendExecEnvContext:
     tool: str = ""
     version: str = ""
     install_path: str = field(default="", metadata={"key": "install_path"})
-    options: Mapping[str, Any] = field(factory=dict, converter=_numbers_as_text)
+    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
 
 
 @frozen(slots=False, eq=False, repr=False)

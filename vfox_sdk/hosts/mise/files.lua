@@ -24,9 +24,14 @@ end
 function part.open(path, mode)
     path = check_path(path, 1, "open")
     mode = mode == nil and "r" or check_path(mode, 2, "open")
-    -- Windows ends the process on a mode that it does not know.
-    if not string.find(mode, "^[rwa][%+bt]?[%+bx]?$") then
+    local access, flags = string.match(mode, "^([rwa])(.*)")
+    if not access then
         return nil, path .. ": Invalid argument", 22
+    end
+    -- C on Linux and macOS passes over letters that it does not know, as in "rw". Windows would end the process.
+    mode = access
+    for _, flag in ipairs({ "+", "b", access == "w" and "x" or nil }) do
+        mode = string.find(flags, flag, 1, true) and mode .. flag or mode
     end
     local is_writing = string.find(mode, "[wa%+]") ~= nil
     local real, reason, number = python("real_path", path, is_writing)

@@ -108,9 +108,18 @@ function globals.loadfile(path)
     return rt.load_file(values.text(path, "argument #1 to loadfile"))
 end
 
+local function pack(...)
+    return { count = select("#", ...), ... }
+end
+
 function globals.dofile(path)
     local chunk, problem = rt.load_file(values.text(path, "argument #1 to dofile"))
-    return (chunk or error(problem, 0))()
+    local results
+    -- mise's `dofile` is a C function, so the file can't yield for a request. `gsub` is one that lets errors pass.
+    string.gsub("x", "x", function()
+        results = pack((chunk or error(problem, 0))())
+    end)
+    return unpack(results, 1, results.count)
 end
 
 local authors_package = package

@@ -130,9 +130,12 @@ end
 
 --- The versions of Available. A test has one VM, so there it is not another's.
 local function get_installed_versions()
-    values.wait()
     if not rt.test_code then
-        return python("available_versions", directory, unpack(platform))
+        local versions, has_waited = python("available_versions", directory, unpack(platform))
+        if has_waited then
+            values.wait()
+        end
+        return versions
     end
     local releases, failure = part.call("Available", {})
     local versions = {}
@@ -175,6 +178,12 @@ local function require_again(file)
     end
 end
 
+local function read_result(name, result, for_lua)
+    if codec.shapes[name].result then
+        return rt.use("hosts/mise/results").read(name, result, for_lua)
+    end
+end
+
 local function run_hook(name, context, for_lua)
     if name == "ParseLegacyFile" then
         require_again("available")
@@ -182,16 +191,14 @@ local function run_hook(name, context, for_lua)
     require_again(codec.shapes[name].file)
     local plugin = globals.PLUGIN
     local hook = type(plugin) == "table" and plugin[name]
-    if type(hook) ~= "function" then
+    if type(hook) ~= "function" and type(hook) ~= "table" then
         return refusal("[" .. name .. "] function not found in hooks/" .. codec.shapes[name].file .. ".lua")
     end
     local result = hook(plugin, context)
     if rt.on_result then
         rt.on_result(result)
     end
-    if codec.shapes[name].result then
-        return rt.use("hosts/mise/results").read(name, result, for_lua)
-    end
+    return read_result(name, result, for_lua)
 end
 
 --- mise shows an error that is a table by its `__tostring`.
@@ -227,7 +234,11 @@ end
 function part.call(name, given, for_lua)
     local file = codec.shapes[name].file
     if not hook_files[file] then
-        return refusal("[" .. name .. "] function not found: mise needs it in hooks/" .. file .. ".lua")
+        -- A test that calls a hook means it to be there.
+        if rt.test_code or not python("skip_if_optional", name) then
+            return refusal("[" .. name .. "] function not found: mise needs it in hooks/" .. file .. ".lua")
+        end
+        return read_result(name, name == "MisePath" and {} or nil, for_lua)
     end
     local context, failure = make_context(name, given)
     if not context then

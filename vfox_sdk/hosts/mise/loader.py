@@ -11,6 +11,7 @@ from ...system.environment import variable_name
 from ..description import LoaderServices
 from .description import HOST
 from .options import hook_variables, seen_options
+from .results import ToolList
 
 # The vfox release that mise claims to be.
 _RUNTIME_VERSION = "0.6.0"
@@ -60,12 +61,22 @@ class Services(LoaderServices):
         self.vm.services("hosts/mise/commands").begin_hook(hook_variables(hook, options))
         return seen_options(hook, options)
 
-    def available_versions(self, directory: str, os_type: str, arch_type: str) -> list[str]:
-        """Call Available in a VM of its own."""
+    def skip_if_optional(self, name: str) -> bool:
+        """Whether mise does without this hook when it has no file. A caller who asked for it by name is told."""
+        hook = HOST.hooks[name]
+        # A search that finds nothing fails.
+        is_skipped = not hook.required and hook.result is not ToolList
+        if is_skipped:
+            self.system.output(f"warning: mise skips {name}, since there is no hooks/{hook.file}.lua\n".encode())
+        return is_skipped
+
+    def available_versions(self, directory: str, os_type: str, arch_type: str) -> tuple[list[str], bool]:
+        """Call Available in a VM of its own. Gives the versions, and whether it had to wait for a request."""
+        requests_before = len(self.system.requests)
         with closing(self.start_another_vm()) as other:
             result, failure = other.call(HOST.loader, "load", directory, os_type, arch_type)
             if not failure:
                 result, failure = other.call(HOST.loader, "call", "Available", {})
         if failure:
             raise Raise(failure["message"], "module")
-        return [release["version"] for release in result]
+        return [release["version"] for release in result], len(self.system.requests) > requests_before

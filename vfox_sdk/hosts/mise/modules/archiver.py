@@ -19,7 +19,7 @@ class Services(PartServices):
             return link_status_or_none(files, os.path.join(folder, name)) is not None
 
         with failing_as_mise(folder):
-            source, destination = files.for_reading(archive), files.for_writing(folder)
+            source, destination = files.for_reading(archive), files.for_writing(folder or ".")
             try:
                 is_known = decompress(source, destination, self.system.deadline, strip=strip, is_taken=is_taken)
             except ArchiveError as error:
