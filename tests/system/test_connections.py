@@ -33,6 +33,33 @@ def test_a_connection_is_used_again_until_the_server_closes_it(server):
     assert third != first
 
 
+@pytest.mark.parametrize(
+    ("rest", "cause"),
+    [
+        (b"", "unexpected EOF"),
+        (b"Content-Ty", "unexpected EOF"),
+        (b"Content-Length: 0\r\n", "unexpected EOF"),
+        (b"Content-Length: abc\r\n\r\nhi", 'bad Content-Length "abc"'),
+        (b"Content-Length: -1\r\n\r\nhi", 'bad Content-Length "-1"'),
+        (b"Content-Length: 1\r\nContent-Length: 2\r\n\r\nhi", 'bad Content-Length "1, 2"'),
+        pytest.param(b"Content-Length: " + b"9" * 5000 + b"\r\n\r\nhi", "bad Content-Length", id="huge"),
+    ],
+)
+def test_a_broken_head_is_no_answer(server, rest, cause):
+    server.routes["/"] = lambda handler: handler.wfile.write(b"HTTP/1.1 200 OK\r\n" + rest)
+    with pytest.raises(TransportError, match=cause):
+        get(server.url)
+
+
+def test_a_head_may_fold_a_line_and_repeat_its_length(server):
+    answer = b"HTTP/1.1 200 OK\r\nX: a \r\n\tb\r\nContent-Length: 2\r\nContent-Length: 2\r\n\r\nhi"
+    server.routes["/"] = lambda handler: handler.wfile.write(answer)
+    with closing(Network({})) as network:
+        response = network(Request("GET", server.url))
+        assert response.headers["X"] == "a b"
+        assert response.read() == b"hi"
+
+
 @pytest.fixture(scope="module")
 def tls(tmp_path_factory):
     """A certificate for a.test and localhost, and a server's context that has it."""

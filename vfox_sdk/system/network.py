@@ -64,9 +64,7 @@ class Network:
         stream, answer = self._exchange(route, request.method, url, headers, wait)
         stream.deadline = deadline
 
-        received = Headers(
-            (name, to_text(value.encode("latin-1")).rstrip(" \t")) for name, value in answer.getheaders()
-        )
+        received = Headers((name, _header_text(value)) for name, value in answer.getheaders())
         coding = received.get("Content-Encoding", "")
         decoder = None
         if request.decompress:
@@ -141,6 +139,7 @@ class _TimedStream(io.RawIOBase):
         self.connection = connection
         self.deadline = deadline
         self.has_received = False
+        self.has_ended = False
 
     def readable(self) -> bool:
         return True
@@ -153,6 +152,7 @@ class _TimedStream(io.RawIOBase):
             except TimeoutError:
                 continue
             self.has_received = self.has_received or size > 0
+            self.has_ended = size == 0
             return size
         raise TimeoutError
 
@@ -168,8 +168,19 @@ def _read_head(stream: _TimedStream, method: str) -> HTTPResponse:
     while 101 < answer.status < 200:
         answer.headers = None
         answer.begin()
+    # `http.client` takes the end of the stream for the end of the head, and a bad length for none.
+    if stream.has_ended:
+        raise IncompleteRead(b"")
+    lengths = ", ".join(dict.fromkeys(map(str.strip, answer.headers.get_all("Content-Length", ["0"]))))
+    if not (answer.chunked or re.fullmatch("[0-9]{1,18}", lengths)):
+        raise ValueError(f"bad Content-Length {json_string(lengths[:100])}")
     final: HTTPResponse = answer
     return final
+
+
+def _header_text(value: str) -> str:
+    """A header's value as `http.client` gives it, as text on one line."""
+    return to_text(" ".join(line.strip(" \t\r") for line in value.split("\n")).encode("latin-1"))
 
 
 class _Body(Iterator[bytes]):
