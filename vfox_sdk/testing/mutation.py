@@ -36,7 +36,7 @@ _LOOP_FACTOR = 10
 _SPARE_SECONDS = 2.0
 _SPARE_WORK = 1000
 # From this many constants on, a file is worth compiling with switches.
-_MANY_CONSTANTS = 60
+_MANY_CONSTANTS = 150
 # A survivor on a very long line is shown with this many tokens on each side.
 _TOKENS_AROUND = 60
 
