@@ -5,19 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 
-from .credentials import (
-    MASK,
-    PARAMETER,
-    Span,
-    find_in_data,
-    find_in_message,
-    find_logins,
-    is_credential,
-    is_words,
-    kind_of_name,
-    looks_random,
-    names_a_release,
-)
+from .credential_search import PARAMETER, find_in_data, find_in_message
+from .credentials import MASK, Span, is_credential, is_words, kind_of_name, looks_random, names_a_release
+from .logins import find_logins
 from .text import json_string, to_bytes, to_text
 
 # A shorter value would also be found where it is not meant.

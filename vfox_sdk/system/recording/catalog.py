@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 from typing import NamedTuple
 
-from ...model.credentials import MASK, PARAMETER, kind_of_name
+from ...model.credential_search import PARAMETER
+from ...model.credentials import MASK, kind_of_name
 from ...model.secrets import fingerprint, redact
 from ..http import Request
 from .storage import Exchange

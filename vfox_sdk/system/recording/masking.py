@@ -10,7 +10,8 @@ from itertools import chain
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ...model.credentials import MASK, Span, find_in_data, find_in_message, is_credential, kind_of_name
+from ...model.credential_search import find_in_data, find_in_message
+from ...model.credentials import MASK, Span, is_credential, kind_of_name
 from ...model.secrets import Secrets, fingerprint, mask_random_parameters, named_values, replace_spans
 from ..http import FinalRefusal, Headers, Request, cause_of
 from .answers import Answer, Asked, Spool
