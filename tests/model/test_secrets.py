@@ -26,6 +26,12 @@ def test_a_message_shows_all_but_the_credential(message):
     assert SECRET not in repr(Command(message % SECRET))
 
 
+@pytest.mark.parametrize("token", ["ghp_SECRET", "glpat-SECRET", "sk-" + "a1" * 24, "ya29." + "A1" * 30])
+@pytest.mark.parametrize("before", ["/", "/dl-", "/a%2F"])
+def test_a_token_with_a_well_known_start(token, before):
+    assert str(VfoxSdkError(f"https://a.test{before}{token}/list")) == f"https://a.test{before}REDACTED/list"
+
+
 def test_a_url_within_a_parameter():
     outer = "https://a.test/?from=https%3A%2F%2F{}mirror.test%2Ftool.zip"
     assert str(VfoxSdkError(outer.format("bob%3Ahunter22%40"))) == "https://a.test/?from=REDACTED"

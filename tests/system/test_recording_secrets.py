@@ -5,7 +5,7 @@ import gzip
 import hashlib
 import json
 import re
-from urllib.parse import parse_qs, quote, urlsplit
+from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 import pytest
 from support import read_tree
@@ -54,6 +54,14 @@ def round_trip(path, answer, url="https://a.test/", headers=None, **options):
         '<a href="/tool.zip?a=1&amp;token=%s">',
         "https://cdn.test/tool.zip?key=%s",
         "-----BEGIN RSA PRIVATE KEY-----\n%s\n-----END RSA PRIVATE KEY-----",
+        '{"auth": "%s"}',
+        '{"session_key"\n  : "%s"}',
+        '{"token": {"value": "%s"}}',
+        '[{"name": "access_token", "value": "%s"}]',
+        '<input name="token" type="hidden" value="%s">',
+        '<a data-config="{&quot;access_token&quot;:&quot;%s&quot;}">',
+        r'{"url": "https://cdn.test/tool.zip?X-Amz-Signature\u003d%s"}',
+        "https://cdn.test/jdk.zip?AuthParam=%s",
     ],
 )
 @pytest.mark.parametrize("download", [False, True])
@@ -62,11 +70,21 @@ def test_a_credential_that_no_request_repeats(path, body, download):
     assert SECRET.encode() not in stored(path)
 
 
+@pytest.mark.parametrize("secret", ["SECRET", "hunter2x9", "token-of-bob", "v1.1f699f1069f60"])
+@pytest.mark.parametrize(
+    "body", ['{"token": "%s"}', "token=%s", "<token>%s</token>", "user: bob\npassword: %s\n", "https://%s@a.test/"]
+)
+def test_a_credential_that_does_not_look_random(path, body, secret):
+    assert round_trip(path, body % secret).read().decode() == body % "REDACTED"
+
+
 @pytest.mark.parametrize(
     "body",
     [
         '{"dependencies": {"jsonwebtoken": "^9.0.0", "registry-auth-token": "3.3.2", "cookie": "0.5.0"}}',
-        '{"token": "visual-studio-code", "key": "a-thing", "nextPageToken": "CgZ2ZXJzaW9uEgQ"}',
+        '{"token": "1password-cli", "full_token": "1password-cli", "url": "https://a.test/1password-cli.zip"}',
+        '{"key": "a-thing", "nextPageToken": "CgZ2ZXJzaW9uEgQ", "auth": "optional", "author": "Bob42xY"}',
+        "https://a.test/ghp_import-2.1.0.whl",
         '{"signature": "https://a.test/tool.zip.sig", "sig": "MEUCIQDx81Kq"}',
         '{"repository": "git+ssh://git@github.com/a/b.git", "clone": "https://username@bitbucket.org/a/b"}',
         "http://127.0.0.1:8080/@scope/tool http://registry:4873/tool@1.2.3",
@@ -86,6 +104,10 @@ def test_text_in_another_encoding(path, encoding):
         path, (body % (SECRET, "my-own-s3cret")).encode(encoding), headers={"X-Token": "my-own-s3cret"}
     )
     assert replayed.read() == (body % ("REDACTED", "REDACTED")).encode(encoding)
+
+
+def test_text_after_bytes_that_only_resemble_a_byte_order_mark(path):
+    assert round_trip(path, b"\xff\xfe token=" + SECRET.encode()).read() == b"\xff\xfe token=REDACTED"
 
 
 def test_a_body_that_the_plugin_asked_to_get_compressed(path):
@@ -187,6 +209,13 @@ def test_pages_that_are_linked_by_a_token_replay_again_and_again(path, name, tok
     assert read_pages(replayed, name) == [1, 2, 3]
 
 
+def test_a_short_token_that_goes_back_under_a_harmless_name(path):
+    with record(path, Router({"*?after=10045": "second", "*": '{"token": "10045"}'})) as http:
+        http(Request("GET", "https://a.test/list")).read()
+        http(Request("GET", "https://a.test/list?after=10045")).read()
+    assert replay(path)(Request("GET", "https://a.test/list")).read() == b'{"token": "10045"}'
+
+
 def test_signed_links_to_one_address_each_lead_to_their_own_answer(path):
     links = [f"https://a.test/file?sig={SECRET}{number}" for number in range(40)]
     routes = {"*/index": "\n".join(links)} | {link: f"file {number}" for number, link in enumerate(links)}
@@ -216,6 +245,15 @@ def test_a_value_under_a_vague_name_stays_in_the_result(path, query, headers):
         http(Request("GET", "https://a.test/other")).read()
     assert replay(path)(Request("GET", "https://a.test/other")).read().decode() == body
     assert replay(path)(Request("GET", "https://a.test/list" + query, headers)).read().decode() == body
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["v20240101", "jdk8u392-b08", "1.2.3-a1b2c3d", "OTP-26.2.1", "dist%2F2.0.0%2B1", "macOS-X64", "en-US-posix"],
+)
+def test_a_version_or_a_platform_of_any_spelling_stays_in_the_result(path, value):
+    body = f"{value} {unquote(value)}"
+    assert round_trip(path, body, f"https://a.test/?key={value}", {"Cookie": f"wanted={value}"}).read().decode() == body
 
 
 def test_a_key_made_of_words_is_not_stored_where_the_server_repeats_it(path):

@@ -8,9 +8,9 @@ from .logins import find_logins
 
 # URLs
 
-# JSON may spell `&` as `\u0026` and `/` as `\/`. The punctuation after a URL is no part of it.
+# JSON may spell `&` as `\u0026`, `=` as `\u003d` and `/` as `\/`. The punctuation after a URL is no part of it.
 PARAMETER = r"""(?x)
-    (?: [?&;\#] | \\u0026 ) (?P<name> [\w.\-%\[\]]{1,100} ) =
+    (?: [?&;\#] | \\u0026 ) (?P<name> [\w.\-%\[\]]{1,100} ) (?: = | \\u003[dD] )
     (?P<value> (?: [^&\#\s"'<>\\] | \\/ )* [^&\#\s"'<>\\:,.)] )
 """
 # The fixed user names that go with a token as the password.
@@ -20,27 +20,39 @@ _USERS_OF_TOKENS = ("x-access-token", "x-token-auth", "gitlab-ci-token", "__toke
 
 _FIELD = r"""(?ix)
     (?P<name> token | secret | passw(?:or)?d | passphrase | credentials? | authorization | jwt | session.?id
-        | (?:api|access|secret|private|license).?key )
-    (?: \\?["'] )? (?P<separator> [ \t]*[:=>]\s{0,40} | [ ](?:content|value)= )
+        | (?:api|auth|access|account|secret|session|private|license).?key
+        | (?P<common_word> auth | pass | pwd | session | cookie ) )
+    (?: \\?["'] \s{0,40} | &quot; )?
+    (?P<separator> [ \t]*[:=>]\s{0,40} (?: \{ \s* "value": \s* )?
+        # The name is itself a value: in an HTML tag, or in a list of names and values.
+        | (?: type=\S{1,20} [ ] )? (?:content|value)= | , \s* "value": \s* )
     (?: " (?P<double_quoted> (?: [^"\\\n] | \\. ){1,8192} ) "
       | ' (?P<single_quoted> [^'\n]{1,8192} ) '
-      | (?: \\" )? (?P<bare> (?: (?:bearer|basic|token)[ ] )? [^\s"'\\<>&,;(){}\[\]]++ ) (?! [(\[{] )
+      | (?: \\" | &quot; )? (?P<bare> (?: (?:bearer|basic|token)[ ] )? [^\s"'\\<>&,;(){}\[\]]++ ) (?! [(\[{] )
     )
 """
-_FIELD_STARTS = b"token secret pass credential authorization jwt session api access private license".split()
+_FIELD_STARTS = b"token secret pass pwd credential auth jwt session cookie api access account private license".split()
 _SCHEME = r"(?i)(?:bearer|basic|token) "
 # What a package's list of dependencies or a manual has under a name such as `jsonwebtoken`.
-_NOT_A_FIELD_VALUE = r"[\^~<>=v ]*\d+(?:\.[\dx*]+)+|\.{0,2}/\w+/|(?:npm|workspace|file):|.*:\\?/\\?/"
+_NOT_A_FIELD_VALUE = r"""(?x)
+    [\^~<>=v ]* \d++ (?: \. [\dx*]++ )++ (?! \w{6} ) | (?:latest|next)$
+    | \.{0,2}/\w+/ | (?:npm|workspace|file): | .* : \\?/ \\?/
+"""
 # Credentials that say what they are: the text that they start with, and the pattern of the rest.
 _WELL_KNOWN = {
-    "gh": r"[pousr]_\w{8,}",
+    # `ghp_import` is a package.
+    "gh": r"[pousr]_(?![a-z]{,7}\b)\w{4,}",
     "github_pat_": r"\w{8,}",
-    "gl": r"(?:pat|dt|rt|cbt|ptt|oas)-[\w-]{8,}(?:\.\w\w\.\w{9})?",
+    "gl": r"(?:pat|dt|rt|cbt|ptt|oas|soat)-[\w-]{6,}(?:\.\w\w\.\w{9})?",
     "npm_": r"[A-Za-z0-9]{36}",
     "hf_": r"[A-Za-z0-9]{30,}",
-    "sk": r"(?:_live_|-ant-|-proj-)[\w-]{20,}",
+    "rubygems_": r"[0-9a-f]{48}",
+    "sk": r"(?:(?:_live_|_test_|-ant-|-proj-)[\w-]{20,}|-[A-Za-z0-9]{32,})",
+    "ya29": r"\.[\w.-]{20,}",
+    "hvs": r"\.[\w-]{24,}",
+    "cmVmdGtu": r"[A-Za-z0-9]{40,}",
     "pypi-AgE": r"[\w-]{20,}",
-    "xox": r"[abprs]-[\w-]{20,}",
+    "xox": r"[abprs]-[\w-]{10,}",
     "dckr_pat_": r"[\w-]{20,}",
     "A": r"(?:[KS]IA[A-Z0-9]{16}\b|Iza[\w-]{30,}|KCp[A-Za-z0-9]{60,})",
     "eyJ": r"[\w-]{8,2048}\.eyJ[\w-]{8,}\.[\w-]*",
@@ -75,6 +87,8 @@ def _match_fields(text: str) -> Iterator[re.Match[str]]:
 
 def _find_fields(text: str) -> Iterator[Span]:
     """The values of fields such as `"access_token": "..."`, in JSON, YAML, XML, forms and scripts."""
+    # Homebrew calls the name of a cask its token.
+    names_of_things = ("token", "full_token") if '"full_token"' in text else ()
     for found in _match_fields(text):
         assert found.lastgroup
         start, end = found.span(found.lastgroup)
@@ -83,22 +97,37 @@ def _find_fields(text: str) -> Iterator[Span]:
         if found.lastgroup == "bare":
             end = found.start("bare") + len(found["bare"].rstrip(".:"))
         before = text[max(found.start() - 20, 0) : found.start()]
-        name = re.split(r"[^\w-]", before)[-1] + found["name"]
-        is_prose = found.lastgroup == "bare" and found["separator"] != "=" and not scheme
-        if kind_of_name(name) == "secret" and _is_field_secret(name.lower(), text[start:end], is_prose):
+        name, value = re.split(r"[^\w-]", before)[-1] + found["name"], text[start:end]
+        if kind_of_name(name) != "secret" or name in names_of_things or _is_ordinary(name.lower(), value):
+            continue
+        # `"auth": "optional"` is a setting.
+        if found["common_word"] and is_words(value):
+            continue
+        if scheme or not _is_prose(found, value):
             yield start, end
 
 
-def _is_field_secret(name: str, value: str, is_prose: bool) -> bool:
-    if len(value) < 4 or is_placeholder(value) or re.match(_NOT_A_FIELD_VALUE, value) or names_a_release(value):
+def _is_ordinary(name: str, value: str) -> bool:
+    """Whether a field's value is no credential, though its name suggests one."""
+    if len(value) < 4 or is_placeholder(value) or re.match(_NOT_A_FIELD_VALUE, value):
+        return True
+    return "pass" not in name and (" " in value or names_a_release(value))
+
+
+def _is_prose(field: re.Match[str], value: str) -> bool:
+    """Whether what looks like a field is a sentence or code, as "no token: please set one" and `token = args.token`."""
+    if field["separator"] == "=" or "&quot;" in field[0] or not re.fullmatch(r"[A-Za-z_.:]{1,15}|[a-z_.]+", value):
         return False
-    if is_prose:
-        # As in "no token: please set one", or in `token = args.token`.
-        return not re.fullmatch(r"[A-Za-z_.:]{1,15}|[a-z_.]+", value)
-    if " " in value:
-        return "pass" in name
-    # Homebrew and parsers call the name of a thing its token.
-    return not (name == "token" and is_words(value) and not re.search(r"\d\d", value))
+    before, after = (
+        field.string[max(field.start() - 80, 0) : field.start()],
+        field.string[field.end() : field.end() + 2],
+    )
+    if field.lastgroup != "bare":
+        # A parser's "unexpected token: 'until'".
+        return value.islower() and field[0].startswith("token: '") and re.search(r"[a-z] \Z", before) is not None
+    is_element = field["separator"] == ">" and after == "</" and re.search(r"<[\w:-]*\Z", before)
+    is_whole_line = ":" in field["separator"] and after[:1] in "\r\n" and re.search(r"(?m)^[ \t]*[\w-]*\Z", before)
+    return not (is_element or is_whole_line)
 
 
 def _find_last_groups(pattern: str, text: str) -> Iterator[Span]:
@@ -112,7 +141,9 @@ def _find_self_evident(text: str) -> Iterator[Span]:
     # Many searches that each start with plain text are far quicker than one for all of them.
     for start, rest in _WELL_KNOWN.items():
         if start in text:
-            yield from (found.span() for found in re.finditer(rf"{start}(?<![A-Za-z0-9]{start}){rest}", text))
+            # It starts a word, or follows an escape such as `%2F` or `\n`.
+            is_at_word_start = rf"(?:(?<![A-Za-z0-9]{start})|(?<=%\w\w{start})|(?<=\\[nt]{start}))"
+            yield from (found.span() for found in re.finditer(start + is_at_word_start + rest, text))
     yield from _find_last_groups(_BEARER, text)
     yield from _find_last_groups(_PRIVATE_KEY, text)
 
@@ -127,13 +158,21 @@ def _is_url_with_credentials(value: str) -> bool:
     return any(find_in_data(unquote(value).replace("%", "")))
 
 
+def _is_token_as_user(user: str, password: str) -> bool:
+    if is_placeholder(user) or user in _USERS_OF_TOKENS:
+        return False
+    if password == "x-oauth-basic":
+        return True
+    # Beside a password, a short name is an account's.
+    return not is_words(user) and (len(user) >= 8 or not password)
+
+
 def find_in_data(text: str) -> Iterator[Span]:
     """The credentials in text that a plugin reads. Masking anything else there would change the plugin's result."""
     for user, password in find_logins(text):
-        name = text[slice(*user)]
         if not is_placeholder(text[slice(*password)]):
             yield password
-        if len(name) >= 8 and not (is_words(name) or is_placeholder(name) or name in _USERS_OF_TOKENS):
+        if _is_token_as_user(text[slice(*user)], text[slice(*password)]):
             yield user
     for found in re.finditer(PARAMETER, text):
         name, value = found.groups()

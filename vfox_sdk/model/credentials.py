@@ -16,7 +16,8 @@ Span = tuple[int, int]
 
 _SECRET_NAME = r"""(?ix)
     token | secret | passw | passphrase | credential | signature | sess(ion|id) | cookie | bearer | jwt
-    | authoriz | authentic | (api|access|private|licen[cs]e|subscription).?key
+    | authoriz | authentic | auth.?(param|code) | hdnts
+    | (api|auth|access|account|private|licen[cs]e|subscription).?key
     | (^|[^a-z]) (auth|sig|pass|pat|sas|sid|sess|hmac|otp|ticket) ($|[^a-z]) | (?-i:^pwd?$)
 """
 _VAGUE_NAME = r"(?i)^(t|k|code)$|(^|[^a-z])key($|[^a-z])|(?-i:[a-z]Key)$"
@@ -36,25 +37,35 @@ def kind_of_name(name: str) -> Literal["secret", "vague", "harmless"]:
 
 # Values
 
-_WORD = r"[A-Z]?[a-z]+\d{0,3}|\d+(?:[a-z]{1,5}\d{0,3})?"
-_RELEASE = r"""(?ix)
-    \d\.\d | (^|[^a-z]) (linux|darwin|macos|windows|x64|x86|amd64|arm64|aarch64|stable|latest|nightly|lts) ($|[^a-z])
+_WORD = r"[A-Z]?[a-z]+\d{0,3}|v?\d+(?:[a-z]{1,5}\d{0,3})?|[A-Z]{,3}"
+# Beside a version or a platform, a short piece of any letters and digits is a build, as in `1.2.3-a1b2c3d`.
+_PIECE_OF_RELEASE = rf"{_WORD}|[A-Za-z0-9]{{1,8}}"
+_SIGN_OF_RELEASE = r"""(?ix)
+    \d\.\d | ^v\d+$ | \d{4}-\d\d-\d\d
+    | (^|[^a-z]) ( linux | darwin | macos | osx | windows | win(32|64) | freebsd | musl | jdk
+        | x64 | x86 | i[36]86 | amd64 | arm(64|v\dl?) | aarch64 | ppc64(le)? | s390x | riscv64
+        | stable | latest | nightly | lts ) ($|[^a-z])
 """
+_SIGN_OF_SECRET = r"(?i)token|secret|passw|credential|sess(ion|id)|(api|auth|access|private).?key"
 # A value that is masked already, a flag, or the place for a value in a template or a script.
 _NO_VALUE = rf"{MASK}|(?i:true|false|null|none|nil)$|\$[{{(]|\$[A-Z_]+$|\{{.*\}}$|%s$|<.*>$|\*+$"
 # Long, with letters and digits, and without the dots and slashes of a version or a path.
 _RANDOM_LOOKING = r"(?=\D*\d)(?=.*[A-Za-z]{2})[\w\-+=%]{20,}|eyJ.*"
 
 
+def _is_made_of(piece_pattern: str, value: str) -> bool:
+    pieces = re.split(r"(?i)[-_./+=]|%2[bf]", value)
+    return all(re.fullmatch(piece_pattern, piece) for piece in pieces) and not re.search(_SIGN_OF_SECRET, value)
+
+
 def is_words(value: str) -> bool:
     """Whether a value is made of ordinary words and numbers, none of which says that it is a secret."""
-    is_spelled_out = all(re.fullmatch(_WORD, piece) for piece in re.split(r"[-_./+]", value))
-    return is_spelled_out and not re.search(_SECRET_NAME, value)
+    return _is_made_of(_WORD, value)
 
 
 def names_a_release(value: str) -> bool:
     """Whether a value is a version, a platform or a channel, such as `release-2.0.0` or `linux-x64`."""
-    return re.search(_RELEASE, value) is not None and is_words(value)
+    return re.search(_SIGN_OF_RELEASE, value) is not None and _is_made_of(_PIECE_OF_RELEASE, value)
 
 
 def is_placeholder(value: str) -> bool:

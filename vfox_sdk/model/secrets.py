@@ -174,7 +174,7 @@ class Secrets:
         """Learn the credentials that a server gave."""
         for start, end in find_in_data(text):
             # The `password` of a manual's example would take that word out of every other answer.
-            if not re.fullmatch(r"[A-Za-z_]{,15}", text[start:end]):
+            if not re.fullmatch(r"[A-Z]?[a-z_]{,15}", text[start:end]):
                 self.learn(text[start:end])
 
     def _find(self, text: str) -> Iterator[Span]:

@@ -40,7 +40,8 @@ def _decode(data: bytes, is_gzipped: bool) -> _Text | None:
     try:
         if is_gzipped:
             data = Response(body=DECODERS["gzip"](iter([data]))).read()
-        encoding = json.detect_encoding(data).removesuffix("-sig")
+        # ASCII in UTF-16 or UTF-32 always comes with zero bytes. Without any, a byte-order mark is only stray bytes.
+        encoding = json.detect_encoding(data).removesuffix("-sig") if b"\0" in data else "utf-8"
         text = data.decode(encoding, "surrogateescape")
     except (UnicodeError, VfoxSdkError):
         return None

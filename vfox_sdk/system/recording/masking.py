@@ -48,6 +48,8 @@ class Masker:
         for request, answers in asked:
             key = key_of(request.method, replace_spans(request.url, self._secrets.certain.find(request.url)))
             self._groups.setdefault(key, []).append(Asked(request, _without_repeats(answers)))
+        # What a URL shows anyway, such as a short page token, must stay in the answer that leads to that URL.
+        self._shown = {piece for key in self._groups for piece in re.split("[/?&=]", key.url)}
         # The fingerprints of the credentials that keep one in their mask: a page's token, say, must lead to that page.
         self._tags = _tags_in(old)
         for group in filter(_needs_traits, self._groups.values()):
@@ -126,7 +128,8 @@ class Masker:
         return mask_random_parameters(self._mask_message(masked))
 
     def _find(self, text: str, by_shape: Iterable[Span]) -> Iterator[Span]:
-        return chain(self._secrets.certain.find(text), by_shape)
+        hidden = ((start, end) for start, end in by_shape if text[start:end] not in self._shown)
+        return chain(self._secrets.certain.find(text), hidden)
 
     def _mask_data(self, text: str) -> str:
         return replace_spans(text, self._find(text, find_in_data(text)), self._mask_for)
