@@ -58,10 +58,11 @@ def plugin(tmp_path, sdk):
 @needs("git")
 def test_update_keeps_a_local_edit(plugin, sdk):
     net = plugin / "lib" / "net.lua"
-    net.write_bytes(b"-- mine\n" + net.read_bytes())
-    # As PowerShell would save it.
+    # As git on Windows would check one out, and as PowerShell would save the other.
+    net.write_bytes((b"-- mine\n" + net.read_bytes()).replace(b"\n", b"\r\n"))
     answers = plugin / ".copier-answers.yml"
     answers.write_bytes(answers.read_text("utf-8").replace("\n", "\r\n").encode("utf-16"))
+    (plugin / ".gitattributes").unlink()
     commit_all(plugin)
     before = files_of(plugin)
     append(sdk / "templates" / "plugin" / "lib" / "net.lua", b"-- theirs\n")
@@ -70,7 +71,7 @@ def test_update_keeps_a_local_edit(plugin, sdk):
     assert update_plugin(plugin, sdk_source=source) == ()
     changed = {name for name, content in files_of(plugin).items() if content != before.get(name)}
     assert changed == {"lib/net.lua", ".copier-answers.yml"}
-    assert net.read_bytes() == before["lib/net.lua"] + b"-- theirs\n"
+    assert net.read_bytes() == before["lib/net.lua"] + b"-- theirs\r\n"
     with pytest.raises(VfoxSdkError, match="dirty"):
         update_plugin(plugin, sdk_source=source)
 
@@ -99,7 +100,8 @@ def test_a_conflict_is_named_and_left_unmerged(plugin, sdk):
 @needs("git")
 def test_what_git_cannot_restore_stays(plugin, sdk):
     ignored = [".luarc.json", "lib/config.lua", "lib/versions.lua", "lib/net.lua.rej", "types/mine.lua", "lib/new.lua"]
-    write_tree(plugin, dict.fromkeys(ignored, "mine") | {".gitignore": "\n".join(ignored)})
+    mine = dict.fromkeys([*ignored, "lib/vendor/cloned.lua"], "mine")
+    write_tree(plugin, mine | {".gitignore": "\n".join([*ignored, "lib/vendor"])})
     commit_all(plugin)
     for flag, name in (("--assume-unchanged", "lib/net.lua"), ("--skip-worktree", "stylua.toml")):
         git(plugin, "update-index", flag, name)
@@ -109,11 +111,16 @@ def test_what_git_cannot_restore_stays(plugin, sdk):
     templates = sdk / "templates" / "plugin"
     shutil.rmtree(templates / "types")
     write_tree(templates, dict.fromkeys(["lib/versions.lua", "lib/net.lua", "lib/new.lua", "stylua.toml"], "theirs"))
-    done = cli("update", plugin, "--sdk-source", publish(sdk))
+    git(plugin / "lib" / "vendor", "init")
+    # As in a hook of git's.
+    in_hook = {"GIT_DIR": plugin / ".git", "GIT_INDEX_FILE": plugin / ".git" / "index"}
+    done = cli("update", plugin, "--sdk-source", publish(sdk), env=in_hook)
 
     assert done.returncode == 0, done.stderr
+    assert git(plugin, "diff", "--staged") == ""
+    assert git(plugin, "rev-list", "--count", "HEAD") == "1"
     after = files_of(plugin)
-    for name in [*ignored, "lib/net.lua", "stylua.toml"]:
+    for name in [*mine, "lib/net.lua", "stylua.toml"]:
         assert after[name] == before[name], name
     assert "kept    lib/versions.lua" in done.stdout
     assert os.listdir(plugin / "types") == ["mine.lua"]

@@ -2,15 +2,32 @@
 
 import os
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..model.errors import VfoxSdkError
 
+# git sets these for a hook or an alias. With them, a command in a scratch folder would change the user's repository.
+_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+
+
+@contextmanager
+def copier_finding_repositories() -> Iterator[None]:
+    """Let copier's git, too, go by the folder that it runs in."""
+    from plumbum import local
+
+    with local.env():
+        for name in _REPOSITORY_VARIABLES:
+            local.env.pop(name, None)
+        yield
+
 
 def git(folder: Path, *args: str, stdin: bytes = b"") -> bytes:
-    """Run git in a folder, and give its output."""
+    """Run git on the repository that holds a folder, and give its output."""
+    env = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
     try:
-        done = subprocess.run(["git", "-C", folder, *args], input=stdin, capture_output=True)
+        done = subprocess.run(["git", "-C", folder, *args], input=stdin, capture_output=True, env=env)
     except FileNotFoundError:
         raise VfoxSdkError("git is needed, and is not on the PATH") from None
     if done.returncode != 0:
@@ -40,6 +57,7 @@ def restorable_files(folder: Path, names: list[str]) -> set[str]:
 def commit_everything(folder: Path) -> None:
     """Make a scratch folder a repository that holds all its files, whatever the user's settings."""
     git(folder, "init", "--template=")
+    git(folder, "config", "core.autocrlf", "false")
     git(folder, "add", "--all", "--force")
     settings = ["-c", "user.name=vfox-sdk", "-c", "user.email=", "-c", f"core.hooksPath={os.devnull}"]
     git(folder, *settings, "commit", "--no-gpg-sign", "--message=Before the update")

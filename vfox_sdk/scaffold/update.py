@@ -6,7 +6,6 @@ the changes that git could undo are carried over.
 
 import os
 import re
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from ..model.text import StrPath
 from ..plugin.folders import plugin_directory
 from ..system.folders import temporary_folder
 from ..system.outputs import check_writable, replacing
-from .git import commit_everything, copy_conflict, git, git_records, restorable_files
+from .git import commit_everything, copier_finding_repositories, copy_conflict, git, git_records, restorable_files
 from .rendering import ANSWERS_FILE, copier_errors, find_origin, read_answers
 from .survey import survey_plugin
 
@@ -53,13 +52,15 @@ def apply_update(path: StrPath, *, sdk_source: str | None = None) -> Update:
     restorable = _restorable(directory, list(before))
     with temporary_folder() as scratch:
         copy = Path(scratch, directory.name)
-        for name in before:
+        # git on Windows checks text out with CRLF, in which every line would differ from the template's.
+        with_crlf = {name for name, content in before.items() if _has_crlf(content)}
+        for name, content in before.items():
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(directory / name, copy / name)
+            (copy / name).write_bytes(_to_lf(content) if name in with_crlf else content)
         commit_everything(copy)
         _run_copier(copy, sdk_source)
 
-        after = _read_files(copy)
+        after = {name: _to_crlf(new) if name in with_crlf else new for name, new in _read_files(copy).items()}
         if _has_same_answers(directory, copy):
             after[ANSWERS_FILE] = before[ANSWERS_FILE]
         differing = sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name))
@@ -96,11 +97,26 @@ def _read_files(directory: Path) -> dict[str, bytes]:
     paths = list(directory.iterdir())
     for folder in _TEMPLATE_FOLDERS:
         paths += (directory / folder).rglob("*")
-    names = [path.relative_to(directory).as_posix() for path in paths if path.is_file() and path.name != ".git"]
+    relative = (path.relative_to(directory) for path in paths if path.is_file())
+    # A library that was cloned into `lib/` has a `.git` of its own.
+    names = [path.as_posix() for path in relative if ".git" not in path.parts]
     try:
         return {name: (directory / name).read_bytes() for name in names if not _has_link(directory, name)}
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {os_cause(error)}") from None
+
+
+def _to_lf(content: bytes) -> bytes:
+    return content.replace(b"\r\n", b"\n")
+
+
+def _to_crlf(content: bytes) -> bytes:
+    return _to_lf(content).replace(b"\n", b"\r\n")
+
+
+def _has_crlf(content: bytes) -> bool:
+    """Whether each line ends in CRLF, so that a change to LF can be undone."""
+    return b"\r\n" in content and _to_crlf(_to_lf(content)) == content
 
 
 def _has_link(directory: Path, name: str) -> bool:
@@ -133,16 +149,19 @@ def _run_copier(copy: Path, sdk_source: str | None) -> None:
     data: dict[str, object] = {"sdk_source": origin.requirement} if origin.requirement else {}
     if answers.get("template") == "existing" and "hosts" not in answers:
         data |= survey_plugin(str(copy)).answers
-    with copier_errors():
-        copier.run_update(
-            copy,
-            data,
-            vcs_ref=origin.revision or "HEAD",
-            defaults=True,
-            overwrite=True,
-            skip_answered=True,
-            quiet=True,
-        )
+    try:
+        with copier_errors(), copier_finding_repositories():
+            copier.run_update(
+                copy,
+                data,
+                vcs_ref=origin.revision or "HEAD",
+                defaults=True,
+                overwrite=True,
+                skip_answered=True,
+                quiet=True,
+            )
+    except AssertionError:
+        raise InputError("the plugin has a folder where the templates have a file; move it, and try again") from None
 
 
 def _carry_over(directory: Path, contents: dict[str, bytes | None]) -> None:
