@@ -119,6 +119,12 @@ def test_a_file_of_another_kind_is_refused_before_the_run(tmp_path, content):
     assert read_tree(tmp_path) == before
 
 
+def test_a_file_in_the_place_of_the_side_files_is_refused_before_the_run(tmp_path):
+    write_tree(tmp_path, {"r.json.files": "mine"})
+    with pytest.raises(InputError, match=r"r\.json\.files as a folder"), record(tmp_path / "r.json"):
+        pytest.fail("the run started")
+
+
 def test_an_empty_file_is_a_fresh_start(tmp_path):
     record_all(write_tree(tmp_path, {"r.json": ""}) / "r.json", {"h://a/": "body"})
     assert replayed(tmp_path / "r.json", "h://a/") == b"body"

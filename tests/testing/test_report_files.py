@@ -46,6 +46,21 @@ def test_an_earlier_report_or_an_empty_file_is_replaced(plugin, tmp_path, option
             assert ("a_test.lua" if option == "junit" else "main.lua") in (folder / "index.html").read_text("utf-8")
 
 
+def test_a_run_that_is_cut_short_leaves_no_earlier_report(plugin, tmp_path):
+    def interrupt(event):
+        raise KeyboardInterrupt
+
+    run_tests(plugin, junit=tmp_path / "junit.xml")
+    with pytest.raises(KeyboardInterrupt):
+        run_tests(plugin, junit=tmp_path / "junit.xml", listeners=[interrupt])
+    assert not (tmp_path / "junit.xml").exists()
+
+
+def test_a_path_that_names_a_folder_is_no_report(plugin, tmp_path):
+    with pytest.raises(InputError, match="is a directory"):
+        run_tests(plugin, junit=f"{tmp_path}/reports/")
+
+
 @pytest.mark.parametrize(
     "options",
     [

@@ -33,7 +33,7 @@ def check_writable(path: str | os.PathLike[str]) -> None:
     import tempfile
 
     try:
-        if os.path.isdir(path):
+        if os.path.isdir(path) or os.fspath(path).endswith(("/", os.sep)):
             raise IsADirectoryError("is a directory")
         if not os.path.exists(path) or os.path.isfile(path):
             folder = os.path.dirname(os.path.realpath(path))

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import combinations
 from typing import NamedTuple
 
@@ -45,7 +46,10 @@ class ReportFile:
 
 
 def report_files(junit: StrPath | None, lcov: StrPath | None, coverage_html: StrPath | None) -> list[ReportFile]:
-    """The listeners for the reports that are asked for. A place that won't do is refused now, before the run."""
+    """The listeners for the reports that are asked for. A place that won't do is refused now, before the run.
+
+    The earlier reports go at once, so that a run that is killed leaves no green one for CI to read.
+    """
     reports = _wanted(junit, lcov, coverage_html)
     for first, second in combinations(reports, 2):
         _check_apart(f"the {first.kind.name}", first.path, second)
@@ -53,6 +57,10 @@ def report_files(junit: StrPath | None, lcov: StrPath | None, coverage_html: Str
         _check_kind(report)
     for report in reports:
         check_writable(report.path)
+    for report in reports:
+        if os.path.isfile(report.path) and os.path.getsize(report.path):
+            with suppress(OSError):
+                os.remove(os.path.realpath(report.path))
     return reports
 
 

@@ -67,6 +67,7 @@ def recording_to(path: Path, http: Transport | None) -> Iterator[Recorder]:
     storage = Storage(path)
     check_writable(path)
     _check_is_recording(storage)
+    storage.check_side_folder()
     # Windows can't remove a body that a caller has left half read.
     spool_folder = tempfile.TemporaryDirectory(prefix="vfox-sdk-", ignore_cleanup_errors=True)
     with closing(System(http=http)) as system, spool_folder as folder:

@@ -97,6 +97,11 @@ class Storage:
     def _damaged(self, problem: str) -> InputError:
         return InputError(f"the recording {self.path} is damaged: {problem}")
 
+    def check_side_folder(self) -> None:
+        """Refuse a recording whose side files would have no place."""
+        if self._folder.exists() and not self._folder.is_dir():
+            raise InputError(f"cannot write {self.path}: it needs {self._folder.name} as a folder, and that is a file")
+
     def check_side_file(self, name: str) -> None:
         """Refuse the recording unless it has this side file."""
         if not (self._folder / name).is_file():
