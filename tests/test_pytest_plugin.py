@@ -81,6 +81,21 @@ def test_hosts_and_how_failures_look(pytester):
     result.stdout.no_re_match_line(r".*vfox_sdk[/\\].*\.py:\d+")
 
 
+def test_a_plugin_that_does_not_load_is_shown_without_our_frames(pytester):
+    tests = "def test_fixture(vfox_plugin): pass\ndef test_call(load_vfox_plugin): load_vfox_plugin()"
+    write_tree(pytester.path, {"main.lua": 'PLUGIN = {}\nerror("broken")', "test_it.py": tests})
+    result = pytester.runpytest_subprocess()
+    result.assert_outcomes(failed=1, errors=1)
+    result.stdout.fnmatch_lines(['*main.lua:2: error("broken")'] * 2)
+    result.stdout.no_re_match_line(r".*(vfox_sdk|_pytest)[/\\].*\.py:\d+")
+
+
+def test_a_timeout_that_is_no_number(pytester):
+    write_tree(pytester.path, {"main.lua": "PLUGIN = {}", "tests/a_test.lua": LOAD})
+    result = pytester.runpytest_subprocess("-o", "vfox_timeout=5s")
+    result.stdout.fnmatch_lines(["vfox_timeout must be a number of seconds, not '5s'"])
+
+
 def test_a_lua_test_of_an_env_plugin_ends_at_its_deadline(pytester):
     files = {
         "metadata.lua": 'PLUGIN = { name = "env", version = "1" }',

@@ -66,6 +66,16 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Fil
     return None
 
 
+def _timeout(config: pytest.Config) -> float:
+    from .system.deadline import check_timeout
+
+    given = config.getini("vfox_timeout")
+    try:
+        return check_timeout(float(given))
+    except (TypeError, ValueError):
+        raise vfox_sdk.InputError(f"vfox_timeout must be a number of seconds, not {given!r}") from None
+
+
 class LuaFile(pytest.File):
     """A `*_test.lua` file, which is one test on each host."""
 
@@ -73,12 +83,12 @@ class LuaFile(pytest.File):
 
     def collect(self) -> Iterator[pytest.Item]:
         try:
-            hosts = _host_names(self.plugin_dir, self.config)
+            hosts, timeout = _host_names(self.plugin_dir, self.config), _timeout(self.config)
         except vfox_sdk.InputError as error:
             raise self.CollectError(str(error)) from None
         for host in hosts:
             item = LuaTest.from_parent(self, name=f"{self.path.stem}[{host}]" if len(hosts) > 1 else self.path.stem)
-            item.plugin_dir, item.host = self.plugin_dir, host
+            item.plugin_dir, item.host, item.timeout = self.plugin_dir, host, timeout
             yield item
 
 
@@ -87,10 +97,10 @@ class LuaTest(pytest.Item):
 
     plugin_dir: Path
     host: str
+    timeout: float
 
     def runtest(self) -> None:
-        timeout = float(self.config.getini("vfox_timeout"))
-        for result in vfox_sdk.run_tests(self.plugin_dir, [self.host], file=self.path, timeout=timeout).failures:
+        for result in vfox_sdk.run_tests(self.plugin_dir, [self.host], file=self.path, timeout=self.timeout).failures:
             from .testing.failure_text import FailureTeller
 
             pytest.fail(FailureTeller().tell(result), pytrace=False)
@@ -109,20 +119,23 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
         return
     if explanation := _explanation(error):
         error.add_note("\n".join(explanation))
-    if not item.config.getoption("fulltrace"):
-        _cut_our_frames(call.excinfo.tb)
-        if isinstance(error.__cause__, vfox_sdk.VfoxSdkError):
-            error.__cause__.with_traceback(None)
+    if item.config.getoption("fulltrace"):
+        return
+    caller = _cut_our_frames(call.excinfo.tb)
+    if isinstance(error.__cause__, vfox_sdk.VfoxSdkError):
+        error.__cause__.with_traceback(None)
+    if caller.tb_frame.f_globals.get("__name__", "").startswith("_pytest."):
+        # One of our fixtures failed, so no frame is the author's. pytest shows this outcome with none.
+        failure = pytest.fail.Exception(call.excinfo.exconly(), pytrace=False)
+        call.excinfo = pytest.ExceptionInfo.from_exception(failure.with_traceback(call.excinfo.tb))
 
 
-def _cut_our_frames(entry: TracebackType) -> None:
-    """End a traceback where the test's own code calls into the library."""
-    while entry.tb_next:
-        file = Path(entry.tb_next.tb_frame.f_code.co_filename)
-        if file.is_relative_to(Path(__file__).parent) and file != Path(__file__):
-            entry.tb_next = None
-        else:
-            entry = entry.tb_next
+def _cut_our_frames(entry: TracebackType) -> TracebackType:
+    """End a traceback where other code calls into the library, and give that caller."""
+    while entry.tb_next and not Path(entry.tb_next.tb_frame.f_code.co_filename).is_relative_to(Path(__file__).parent):
+        entry = entry.tb_next
+    entry.tb_next = None
+    return entry
 
 
 def _explanation(error: vfox_sdk.VfoxSdkError) -> list[str]:
