@@ -56,6 +56,12 @@ def test_one_cause_is_told_once(make_hooks_plugin, helper):
     ]
 
 
+def test_a_later_file_with_the_same_error_shows_a_request_that_went_otherwise(make_hooks_plugin):
+    tests = {"tests/a_test.lua": THREE_FAIL, "tests/b_test.lua": THREE_FAIL.replace("404", "500")}
+    done = cli("plugin", "test", cwd=make_hooks_plugin({"hooks/available.lua": AVAILABLE, **tests}))
+    assert done.stderr.splitlines()[-4:-2] == ["  last requests:", "    GET https://a.test/list -> 500"]
+
+
 def test_a_case_shows_its_own_requests_and_commands_and_trace_shows_all(make_hooks_plugin):
     test = """h.cases(function(case)
         case("first", function() require("http").get({ url = "https://a.test/list" }) end)
@@ -164,6 +170,15 @@ def test_k_runs_only_the_cases_that_it_names(make_hooks_plugin, monkeypatch, cap
     assert not (plugin / "written").exists()
     with pytest.raises(InputError, match="no test files"):
         run_tests(plugin, [host], keyword="nothing")
+
+
+def test_k_finds_the_cases_that_a_file_takes_from_another(make_hooks_plugin):
+    files = {
+        "tests/shared.lua": 'return function(h) h.cases(function(case) case("lists", function() end) end) end',
+        "tests/a_test.lua": HELPER + LOAD + 'dofile(h.folder .. "shared.lua")(h)',
+    }
+    (result,) = run_tests(make_hooks_plugin(files), keyword="lists")
+    assert [case.name for case in result.cases] == ["lists"]
 
 
 def test_k_does_not_hide_a_broken_file_that_has_the_case(make_hooks_plugin):

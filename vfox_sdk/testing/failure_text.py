@@ -24,7 +24,8 @@ def host_prefix(group: list[Failure]) -> str:
 
 
 class FailureTeller:
-    """Remembers what it has explained, so that a later file with the same cause gets only its message.
+    """Remembers what it has explained, so that a later file with the same cause gets only its message, and its last
+    request or command if that is new.
 
     `highlight` marks a cause's words and source, and `clean` makes a message fit to show.
     """
@@ -33,6 +34,7 @@ class FailureTeller:
         self._highlight, self._clean = highlight, clean
         self._told: set[Cause] = set()
         self._shown: set[Place | None] = set()
+        self._activity_shown: set[str] = set()
 
     def tell(self, result: FileResult, between_causes: str = "\n") -> str:
         """A file's error as vfox's runner would print it, less what it repeats, and with each cause explained."""
@@ -59,6 +61,9 @@ class FailureTeller:
             yield from explanation_lines(first.activity, place if is_new_place else None, frames, self._highlight)
             self._told.add(first.cause)
             self._shown.add(place)
+        elif not self._activity_shown.issuperset(first.activity[-1:]):
+            yield from explanation_lines(first.activity[-1:], None)
+        self._activity_shown.update(first.activity if is_new else first.activity[-1:])
 
 
 def _other_cases(group: list[Failure]) -> Iterator[str]:

@@ -16,7 +16,8 @@ from .discovery import report_name
 from .execution import FileRun
 from .suite import Suite, TestFile
 
-_SIGN_OF_CASES = re.compile(r"\bcases?\s*\(|vfox-sdk\.r")
+# A file that runs another may leave its cases to that one.
+_SIGN_OF_CASES = re.compile(r"\bcases?\s*\(|vfox-sdk\.r|\b(dofile|loadfile)\b|require\W+tests?[./]")
 
 
 def select(suite: Suite, files: list[TestFile], keyword: str, http: Transport | None) -> list[TestFile]:
