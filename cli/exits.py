@@ -71,12 +71,7 @@ def _run_and_report(command: click.Command) -> int:
 
 def _run(command: click.Command) -> int:
     if instruction := os.environ.get(_COMPLETION_VARIABLE):
-        from click.shell_completion import shell_complete
-
-        if shell_complete(command, {}, _PROGRAM, _COMPLETION_VARIABLE, instruction) != 0:
-            raise click.ClickException(
-                f"{_COMPLETION_VARIABLE} must be bash_source, zsh_source or fish_source, not {instruction!r}"
-            )
+        _complete(command, instruction)
         return 0
     try:
         with command.make_context(_PROGRAM, sys.argv[1:]) as context:
@@ -84,6 +79,18 @@ def _run(command: click.Command) -> int:
     except click.exceptions.Exit as done:
         return done.exit_code
     return 0
+
+
+def _complete(command: click.Command, instruction: str) -> None:
+    from click.shell_completion import shell_complete
+
+    # These two come of an instruction to complete that lacks the variables which the shell's script sets.
+    with suppress(KeyError, ValueError):
+        if shell_complete(command, {}, _PROGRAM, _COMPLETION_VARIABLE, instruction) == 0:
+            return
+    raise click.ClickException(
+        f"{_COMPLETION_VARIABLE} must be bash_source, zsh_source or fish_source, not {instruction!r}"
+    )
 
 
 def _is_broken_pipe(error: Exception) -> bool:

@@ -57,17 +57,30 @@ def host_option(*, multiple: bool = False) -> Callable[[F], F]:
     )
 
 
+def path_option(name: str, text: str, metavar: str = "FILE") -> Callable[[F], F]:
+    """An option whose value the shell completes as a path. What is wrong with a path is the library's to say."""
+    return click.option(name, type=click.Path(readable=False), metavar=metavar, help=text)
+
+
 def directory_argument(command: F) -> F:
     """The plugin's folder, which defaults to the current one."""
     return click.argument("directory", default=".", type=click.Path())(command)
 
 
+def _pose_option(name: str, subject: str, common: list[str]) -> Callable[[F], F]:
+    """Any of Go's names is taken, and the common ones are offered."""
+    return click.option(
+        f"--{name}",
+        metavar=name.upper(),
+        shell_complete=lambda _, __, typed: [each for each in common if each.startswith(typed)],
+        help=f"The {subject} to pose as: {', '.join(common[:-1])} or {common[-1]}.",
+    )
+
+
 def platform_options(command: F) -> F:
     """`--os` and `--arch`."""
-    command = click.option("--arch", metavar="ARCH", help="The architecture to pose as: amd64, arm64, 386 or arm.")(
-        command
-    )
-    return click.option("--os", metavar="OS", help="The system to pose as: linux, darwin or windows.")(command)
+    command = _pose_option("arch", "architecture", ["amd64", "arm64", "386", "arm"])(command)
+    return _pose_option("os", "system", ["linux", "darwin", "windows"])(command)
 
 
 def _toml_options(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
@@ -87,7 +100,7 @@ def _toml_value(text: str) -> Any:
 
     try:
         value = tomllib.loads(f"value = {text}")["value"]
-    except (tomllib.TOMLDecodeError, RecursionError):
+    except (ValueError, RecursionError):
         return text
     # `1.20` is a version far more often than a number.
     return value if isinstance(value, str | int | list | dict) else text
@@ -127,10 +140,8 @@ def trace_option(command: F) -> F:
 
 def recording_options(command: F) -> F:
     """`--record` and `--replay`."""
-    command = click.option(
-        "--replay", metavar="FILE", help="Answer requests from a recording, never from the network."
-    )(command)
-    return click.option("--record", metavar="FILE", help="Use the network, and record its answers.")(command)
+    replay = path_option("--replay", "Answer requests from a recording, never from the network.")
+    return path_option("--record", "Use the network, and record its answers.")(replay(command))
 
 
 def check_recording_options(record: str | None, replay: str | None, offline: bool) -> None:

@@ -1,5 +1,6 @@
 """`vfox-sdk plugin run`."""
 
+import os
 import sys
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,7 @@ import click
 from .failures import explaining_failures
 from .options import (
     host_option,
+    path_option,
     platform_options,
     recording_options,
     timeout_option,
@@ -21,14 +23,18 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 
+def _hook_names(host: str | None) -> list[str]:
+    """The hooks of one host, or of all."""
+    from vfox_sdk.hosts import HOST_NAMES, find_host
+
+    return list(dict.fromkeys(name for each in ([host] if host else HOST_NAMES) for name in find_host(each).hooks))
+
+
 def _complete(context: click.Context, _: click.Parameter, typed: str) -> "list[CompletionItem]":
     """Hook names, of the host if one was given. Where none fits the first argument, it is a folder."""
     from click.shell_completion import CompletionItem
 
-    from vfox_sdk.hosts import HOST_NAMES, find_host
-
-    hosts = [context.params["host"]] if context.params.get("host") else HOST_NAMES
-    names = dict.fromkeys(name for host in hosts for name in find_host(host).hooks)
+    names = _hook_names(context.params.get("host"))
     hooks = [CompletionItem(name) for name in names if name.lower().startswith(typed.lower())]
     return hooks if hooks or context.params.get("arguments") else [CompletionItem(typed, type="dir")]
 
@@ -37,7 +43,7 @@ def _complete(context: click.Context, _: click.Parameter, typed: str) -> "list[C
 @click.argument("arguments", nargs=-1, required=True, metavar="[DIRECTORY] HOOK", shell_complete=_complete)
 @click.option("--version", metavar="VERSION", help="Make up the whole context for this version.")
 @click.option("--input", "text", metavar="JSON", help="The hook's context, or fields to put over a made-up one.")
-@click.option("--input-file", metavar="FILE", help="Read that JSON from a file.")
+@path_option("--input-file", "Read that JSON from a file.")
 @host_option()
 @tool_options
 @platform_options
@@ -65,11 +71,9 @@ def run(
     from vfox_sdk.plugin.made_up_context import made_up_context
     from vfox_sdk.system.folders import temporary_folder
 
-    if len(arguments) > 2:
-        raise click.UsageError(f"Got an unexpected argument ({arguments[2]}); a version goes after --version")
+    directory, hook = _directory_and_hook(arguments)
     if text is not None and input_file is not None:
         raise click.UsageError("--input and --input-file can't be used together")
-    directory, hook = arguments if len(arguments) == 2 else (".", arguments[0])
     given = parse_context(text or "") if input_file is None else read_context_file(input_file)
     with explaining_failures(directory), ExitStack() as stack:
         http = stack.enter_context(transport(record, replay, offline))
@@ -82,6 +86,15 @@ def run(
     print(format_result(result, indent=False) if compact else f"{hook}:\n{format_result(result, indent=True)}")
     if activity and result in ([], {"versions": []}):
         _explain_empty_list(activity)
+
+
+def _directory_and_hook(arguments: tuple[str, ...]) -> tuple[str, str]:
+    first = arguments[0]
+    starts_with_hook = len(arguments) == 1 or (not os.path.isdir(first) and first in _hook_names(None))
+    directory, hook, *extra = (".", *arguments) if starts_with_hook else arguments
+    if extra:
+        raise click.UsageError(f"Got an unexpected argument ({extra[0]}); a version goes after --version")
+    return directory, hook
 
 
 def _explain_empty_list(activity: list[str]) -> None:

@@ -1,12 +1,21 @@
 """`vfox-sdk plugin test`."""
 
+import os
 import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from .exits import show_error
-from .options import directory_argument, host_option, recording_options, timeout_option, trace_option, transport
+from .options import (
+    directory_argument,
+    host_option,
+    path_option,
+    recording_options,
+    timeout_option,
+    trace_option,
+    transport,
+)
 from .output import say_error
 
 if TYPE_CHECKING:
@@ -20,7 +29,7 @@ _MUTATION_OPTIONS = ("hosts", "file", "keyword", "timeout", "jobs")
 @click.command(short_help="Run a plugin's Lua tests.")
 @directory_argument
 @host_option(multiple=True)
-@click.option("--file", metavar="FILE", help="Run this one file, relative to the plugin.")
+@path_option("--file", "Run this one file, relative to the plugin.")
 @click.option("--online", is_flag=True, help="Let a test without an HTTP handler use the network.")
 @timeout_option("30s", "each file")
 @recording_options
@@ -32,15 +41,17 @@ _MUTATION_OPTIONS = ("hosts", "file", "keyword", "timeout", "jobs")
 )
 @click.option("--watch", is_flag=True, help="Run again whenever a file changes.")
 @click.option("--durations", is_flag=True, help="List the slowest files.")
-@click.option("--junit", metavar="FILE", help="Write JUnit XML.")
+@path_option("--junit", "Write JUnit XML.")
 @click.option("--coverage", is_flag=True, help="Show line and branch coverage.")
-@click.option("--lcov", metavar="FILE", help="Write coverage as LCOV.")
-@click.option("--coverage-html", metavar="DIR", help="Write coverage as a page.")
+@path_option("--lcov", "Write coverage as LCOV.")
+@path_option("--coverage-html", "Write coverage as a page.", "DIR")
 @click.option("--fail-under", type=_PERCENT, metavar="PERCENT", help="Fail if fewer lines are covered.")
 @click.option("--mutate", is_flag=True, help="Break the plugin on purpose, and list the changes that no test notices.")
 @click.option("--mutation-fail-under", type=_PERCENT, metavar="PERCENT", help="Fail if fewer mutants are caught.")
 def test(directory: str, watch: bool, **options: Any) -> None:
     """Run the Lua tests of the plugin in DIRECTORY, or in the current one."""
+    if directory.endswith(".lua") and os.path.isfile(directory):
+        raise click.UsageError(f"DIRECTORY is the plugin's folder; to run one file, pass --file {directory}")
     if watch:
         _watch(directory, options)
     elif not _run(directory, **options):
@@ -96,7 +107,8 @@ def _mutate(directory: str, recording: str | None, options: dict[str, Any]) -> "
 
 
 def _meets(subject: str, share: "Share", least: float | None) -> bool:
-    if least is not None and share.percent < least:
+    # Written so that `nan`, which click takes for a number in range, fails.
+    if least is not None and not share.percent >= least:
         say_error(f"{subject} is {share}, which is under {least:g}%")
         return False
     return True

@@ -123,12 +123,33 @@ def test_the_completion_script():
     assert "_VFOX_SDK_COMPLETE=zsh_complete vfox-sdk" in done.stdout
 
 
-def test_completing_a_command():
-    done = cli(env={"_VFOX_SDK_COMPLETE": "bash_complete", "COMP_WORDS": "vfox-sdk plugin ch", "COMP_CWORD": 2})
-    assert done.stdout.split() == ["plain,check"]
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("plugin ch", "plain,check"), ("plugin run --os w", "plain,windows"), ("plugin test --replay up", "file,up")],
+)
+def test_completing(typed, offered):
+    env = {"_VFOX_SDK_COMPLETE": "bash_complete", "COMP_WORDS": f"vfox-sdk {typed}", "COMP_CWORD": len(typed.split())}
+    assert cli(env=env).stdout.split() == [offered]
 
 
-def test_completion_for_an_unknown_shell():
-    done = cli(env={"_VFOX_SDK_COMPLETE": "tcsh_source"})
+@pytest.mark.parametrize("instruction", ["tcsh_source", "bash_complete"])
+def test_a_wrong_instruction_for_completion(instruction):
+    done = cli(env={"_VFOX_SDK_COMPLETE": instruction})
     assert done.returncode == 1
-    assert "bash_source, zsh_source or fish_source, not 'tcsh_source'" in done.stderr
+    assert f"bash_source, zsh_source or fish_source, not '{instruction}'" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["run", "PreInstall", "1.2.3"], "a version goes after --version"),
+        (["test", "tests/use_test.lua"], "pass --file tests/use_test.lua"),
+        (["test", "--host", "vfox", "--fail-under", "nan"], "under nan%"),
+        (["run", "Available", "--offline", "--option", "n=" + "9" * 5000], "gets no options"),
+    ],
+    ids=["version", "file", "nan", "long number"],
+)
+def test_a_slip_on_the_command_line(args, words):
+    done = cli("plugin", *args, cwd=SAMPLE)
+    assert done.returncode == 1
+    assert words in done.stderr
