@@ -228,3 +228,12 @@ def test_a_terminal_gets_colour_cases_source_and_progress(make_plugin, server):
         "5.0/5.0 kB",
     ):
         assert words in shown
+
+
+def test_a_suite_that_does_not_open_leaves_no_earlier_report(make_plugin, tmp_path):
+    plugin = make_plugin(files={"tests/a_test.lua": LOAD})
+    run_tests(plugin, junit=tmp_path / "junit.xml")
+    (plugin / "vfox-sdk.toml").write_text("hosts =")
+    with pytest.raises(InputError):
+        run_tests(plugin, junit=tmp_path / "junit.xml")
+    assert not (tmp_path / "junit.xml").exists()

@@ -42,12 +42,13 @@ def run_tests(
     files, however many cores are at work.
     """
     check_jobs(jobs)
-    suite, files = open_suite(path, hosts, file, timeout)
     listeners = list(listeners)
     if junit or lcov or coverage_html:
         from .report_files import report_files
 
+        # This comes first, so that a suite that does not open leaves no earlier run's report.
         listeners += report_files(junit, lcov, coverage_html)
+    suite, files = open_suite(path, hosts, file, timeout)
     if keyword is not None:
         from .selection import select
 
