@@ -19,7 +19,7 @@ def copier_finding_repositories() -> Iterator[None]:
 
     with local.env():
         for name in _REPOSITORY_VARIABLES:
-            local.env.pop(name, None)
+            local.env.pop(name, "")
         yield
 
 
