@@ -3,7 +3,7 @@
 import pytest
 from support import write_tree
 
-from vfox_sdk import InputError, PluginError, load_plugin
+from vfox_sdk import InputError, PluginError, load_plugin, shell
 
 METADATA = 'PLUGIN = { name = "demo", version = "1" }'
 TOOL = {
@@ -91,6 +91,28 @@ def test_a_failure_for_want_of_mise_says_so(tmp_path, files, feature):
 def test_a_failure_for_want_of_vfox_says_so(tmp_path):
     with pytest.raises(PluginError, match="only vfox has the module `fs`"):
         load_plugin(write_tree(tmp_path, with_pre_install('require("fs")')), host="mise")
+
+
+def test_a_backend_is_not_sent_to_vfox(tmp_path):
+    with pytest.raises(PluginError, match="Use what mise has") as caught:
+        load_plugin(write_tree(tmp_path, BACKEND | {"hooks/backend_install.lua": 'require("fs")'}))
+    assert "--host" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        ('assert(pcall(require("http").get, { url = "https://a.test" }))', "Call `http.try_get`"),
+        ('error("failed: " .. select(2, pcall(require("json").decode, "x")))', "Use `tostring`"),
+        ("goto done ::done::", "'=' expected near 'done'\n  hint: mise runs Lua 5.1, which has no `goto`"),
+        ('require("cmd").exec("ls", { cwd = "no-such-folder" })', "in the folder 'no-such-folder'"),
+    ],
+    ids=["pcall", "userdata", "goto", "cwd"],
+)
+def test_a_failure_that_mises_ways_cause_says_what_to_do(tmp_path, body, advice):
+    folder = write_tree(tmp_path, in_hook(body))
+    with pytest.raises(PluginError, match=advice), load_plugin(folder, host="mise", commands=shell) as plugin:
+        plugin.pre_install("1")
 
 
 @pytest.mark.parametrize("lua", ['require("no_such_module")', "local a = nil; a.b = 1"])

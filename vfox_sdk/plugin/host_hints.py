@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..hosts import HOST_NAMES, Host, find_host
+from ..hosts import HOST_NAMES, Host, find_host, find_kind
 from ..model.errors import InputError
 from ..model.hooks import Hook
 from .settings import SETTINGS_FILE, read_settings
@@ -16,16 +16,22 @@ def _how_to_choose(host: Host) -> str:
     return f'pass --host {host.name}, or write hosts = ["{host.name}"] in {SETTINGS_FILE}'
 
 
+def _advice(host: Host, other: Host, directory: str) -> str:
+    kind = find_kind(directory)
+    if not any(hook.kind == kind for hook in other.hooks.values()):
+        return f"Use what {host.name} has, since {other.name} runs no {kind} plugin"
+    if len(read_settings(directory).hosts) > 1:
+        return f"Use what both hosts have, or else {_how_to_choose(other)}"
+    return f"If the plugin is meant for {other.name}, {_how_to_choose(other)}"
+
+
 def with_host_hint(message: str, host: Host, directory: str) -> str:
     """The message of a failure on `host`, with a line of advice if it failed for want of another host's feature."""
     for other in _other_hosts(host):
         feature = other.missed_feature(message, directory)
         if feature and f"only {other.name} has" not in message:
-            if len(read_settings(directory).hosts) > 1:
-                advice = f"Use what both hosts have, or else {_how_to_choose(other)}"
-            else:
-                advice = f"If the plugin is meant for {other.name}, {_how_to_choose(other)}"
             words, heading, frames = message.partition("\nstack traceback:")
+            advice = _advice(host, other, directory)
             return f"{words}\n  hint: only {other.name} has {feature}.\n  {advice}.{heading}{frames}"
     return message
 

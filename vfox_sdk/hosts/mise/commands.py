@@ -92,10 +92,12 @@ class Services(PartServices):
     ) -> CommandResult:
         seconds = min(timeout or math.inf, self.system.deadline.remaining)
         env = {name: value for name, value in {**self.system.env, **variables}.items() if value is not None}
-        result = self.system.execute(Command(line, kind, env, timeout=seconds, **options))
+        command = Command(line, kind, env, timeout=seconds, **options)
+        result = self.system.execute(command)
         if result is None:
             advice = "replace it with a stub in a Lua test, or pass commands= from Python"
             raise Raise(f"{_FUNCTIONS[kind]} is disabled; {advice}", "module")
         if result.start_error and kind != "popen":
-            raise Raise(f"Failed to execute command: {result.start_error}", "module")
+            where = "" if command.cwd is None else f" (in the folder {command.cwd!r})"
+            raise Raise(f"Failed to execute command: {result.start_error}{where}", "module")
         return result

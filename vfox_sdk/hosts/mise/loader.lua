@@ -35,7 +35,7 @@ local function as_plugin(f, ...)
     rt.is_in_plugin = true
     local result, failure = f(...)
     rt.is_in_plugin = was_in_plugin
-    return result, failure
+    return result, failure and rt.use("hosts/mise/advice").added_to(failure)
 end
 
 --- Makes the hook's environment, and gives its `ctx.options`, or nil and a failure.
@@ -184,6 +184,11 @@ local function read_result(name, result, for_lua)
     end
 end
 
+--- After a tail call, a traceback does not name the function by a variable of ours.
+local function call(f, ...)
+    return f(...)
+end
+
 local function run_hook(name, context, for_lua)
     if name == "ParseLegacyFile" then
         require_again("available")
@@ -194,7 +199,7 @@ local function run_hook(name, context, for_lua)
     if type(hook) ~= "function" and type(hook) ~= "table" then
         return refusal("[" .. name .. "] function not found in hooks/" .. codec.shapes[name].file .. ".lua")
     end
-    local result = hook(plugin, context)
+    local result = call(hook, plugin, context)
     if rt.on_result then
         rt.on_result(result)
     end
