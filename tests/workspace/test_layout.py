@@ -4,7 +4,7 @@ import gzip
 import struct
 
 import pytest
-from support import cli, needs_posix
+from support import cli, needs_posix, write_tree
 
 from vfox_sdk import InputError, Router, StepError, build_archive, create_workspace, shell, smoke_test
 from vfox_sdk.model.platform import Platform, native_platform
@@ -73,6 +73,11 @@ def test_a_program_for_the_platform_passes(smoke, platform, name, content):
         ("windows/amd64", "tool.exe", WINDOWS_ARM64, "is built for windows/arm64"),
         ("windows/amd64", "tool", WINDOWS_AMD64, "does not end with .exe"),
         ("linux/arm64", "tool", "<html>Not Found</html>", "is no program"),
+        ("windows/amd64", "tool.exe", "<!DOCTYPE html>", "is no program"),
+        ("linux/arm64", "LICENSE-MIT", "Permission is granted", "is no program"),
+        ("linux/arm64", "tool.cmd", "@echo off", "is no program"),
+        ("linux/arm64", "libtool.so.1", LINUX_ARM64, "is a library"),
+        ("darwin/arm64", "tool", b"\x7fELF", "is built for linux"),
     ],
     ids=lambda value: value if isinstance(value, str) else "binary",
 )
@@ -103,6 +108,39 @@ def test_a_skipped_command_leaves_the_layout_open(smoke):
     hook = 'function PLUGIN:PostInstall() os.execute("make install") end'
     with pytest.raises(StepError, match=r"(?s)no such folder.*skipped commands might fix that.*make install"):
         smoke(OTHER, "a.zip", {"top/Makefile": ""}, more=hook)
+
+
+def test_a_hook_that_fails_after_a_skipped_command_leaves_it_open_too(smoke):
+    hook = 'function PLUGIN:PostInstall() os.execute("tar xf a") assert(io.open("unpacked")) end'
+    with pytest.raises(StepError, match=r"(?s)PostInstall failed.*skipped commands might fix that.*tar xf a"):
+        smoke(OTHER, "tool", SCRIPT, more=hook)
+
+
+@pytest.mark.parametrize("platform", ["macos/arm64", "linux/x64"])
+def test_a_platform_that_no_host_names_is_refused(smoke, platform):
+    with pytest.raises(InputError, match="Go's names are"):
+        smoke(platform, "tool", SCRIPT)
+
+
+def test_a_plugin_may_tell_windows_by_its_separator_and_variable(smoke):
+    entry = """package.config:sub(1, 1) == "\\\\" and os.getenv("OS") == "Windows_NT" and ctx.path or "none" """
+    assert smoke("windows/arm64", "a.zip", {"top/tool.exe": WINDOWS_ARM64}, entry) == []
+
+
+def test_mises_modules_take_backslashes_for_windows(tmp_path):
+    hooks = r"""local file = require("file")
+        function PLUGIN:BackendListVersions() return { versions = { "1" } } end
+        function PLUGIN:BackendExecEnv() return { env_vars = {} } end
+        function PLUGIN:BackendInstall(ctx)
+            require("http").download_file({ url = "https://a.test" }, ctx.download_path .. "\\new\\tool-x64")
+            file.move(file.glob(ctx.download_path .. "\\new\\*")[1], file.join_path(ctx.install_path, "bin", "t.exe"))
+            return {}
+        end"""
+    files = dict.fromkeys((f"hooks/backend_{name}.lua" for name in ("list_versions", "install", "exec_env")), hooks)
+    plugin = write_tree(tmp_path, files | {"metadata.lua": 'PLUGIN = { name = "demo", version = "1" }'})
+    with create_workspace(plugin, os="windows", arch="arm64", http=Router({"*": WINDOWS_ARM64})) as workspace:
+        smoke_test(workspace, tool="t", keep=True)
+        assert (workspace.root / "installs/demo-t/1/bin/t.exe").read_bytes() == WINDOWS_ARM64
 
 
 def test_a_plugin_for_windows_may_write_backslashes(smoke):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..hosts import HOST_NAMES, Host, default_host_name, find_host
 from ..model.errors import InputError, os_cause
-from ..model.platform import ARCHITECTURES, SYSTEMS, Platform, parse_platform
+from ..model.platform import ARCHITECTURES, SYSTEMS, Platform, native_platform, parse_platform
 
 SETTINGS_FILE = "vfox-sdk.toml"
 _LARGEST_FILE = 1 << 20
@@ -33,7 +33,7 @@ def read_settings(directory: str) -> Settings:
         lists = {key: _texts(key, value) for key, value in _read_table(path).items()}
         return Settings(
             hosts=tuple(dict.fromkeys(map(_host_name, lists.get("hosts", ())))),
-            platforms=tuple(dict.fromkeys(map(_platform, lists.get("platforms", ())))),
+            platforms=tuple(dict.fromkeys(known_platform(parse_platform(text)) for text in lists.get("platforms", ()))),
             ignore=lists.get("ignore", ()),
             tools=lists.get("tools", ()),
         )
@@ -47,6 +47,16 @@ def choose_hosts(directory: str, names: Iterable[str] | str | None = None) -> tu
     asked = [names] if isinstance(names, str) else list(names or ())
     hosts = map(find_host, asked or declared or [default_host_name(directory)])
     return tuple({host.name: host for host in hosts}.values())
+
+
+def known_platform(platform: Platform) -> Platform:
+    """The platform, unless it has a name that no host gives a plugin, such as `macos` or `x64`."""
+    for part, known, what in ((platform.os, SYSTEMS, "system"), (platform.arch, ARCHITECTURES, "architecture")):
+        if part not in known and part not in native_platform():
+            raise InputError(
+                f"the platform '{platform}' has the unknown {what} {part!r}; Go's names are {', '.join(known)}"
+            )
+    return platform
 
 
 def _read_table(path: str) -> dict[str, Any]:
@@ -85,13 +95,3 @@ def _host_name(name: str) -> str:
     if name.lower() not in HOST_NAMES:
         raise InputError(f"unknown host {name!r}; the hosts are {', '.join(HOST_NAMES)}")
     return name.lower()
-
-
-def _platform(text: str) -> Platform:
-    platform = parse_platform(text)
-    for part, known, what in ((platform.os, SYSTEMS, "system"), (platform.arch, ARCHITECTURES, "architecture")):
-        if part not in known:
-            raise InputError(
-                f"the platform {text!r} has the unknown {what} {part!r}; Go's names are {', '.join(known)}"
-            )
-    return platform

@@ -1,13 +1,19 @@
 """Tell from a file's name, mode and first bytes whether it is a program for a platform."""
 
 import os
-import struct
+import re
 
 from ..model.platform import Platform
 
 _WINDOWS_SCRIPTS = (".bat", ".cmd", ".ps1")
 _WINDOWS_BINARIES = (".exe", ".com")
 _HEAD_SIZE = 4096
+# Files that often have execute permission, as all do in some archives, and that nobody runs.
+_LIBRARY = r"(?i).*\.(so(\.\d+)*|dylib|dll|a)"
+_DOCUMENT = (
+    r"(?i)(readme|licen[cs]e|copying|notice|changelog|authors|version|makefile)\b.*"
+    r"|.*\.(md|txt|rst|json|ya?ml|toml|ini|conf|h|sha\d+|sig|asc|bat|cmd|ps1)"
+)
 # A program of Cosmopolitan's starts as one for Windows does, and is a shell script too.
 _SCRIPT_STARTS = (b"#!", b"MZqFpD")
 
@@ -59,29 +65,38 @@ def why_no_program(path: str, platform: Platform, *, assume_executable: bool = F
         is_other_system = system != platform.os and (system != "linux" or platform.os in ("darwin", "windows"))
         if is_other_system or arch not in (None, platform.arch, *_ALSO_RUNS.get(str(platform), ())):
             return f"is built for {system}/{arch}" if arch else f"is built for {system}"
+    name = os.path.basename(path)
+    if re.match(rb"\s*<[!?A-Za-z]", head):
+        # A download that failed with status 200 is such a page.
+        return "is no program"
     if platform.os == "windows":
-        has_suffix = path.lower().endswith(_WINDOWS_BINARIES + _WINDOWS_SCRIPTS)
+        has_suffix = name.lower().endswith(_WINDOWS_BINARIES + _WINDOWS_SCRIPTS)
         return None if has_suffix else "does not end with .exe, .cmd or .bat"
-    is_script = head.startswith(_SCRIPT_STARTS) or (b"\0" not in head and not head.lstrip().startswith((b"<", b"{")))
-    if not (built_for or is_script):
+    if built_for and re.fullmatch(_LIBRARY, name):
+        return "is a library"
+    if not (built_for or _is_script(name, head)):
         return "is no program"
     # Windows keeps no modes, so there they can't be judged.
     has_permission = assume_executable or os.name == "nt" or os.stat(path).st_mode & 0o111
     return None if has_permission else "has no execute permission"
 
 
+def _is_script(name: str, head: bytes) -> bool:
+    """A shell runs text that has no `#!` too."""
+    is_text = b"\0" not in head and not head.lstrip().startswith(b"{")
+    return head.startswith(_SCRIPT_STARTS) or (is_text and not re.fullmatch(_DOCUMENT, name))
+
+
 def _binary_platform(head: bytes) -> tuple[str, str | None] | None:
     """The system and architecture of an ELF, Mach-O or PE file. ELF counts as Linux's."""
-    if len(head) < 64:
-        return None
     if head.startswith(b"\x7fELF"):
-        is_big_endian = head[5] == 2
+        is_big_endian = head[5:6] == b"\2"
         return "linux", _ELF_MACHINES.get(int.from_bytes(head[18:20], "big" if is_big_endian else "little"))
     if head.startswith(_MACH_O_MAGIC):
         return "darwin", _MACH_O_MACHINES.get(int.from_bytes(head[4:8], "little"))
     if head.startswith(_UNIVERSAL_MAGIC):
         return "darwin", None
     if head.startswith(b"MZ") and not head.startswith(_SCRIPT_STARTS):
-        (header,) = struct.unpack_from("<I", head, 0x3C)
+        header = int.from_bytes(head[0x3C:0x40], "little")
         return "windows", _PE_MACHINES.get(int.from_bytes(head[header + 4 : header + 6], "little"))
     return None

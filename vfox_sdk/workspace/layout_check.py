@@ -15,7 +15,6 @@ from .workspace import Workspace
 
 _SHOWN_ENTRIES = 40
 _SHOWN_FILES = 8
-_SHOWN_COMMANDS = 5
 
 
 def check_layout(workspace: Workspace, sdk: Sdk) -> None:
@@ -23,11 +22,14 @@ def check_layout(workspace: Workspace, sdk: Sdk) -> None:
     entries = list(_path_entries(workspace))
     # What a skipped chmod would have done is known well enough.
     has_chmod = any("chmod" in command.line for command in workspace.skipped_commands)
-    for entry in entries:
+    for number, entry in enumerate(entries, start=1):
         with workspace.step("check PATH", entry):
             if not os.path.isdir(entry):
                 raise _failure("no such folder", workspace, sdk)
-            if entry is entries[-1] and (reasons := _why_none_runs(entries, workspace.platform, has_chmod)) is not None:
+            if number < len(entries):
+                continue
+            reasons = _why_none_runs(entries, workspace.platform, has_chmod)
+            if reasons is not None:
                 problem = [f"no PATH entry holds a program for {workspace.platform}", *reasons[:_SHOWN_FILES]]
                 raise _failure("\n  ".join(problem), workspace, sdk)
 
@@ -56,9 +58,6 @@ def _why_none_runs(entries: list[str], platform: Platform, assume_executable: bo
 
 def _failure(problem: str, workspace: Workspace, sdk: Sdk) -> PluginError:
     lines = [problem, *_describe_tree(sdk.path), *_describe_programs(sdk.path, workspace.platform)]
-    if skipped := workspace.skipped_commands:
-        lines.append(f"These skipped commands might fix that. Run smoke on {workspace.platform} to be sure:")
-        lines += (f"  {command.line}" for command in skipped[:_SHOWN_COMMANDS])
     return PluginError(printable("\n".join(lines)))
 
 

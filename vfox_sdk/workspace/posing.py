@@ -1,8 +1,10 @@
 """What changes when a workspace poses as another platform."""
 
 import os
+from collections.abc import Mapping
 
-from ..model.platform import Platform
+from ..lua.vm import Vm
+from ..model.platform import Platform, native_platform
 from ..observe.known_commands import known_result
 from ..system.commands import Command, CommandResult
 from ..system.files import Files
@@ -11,6 +13,21 @@ from ..system.files import Files
 def skip_command(platform: Platform, command: Command) -> CommandResult:
     """Another platform's commands can't run here. Each is taken to succeed, and only `uname` and its like print."""
     return known_result(command.line, platform) or CommandResult()
+
+
+def posed_environment(env: Mapping[str, str], platform: Platform) -> dict[str, str]:
+    """`env`, with the variables by which a plugin tells Windows from other systems."""
+    if platform.os == native_platform().os:
+        return dict(env)
+    if platform.os == "windows":
+        return {**env, "OS": "Windows_NT", "APPDATA": env["HOME"], "LOCALAPPDATA": env["HOME"]}
+    return {name: value for name, value in env.items() if name != "OS"}
+
+
+def pose_in_vm(platform: Platform, vm: Vm) -> None:
+    """Give `package.config` the platform's separator."""
+    if platform.os != native_platform().os:
+        vm.call("observe/tracing", "pose_as", platform.os)
 
 
 def with_native_separators(path: str) -> str:

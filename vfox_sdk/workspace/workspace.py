@@ -12,21 +12,22 @@ from ..hosts.installing import InUse, Site, Wanted
 from ..model.errors import InputError, StepError, VfoxSdkError, os_cause
 from ..model.platform import Platform, choose_platform, native_platform
 from ..model.results import EnvVar, Sdk
-from ..model.text import StrPath
+from ..model.text import StrPath, printable
 from ..observe.known_commands import known_result
 from ..plugin.folders import plugin_directory
 from ..plugin.plugin import Options, Plugin, users_system
-from ..plugin.settings import choose_hosts, read_settings
+from ..plugin.settings import choose_hosts, known_platform, read_settings
 from ..system.commands import Command, Commands, shell
 from ..system.deadline import Deadline, check_timeout
 from ..system.environment import private_environment, variable_name
 from ..system.files import Files
 from ..system.folders import make_temporary_folder, remove_tree
 from ..system.http import Transport
-from .posing import WindowsFiles, skip_command
+from .posing import WindowsFiles, pose_in_vm, posed_environment, skip_command
 from .programs import Environment, Output, run_program
 
 DEFAULT_TIMEOUT = 30 * 60.0
+_SHOWN_COMMANDS = 5
 
 
 def create_workspace(
@@ -50,7 +51,7 @@ def create_workspace(
     return Workspace(
         directory,
         choose_hosts(directory, host)[0],
-        choose_platform(os, arch),
+        known_platform(choose_platform(os, arch)),
         http=http,
         env=_os.environ if env is None else env,
         commands=commands,
@@ -87,11 +88,11 @@ class Workspace:
         self._is_removed = False
         self.root = Path(make_temporary_folder())
         try:
-            self._base_env = private_environment(str(self.root), env)
+            self._base_env = posed_environment(private_environment(str(self.root), env), platform)
             commands = partial(skip_command, platform) if self._skips_commands else commands
             self._system = users_system(http, commands, self._base_env, trace)
             self._system.files = (WindowsFiles if platform.os == "windows" else Files)(self._base_env["TMPDIR"])
-            self.plugin = Plugin(directory, host, self._system, platform, timeout)
+            self.plugin = Plugin(directory, host, self._system, platform, timeout, partial(pose_in_vm, platform))
             self._installer = host.installer(Site(host, platform, str(self.root), self._system, self.plugin, self.step))
         except BaseException:
             remove_tree(self.root)
@@ -132,7 +133,8 @@ class Workspace:
             yield
         except (VfoxSdkError, OSError) as error:
             cause = os_cause(error) if isinstance(error, OSError) else str(error).removeprefix(f"{name}: ")
-            failure = StepError(self._system.redact(f"{name} failed for {subject}: {cause}"), name)
+            lines = [f"{name} failed for {subject}: {cause}", *self._about_skipped_commands()]
+            failure = StepError(self._system.redact("\n".join(lines)), name)
             failure.activity = tuple(self._system.recent_activity())
             raise failure from error
 
@@ -184,6 +186,12 @@ class Workspace:
         in_use = self._in_use.get(wanted.tool)
         if in_use and in_use.sdk and in_use.sdk.version == version:
             del self._in_use[wanted.tool]
+
+    def _about_skipped_commands(self) -> Iterator[str]:
+        """What a failure must admit: on the platform itself, it might not happen."""
+        if skipped := self.skipped_commands:
+            yield f"The result is open: these skipped commands might fix that. Run smoke on {self.platform} to be sure:"
+            yield from (f"  {printable(self.redact(command.line))}" for command in skipped[:_SHOWN_COMMANDS])
 
     def _check_exists(self) -> None:
         if self._is_removed:

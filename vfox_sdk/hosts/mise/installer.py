@@ -41,12 +41,12 @@ class MiseInstaller(Installer):
         self._installs: dict[str | None, dict[str, _Install]] = {}
 
     def _installed(self, wanted: Wanted) -> dict[str, _Install]:
+        if self._kind != "backend" and wanted.tool is not None:
+            raise InputError(f"only a backend plugin can be asked for the tool {wanted.tool!r}")
         if self._kind == "env":
             raise InputError("an env plugin has no versions; using it gives its variables")
         if self._kind == "backend" and not wanted.tool:
             raise InputError("a backend plugin needs a tool's name: pass --tool, or list `tools` in vfox-sdk.toml")
-        if self._kind == "tool" and wanted.tool is not None:
-            raise InputError(f"only a backend plugin can be asked for the tool {wanted.tool!r}")
         return self._installs.setdefault(wanted.tool, {})
 
     def _folder(self, area: str, wanted: Wanted) -> str:
@@ -200,7 +200,7 @@ class MiseInstaller(Installer):
     # Using
 
     def use(self, wanted: Wanted) -> InUse:
-        if self._kind == "env":
+        if self._kind == "env" and wanted.tool is None:
             return InUse(None, self._env_plugin_variables(wanted))
         install = self._find_installed(wanted)
         if wanted.options and wanted.options != install.wanted.options:

@@ -27,6 +27,12 @@ def _native_libc() -> str:
 class Services(LoaderServices):
     """What `loader.lua` asks of Python."""
 
+    _os_type = ""
+
+    def native_path(self, path: str) -> str:
+        """A path that we must take apart. A plugin that believes it is on Windows may have written backslashes."""
+        return path.replace("\\", os.sep) if self._os_type == "windows" else path
+
     def hook_names(self) -> list[str]:
         """The hooks that mise calls."""
         return list(HOST.hooks)
@@ -41,6 +47,7 @@ class Services(LoaderServices):
 
     def runtime(self, directory: str, os_type: str, arch_type: str) -> dict[str, str]:
         """The fields of `RUNTIME`."""
+        self._os_type = os_type
         fields = {
             "osType": os_type,
             "archType": _RUST_NAMES.get(arch_type, arch_type),

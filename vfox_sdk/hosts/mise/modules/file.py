@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ....lua.vm import PartServices, Raise
+from ....lua.vm import PartServices, Raise, Vm
 from ....model import limits
 from ....model.errors import LimitError
 from ....model.text import to_bytes
 from ....system.files import Files
+from ..description import HOST
 
 _SEPARATORS = os.sep + (os.altsep or "")
 
@@ -33,6 +34,12 @@ def link_status_or_none(files: Files, path: str) -> os.stat_result | None:
         return files.link_status(path)
     except FileNotFoundError:
         return None
+
+
+def make_parents(vm: Vm, path: str) -> None:
+    """Make the folders that a path leads through."""
+    if parent := os.path.dirname(vm.services(HOST.loader).native_path(path).rstrip(_SEPARATORS)):
+        vm.system.files.make_folders(parent)
 
 
 def _as_sorted_text(paths: Iterable[str]) -> list[str]:
@@ -97,14 +104,14 @@ class Services(PartServices):
         """The paths that match a pattern."""
         from .file_patterns import find_matches
 
+        pattern = self.vm.services(HOST.loader).native_path(pattern)
         with failing_as_mise(pattern):
             return _as_sorted_text(find_matches(pattern, self.system.files, self.system.deadline))
 
     def move(self, source: str, target: str) -> None:
         """Rename, after making the target's parent folders."""
         with failing_as_mise(source):
-            if parent := os.path.dirname(target.rstrip(_SEPARATORS)):
-                self.system.files.make_folders(parent)
+            make_parents(self.vm, target)
             self.system.files.replace(source, target)
 
 

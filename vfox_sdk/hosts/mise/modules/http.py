@@ -14,6 +14,7 @@ from ....system.client import note_broken_body, save
 from ....system.http import Response, cause_of
 from ....system.urls import Url
 from ..http_client import fetch, sendable_url, shown
+from .file import make_parents
 
 _CHARSET = r'(?i)[\w!#$%&\'*+.^`|~-]+/[\w!#$%&\'*+.^`|~-]+(?:;[^;]*)*?; *charset="?([^";]+)'
 
@@ -55,8 +56,7 @@ class Services(PartServices):
             if 400 <= response.status_code < 600:
                 return None, f"{_status_error(response.status_code)} {shown(final_url)}"
             try:
-                if folder := os.path.dirname(path):
-                    self.system.files.make_folders(folder)
+                make_parents(self.vm, path)
                 save(self.system, response, self.system.files.for_writing(path))
             except TransportError as error:
                 return self._body_failure(final_url, error)
