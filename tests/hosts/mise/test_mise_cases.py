@@ -147,7 +147,9 @@ def outcome_of_install(case, folder, env):
 
 
 @pytest.mark.parametrize("case", list(recorded_cases()))
-def test_recorded_case(case, tmp_path, request):
+def test_recorded_case(case, tmp_path, request, monkeypatch):
+    # The waits between retries are test_mise_http.py's subject.
+    monkeypatch.setattr("vfox_sdk.hosts.mise.http_client._DELAYS", (0.0,))
     root, url = tmp_path.resolve(), "http://127.0.0.1:9"
     folder = root / "data/plugins/probe"
     if "URL" in json.dumps(case):
