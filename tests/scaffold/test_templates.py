@@ -45,7 +45,7 @@ def test_it_is_well_tested_and_has_no_finding(plugins, kind):
 
 
 def test_its_tests_catch_most_mutants(plugins):
-    assert run_mutations(plugins["github-releases"], hosts=["mise"]).score.percent >= 85
+    assert run_mutations(plugins["github-releases"], hosts=["mise"]).score.percent >= 90
 
 
 @needs("actionlint")

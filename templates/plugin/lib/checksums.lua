@@ -98,7 +98,7 @@ end
 local function fetch(release)
     local names, stem = checksum_files(release), patterns.stem(release.asset)
     for _, name in ipairs(names) do
-        local is_own = name:find(release.asset .. ".", 1, true) == 1 or name:find(stem .. ".", 1, true) == 1
+        local is_own = name:sub(1, #stem + 1) == stem .. "."
         local digest = read_file(net.text(net.request(releases.file(release, name).url)), release.asset, is_own)
         if digest then
             return digest

@@ -20,7 +20,7 @@ end
 
 --- The names in `files` that match a pattern whose values are filled in, in alphabetical order.
 function patterns.matches(files, pattern)
-    if not pattern:find("*", 1, true) then
+    if not pattern:find("%*") then
         return files[pattern] and { pattern } or {}
     end
     local names, compiled = {}, patterns.compile(pattern)

@@ -37,7 +37,9 @@ local function nearest_names(release, wanted)
         table.insert(names, name)
         scores[name] = 0
         for word in wanted:lower():gmatch("%w+") do
-            scores[name] = scores[name] + (name:lower():find(word, 1, true) and 1 or 0)
+            if name:lower():find(word) then
+                scores[name] = scores[name] + 1
+            end
         end
     end
     table.sort(names, function(a, b)

@@ -4,7 +4,7 @@ local patterns = require("patterns")
 local versions = {}
 
 -- Any other word in a version, such as "rc" or "nightly", makes it a prerelease.
-local STABLE_WORDS = { "stable", "final", "release", "ga", "lts", "post", "patch", "p", "r", "sp", "u" }
+local STABLE_WORDS = " stable final release ga lts post patch p r sp u "
 
 --- The version in a name such as "v1.2", "r27", "tool-1.2", "tool@1.2" or "go1.2". "nightly" has none.
 function versions.find_in(name)
@@ -32,14 +32,11 @@ function versions.of_tag(tag)
     return version or match_any(tag, config.tags or { "*" }), version ~= nil
 end
 
-local function has(words, word)
-    return (" " .. table.concat(words, " ") .. " "):find(" " .. word .. " ", 1, true) ~= nil
-end
-
 function versions.is_prerelease(version)
+    local stable_words = STABLE_WORDS .. table.concat(config.stable_words or {}, " ") .. " "
     -- Neither the text after a + nor a last letter, as in 1.1.1w and 1.0.2zb, says anything about it.
     for word in version:lower():gsub("%+.*", ""):gsub("%dz?%a$", ""):gmatch("%a+") do
-        if not has(STABLE_WORDS, word) and not has(config.stable_words or {}, word) then
+        if not stable_words:find(" " .. word .. " ") then
             return true
         end
     end

@@ -40,6 +40,7 @@ h.cases(function(case)
             .. OTHER
             .. "\nSHA256 ({name}) = {sum}",
         ["OpenSSL's form"] = "SHA2-256(./{name})= {sum}",
+        ["a hyphen in the algorithm"] = "SHA-256 ({name}) = {sum}",
         ["a tab and a trailing space"] = "{sum}\t{name} \r\n",
         ["a star and a folder"] = "{sum} *dist/{name}",
         ["a dash for the name"] = "{sum}  -\n",
@@ -67,6 +68,14 @@ h.cases(function(case)
     case("looks through several lists", function()
         h.equal(checksum_among({ ["agent-checksums.txt"] = "", ["linux-checksums.txt"] = LIST }), t.sha256)
     end)
+
+    for system, words in pairs({ darwin = "darwin-macos-mac-osx", windows = "windows-win" }) do
+        case("knows the words for " .. system, function()
+            h.platform(system, "amd64")
+            t.configure({ asset_pattern = ASSET })
+            h.equal(checksum_among({ ["1.0-checksums-" .. words .. ".txt"] = LIST }), t.sha256)
+        end)
+    end
 
     case("leaves alone the files of other systems, versions and downloads", function()
         local names = { "checksums-macos.txt", "0.9-checksums.txt", "SHA256SUMS.sig", "b.zip", "b.zip.sha256", "b.md5" }

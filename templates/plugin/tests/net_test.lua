@@ -50,6 +50,7 @@ h.cases(function(case)
         h.equal(net.absolute("./x", page), "https://a.test/dl/tool/x")
         h.equal(net.absolute("../x", page), "https://a.test/dl/x")
         h.equal(net.absolute("../x", "https://a.test"), "https://a.test/x")
+        h.equal(net.absolute("x", "https://a.test"), "https://a.test/x")
     end)
 
     case("escapes and unescapes names", function()

@@ -63,7 +63,9 @@ h.cases(function(case)
 
     case("gives execute permission where the archive does not", function()
         t.configure({ needs_chmod = true })
-        h.equal(set_up("a.zip", { "bin/tool" }), { "chmod +x " .. QUOTED .. "/bin/tool'" })
+        for _, path in ipairs({ "tool", "bin/tool", "a/tool" }) do
+            h.equal(set_up("a.zip", { path }), { "chmod +x " .. QUOTED .. "/" .. path .. "'" })
+        end
     end)
 
     for ending, command in pairs({ gz = "gzip", xz = "xz", bz2 = "bzip2", zst = "zstd" }) do
@@ -86,9 +88,11 @@ h.cases(function(case)
         h.platform("windows", "amd64")
         h.equal({ set_up("a.exe", { "a.exe" }) }, { {}, { "tool.exe" } })
         h.equal({ set_up("a.zip", { "a.cmd" }) }, { {}, { "tool.cmd" } })
+        h.equal({ set_up("a.zip", { "a.bat" }) }, { {}, { "tool.bat" } })
         h.equal(set_up("a.7z", { "a.7z" }), { [[tar -xf "/it's here/a.7z" -C "/it's here"]] })
         local command = set_up("a.exe.gz", { "a.exe.gz" })[1]
         assert(command:find([[^powershell .*Read%('/it''s here/a%.exe%.gz'%).*'/it''s here/tool%.exe'.*Close%(%)"$]]))
+        assert(command:find("; %[IO%.Compression%.GZipStream%]"))
         h.fails("Windows has nothing to unpack /it's here/a.xz with", function()
             set_up("a.xz", { "a.xz" })
         end)

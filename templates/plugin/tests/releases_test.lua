@@ -49,12 +49,15 @@ h.cases(function(case)
         })
         h.equal(t.choose("2").url, "https://a.test/new-2")
         h.equal(t.choose("1").url, "https://a.test/old+a.zip")
+        t.configure({ platforms = { ["linux/amd64"] = { "only" } } })
+        h.equal(t.release("1", { "only" }).asset, "only")
     end)
 
     case("shows the nearest names when a file is missing", function()
         t.offer({ t.release("0.1", {}), t.release("1.0", { "a", "b", "c", "tool_1.0_Linux.tgz" }) })
         local advice = "tool-1.0-linux.zip; the nearest names are tool_1.0_Linux.tgz, a, b"
-        h.equal(t.refuses("1.0", advice):match("1%.0 has no file named (.*)"), advice)
+        h.equal(t.refuses("1.0", advice):match(" 1%.0 has no file named (.*)"), advice)
+        h.equal(t.refuses("0.1", "has no file"):match("named (.*)"), "tool-0.1-linux.zip")
         t.refuses("latest", "no release has a file named " .. advice)
         t.offer({})
         t.refuses("latest", "the upstream lists no release of " .. PLUGIN.name)
@@ -78,15 +81,17 @@ h.cases(function(case)
         t.configure({ tags = { "cli/v{version}" }, prerelease_tags = { "edge-{version}" } })
         h.equal({ versions.of_tag("cli/v2.0.0") }, { "2.0.0", false })
         h.equal({ versions.of_tag("edge-7") }, { "7", true })
-        h.equal(versions.of_tag("agent/v9.0.0"), nil)
+        h.equal(versions.of_tag("agent-cli/v9.0.0"), nil)
+        t.offer({ t.release("2.0.0") })
+        h.equal(t.choose("v2.0.0").version, "2.0.0")
     end)
 
     case("tells prereleases from stable versions", function()
-        t.configure({ stable_words = { "ce" } })
-        for version in ("24.4.1-stable 1.1.1w 1.0.2zb 5.0.0.Final 1.2+build 9.0p1 17.03-ce"):gmatch("%S+") do
-            assert(not versions.is_prerelease(version), version)
+        t.configure({ stable_words = { "ce", "ee" } })
+        for version in ("24.4.1-stable 1.1.1w 1.0.2zb 5.0.0.Final 1.2.0+build 9p1+build 17-ce 17-ee"):gmatch("%S+") do
+            assert(versions.is_prerelease(version) == false, version)
         end
-        for _, version in ipairs({ "1.2rc1", "3.13.0a1", "9.0.0-M9", "1.0-beta", "1.0-s" }) do
+        for _, version in ipairs({ "1.2rc1", "3.13.0a1", "9.0.0-M9", "1.0-beta", "1.0-s", "1.0-beta+5" }) do
             assert(versions.is_prerelease(version), version)
         end
     end)
