@@ -70,7 +70,8 @@ def test_it_passes_elsewhere_with_crlf_and_changes_nothing(plugin, tmp_path, mon
     [
         ("available", "found[index] =", "found[3 - index] =", 'result[1].version: expected "2.0.0", got "1.0.0"'),
         ("available", "index.json", "index2.json", "has no answer to GET https://dist.test/index2.json"),
-        ("available", "if not response then", "if false then", "crash: expected nil"),
+        ("available", "if not response then", "if false then", "crash: expected nothing"),
+        ("available", "return found", "return {}", "result: expected a list of 2, got a list of 0"),
         ("pre_install", ", sha256 = response.body", "", "result.sha256: expected"),
         ("pre_install", '== "windows"', '== "plan9"', "on windows/amd64, error: expected"),
         ("env_keys", "/bin", "/sbin", 'got "<install>/sbin"'),

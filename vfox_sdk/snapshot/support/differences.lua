@@ -39,15 +39,23 @@ function differences.are_none(hook, actual, expected)
     return actual.unanswered == expected.unanswered
 end
 
+--- An outcome leaves out an empty text or list, so nil may stand for either.
+local function show(value)
+    return value == nil and "nothing" or text.show(value)
+end
+
 local function compare(actual, expected, path, lines)
     if #lines >= MOST_LINES or is_equal(actual, expected) then
         return
     elseif type(actual) ~= "table" or type(expected) ~= "table" then
         local are_strings = type(actual) == "string" and type(expected) == "string"
         if actual ~= expected and not (are_strings and text.fits(actual, expected)) then
-            table.insert(lines, path .. ": expected " .. text.show(expected) .. ", got " .. text.show(actual))
+            table.insert(lines, path .. ": expected " .. show(expected) .. ", got " .. show(actual))
         end
         return
+    end
+    if #actual ~= #expected then
+        table.insert(lines, path .. ": expected a list of " .. #expected .. ", got a list of " .. #actual)
     end
     for index = 1, math.max(#actual, #expected) do
         compare(actual[index], expected[index], path .. "[" .. index .. "]", lines)
