@@ -26,10 +26,10 @@ def patterns_for(name: str, version: str) -> Iterator[str]:
     """The patterns that give a name, from the most general."""
     # A pattern has no way to spell these.
     exact = with_version_as("{version}", re.sub(r"[*{}]", "*", name), version)
-    # A name may spell the version otherwise than the tag does, as 1_2_3 for 1.2.3.
-    parts = re.split(r"[._+-]", version)
-    respelled = rf"(?<!\d){'[._+-]'.join(parts)}(?!\d)"
-    general = re.sub(respelled, "*", exact) if len(parts) > 1 else exact
+    general = exact
+    if version not in name and len(parts := re.split(r"[._+-]", version)) > 1:
+        # The name may spell the version otherwise than the tag does, as 1_2_3 for 1.2.3.
+        general = re.sub(rf"(?<!\d){'[._+-]'.join(parts)}(?!\d)", "*", exact)
     yield _BUILD_NUMBER.sub("*", CHANGING_PART.sub("*", general))
     yield exact
 
