@@ -104,6 +104,17 @@ def test_every_public_name_is_documented_and_type_checked(file):
     assert set(vfox_sdk.__all__) - set(re.findall(r"\w+", (ROOT / file).read_text("utf-8"))) == set()
 
 
-def test_the_uses_of_the_api_have_the_right_types():
-    done = subprocess.run([sys.executable, "-m", "mypy", "tests/api_uses.py"], cwd=ROOT, capture_output=True, text=True)
+# The linters check the package itself. No public type comes from these libraries, which take most of mypy's time.
+MYPY_SETTINGS = """[mypy]
+strict = true
+follow_imports = silent
+[mypy-cattrs.*,click.*,copier.*,filelock.*,jinja2.*,plumbum.*,py7zr.*,rich.*,yaml.*]
+follow_imports = skip
+"""
+
+
+def test_the_uses_of_the_api_have_the_right_types(tmp_path):
+    settings = write_tree(tmp_path, {"mypy.ini": MYPY_SETTINGS}) / "mypy.ini"
+    command = [sys.executable, "-m", "mypy", "--config-file", settings, "--cache-dir", os.devnull, "tests/api_uses.py"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

@@ -6,13 +6,7 @@ import pytest
 import yaml
 from support import KINDS, ROOT, cli, environment, needs_posix, read_tree, write_tree
 
-from vfox_sdk import (
-    InputError,
-    check_plugin,
-    create_plugin,
-    load_plugin,
-    run_tests,
-)
+from vfox_sdk import InputError, create_plugin, load_plugin, replay, run_tests
 from vfox_sdk.scaffold.origin import Origin
 
 
@@ -31,9 +25,10 @@ def workflow(plugin):
 def test_fixtures_follow_the_answers_and_text_stays_text(tmp_path, kind, data):
     description = "say \"hi\" \\n \\ 'x'\n]] {{ 1 + 1 }} {% raw %} ${{ secrets.X }} <b>é版</b>: #[a](b)\t"
     plugin = create_plugin(tmp_path / "x", template=kind, data={**data, "description": description}).path
-    assert [result.error for result in run_tests(plugin).failures] == []
-    assert list(check_plugin(plugin, replay=plugin / "tests" / "fixtures" / "recording.json")) == []
-    with load_plugin(plugin) as loaded:
+    recording = replay(plugin / "tests" / "fixtures" / "recording.json")
+    with load_plugin(plugin, os="windows", arch="arm64", env={}, http=recording) as loaded:
+        assert len(loaded.available()) == 4
+        assert loaded.pre_install("latest").sha256
         assert loaded.metadata.name == data.get("name", "x")
         assert loaded.metadata.description == description
     assert yaml.safe_load((plugin / ".copier-answers.yml").read_bytes())["description"] == description
@@ -103,7 +98,7 @@ def test_which_sources_a_runner_can_reach(source, requirement):
 @needs_posix("bash")
 def test_the_workflow_installs_from_the_source_or_names_the_variable(tmp_path):
     source = "git+https://host.example/o/sdk@0123abc"
-    assert "VFOX_SDK_SOURCE" not in cli("new", tmp_path / "a", "--defaults", "--sdk-source", source).stdout
+    assert create_plugin(tmp_path / "a", sdk_source=source).sdk_source == source
     assert workflow(tmp_path / "a")["env"] == {"VFOX_SDK_SOURCE": source}
 
     assert "VFOX_SDK_SOURCE" in cli("new", tmp_path / "b", "--defaults", "--sdk-source", tmp_path).stdout

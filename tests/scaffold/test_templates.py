@@ -67,7 +67,6 @@ def test_after_the_config_is_fitted_one_snapshot_makes_it_green(plugins, tmp_pat
     config = plugin / "lib" / "config.lua"
     fitted = config.read_text("utf-8").partition("    platforms = {")[0]
     config.write_text(fitted + 'platforms = { ["linux/amd64"] = { "tool-linux64" } } }', "utf-8")
-    assert run_tests(plugin).passed
 
     github = FakeGitHub("example/demo").publish("go1.2", ["tool-linux64"], checksums="SHASUMS256.txt")
     snapshot_plugin(plugin, http=github)

@@ -161,12 +161,13 @@ def test_a_failed_write_is_undone(plugin, monkeypatch):
 def test_the_command(tmp_path, server):
     write_tree(tmp_path, {name: text for name, text in read_tree(SAMPLE).items() if not name.startswith("tests/")})
     server.routes["/releases"] = '{"versions": ["1.2.3"]}'
-    arguments = ("plugin", "snapshot", "--host", "vfox", "--env", "VFOX_SAMPLE_MIRROR")
+    arguments = ("plugin", "snapshot", "--host", "vfox", "--env", "VFOX_SAMPLE_MIRROR", "--option", "jobs=2")
     options = {"env": {"VFOX_SAMPLE_MIRROR": server.url}, "cwd": tmp_path}
 
     first = cli(*arguments, **options)
     assert first.returncode == 0, first.stderr
     assert first.stdout.startswith(f"created {TEST}\n")
+    assert "options = { jobs = 2 }" in (tmp_path / TEST).read_text()
 
     server.routes["/releases"] = (500, "", {})
     failed = cli(*arguments, **options)
@@ -174,5 +175,3 @@ def test_the_command(tmp_path, server):
     assert "No snapshot was written." in failed.stderr
 
     assert cli(*arguments, "--replay", RECORDING, **options).stdout.endswith("Nothing changed.\n")
-    with_option = cli(*arguments, "--replay", RECORDING, "--option", "jobs=2", **options)
-    assert "options = { jobs = 2 }" in with_option.stdout
