@@ -60,6 +60,18 @@ def test_an_outage_replaces_no_good_answer(path, outage, url):
     assert all(content in read_tree(path.parent).values() for name, content in before.items() if name != "r.json")
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "kept"),
+    [([200], [503, 200], [200]), ([200, 429], [503], [200, 429]), ([503, 200], [502, 200], [502, 200])],
+)
+def test_an_outage_among_several_answers(path, old, new, kept):
+    for statuses in (old, new):
+        with record(path, Router().get("*", *map(Response, statuses))) as http:
+            for _ in statuses:
+                http(Request("GET", "h://a/"))
+    assert [exchange["status"] for exchange in json.loads(path.read_bytes())["exchanges"]] == kept
+
+
 def test_an_outage_on_a_new_page_keeps_the_pages_that_lead_to_each_other(path):
     record_all(path, {"h://a/list": "next is old", "h://a/list?cursor=old": "the end", "h://a/other": "old"})
     record_all(path, {"h://a/list": "next is new", "h://a/list?cursor=new": Response(429), "h://a/other": "new"})

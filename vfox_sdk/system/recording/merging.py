@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import dropwhile
 from urllib.parse import urljoin
 
 from attrs import evolve
@@ -65,8 +66,18 @@ def _without_outages(catalog: Catalog, new: list[Variant]) -> Iterator[Variant]:
         good = _good_slot(catalog, variant)
         # Where the old answer has a good successor, this is another request: one without the token, say.
         hides_good_answer = is_outage and good not in renewed
-        if good is None or not (hides_good_answer or _address(variant) in broken_lists):
+        if good is None:
             yield variant
+        elif not (hides_good_answer or _address(variant) in broken_lists):
+            yield variant if is_outage else _without_first_outages(catalog, variant)
+
+
+def _without_first_outages(catalog: Catalog, variant: Variant) -> Variant:
+    """A retry got past an outage. A host that does not retry would meet it in a replay, where it met none before."""
+    match = catalog.find(variant.request)
+    if match and _is_outage(match.answers[0]):
+        return variant
+    return variant._replace(exchanges=list(dropwhile(_is_outage, variant.exchanges)))
 
 
 def _address(variant: Variant) -> str:
@@ -74,11 +85,15 @@ def _address(variant: Variant) -> str:
 
 
 def _good_slot(catalog: Catalog, variant: Variant) -> _Slot | None:
-    """Where a replay finds its answer to the request, unless it has none or that is an outage too."""
+    """Where a replay finds its answer to the request, unless it has none or only outages."""
     match = catalog.find(variant.request)
-    if match is None or match.answers[-1].error or _is_outage_status(match.answers[-1].status):
+    if match is None or all(map(_is_outage, match.answers)):
         return None
     return match.key, match.variant
+
+
+def _is_outage(exchange: Exchange) -> bool:
+    return bool(exchange.error) or _is_outage_status(exchange.status)
 
 
 def _is_outage_status(status: int) -> bool:
