@@ -1,9 +1,11 @@
 """No credential reaches a recording, and masking changes no result."""
 
 import base64
+import cProfile
 import gzip
 import hashlib
 import json
+import pstats
 import re
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
@@ -207,6 +209,23 @@ def test_pages_that_are_linked_by_a_token_replay_again_and_again(path, name, tok
     replayed = replay(path)
     assert read_pages(replayed, name) == [1, 2, 3]
     assert read_pages(replayed, name) == [1, 2, 3]
+
+
+@pytest.mark.parametrize("name", ["pageToken", "token"])
+def test_the_work_of_recording_grows_only_as_the_pages_do(path, name):
+    def calls_for(pages):
+        tokens = [f"{SECRET}{number:04}" for number in range(pages)]
+        with cProfile.Profile() as profile, record(path.with_stem(str(pages)), echo_url) as http:
+            for token in tokens:
+                http(Request("GET", f"https://a.test/list?{name}={token}"))
+        return pstats.Stats(profile).total_calls
+
+    def echo_url(request):
+        return Response(200, request.url)
+
+    # The first recording also imports modules and compiles patterns.
+    calls_for(2)
+    assert calls_for(200) < 5 * calls_for(50)
 
 
 def test_a_short_token_that_goes_back_under_a_harmless_name(path):
