@@ -49,6 +49,13 @@ def test_errexit_stops_at_the_first_failure():
     assert captured("false; echo on", errexit=True) == CommandResult(1)
 
 
+@needs_posix("sh")
+def test_mises_shell_must_be_on_the_commands_own_path(tmp_path):
+    env = {"PATH": str(tmp_path)}
+    assert shell(Command("echo x", "exec", env, errexit=True)).start_error == "no such file or directory"
+    assert shell(Command("echo x", "popen", env)).stdout == b"x\n"
+
+
 @needs_posix("signals")
 def test_a_signal_is_no_timeout():
     assert captured("kill -9 $$") == CommandResult(-1)

@@ -88,8 +88,8 @@ def shell(command: Command) -> CommandResult:
 def _shell_invocation(command: Command) -> str | list[str]:
     line = for_system(command.line)
     if sys.platform != "win32":
-        options = ["-o", "errexit"] if command.errexit else []
-        return ["/bin/sh", *options, "-c", line]
+        # mise looks its shell up on the command's own PATH, so a PATH without one fails there.
+        return ["sh", "-o", "errexit", "-c", line] if command.errexit else ["/bin/sh", "-c", line]
     # One string, since cmd.exe does not understand the escapes that a list of arguments would get. mise adds a pair
     # of quotes for /s to take off. vfox adds none, so there cmd.exe may take off the line's own.
     if command.errexit:
