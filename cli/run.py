@@ -80,12 +80,15 @@ def run(
         # The plugin is closed first, since Windows removes no file that a hook has left open.
         scratch = "" if version is None else stack.enter_context(temporary_folder())
         plugin = stack.enter_context(load_plugin(directory, http=http, commands=shell, **settings))
-        context = made_up_context(plugin, hook, scratch, version=version, tool=tool, options=options)
-        result = plugin.call(hook, context | given)
+        context = made_up_context(plugin, hook, scratch, version=version, tool=tool, options=options) | given
+        _note_empty_fields(context)
+        result = plugin.call(hook, context)
         activity = plugin.activity
     print(format_result(result, indent=False) if compact else f"{hook}:\n{format_result(result, indent=True)}")
     if activity and result in ([], {"versions": []}):
-        _explain_empty_list(activity)
+        _explain_no_result("the list is empty", activity)
+    elif activity and result is None and hook == "PreInstall":
+        _explain_no_result("the hook gave no package", activity)
 
 
 def _directory_and_hook(arguments: tuple[str, ...]) -> tuple[str, str]:
@@ -97,8 +100,15 @@ def _directory_and_hook(arguments: tuple[str, ...]) -> tuple[str, str]:
     return directory, hook
 
 
-def _explain_empty_list(activity: list[str]) -> None:
-    """An empty list is most often a failure that the plugin has kept to itself."""
+def _note_empty_fields(context: dict[str, Any]) -> None:
+    """A backend's real commands would run with these, and an empty folder's `/bin` is the system's."""
+    for field, option in (("tool", "--tool"), ("install_path", "--version")):
+        if context.get(field) == "":
+            print(f"note: ctx.{field} is empty; pass {option}", file=sys.stderr, flush=True)
+
+
+def _explain_no_result(note: str, activity: list[str]) -> None:
+    """No result is most often a failure that the plugin has kept to itself."""
     from vfox_sdk.plugin.explanation import explanation_lines
 
-    print("note: the list is empty", *explanation_lines(activity, None), sep="\n", file=sys.stderr)
+    print(f"note: {note}", *explanation_lines(activity, None), sep="\n", file=sys.stderr)

@@ -83,6 +83,22 @@ def test_an_empty_list_shows_the_request(tool_plugin, server):
     assert f"GET {server.url}/index?token=REDACTED -> 404" in done.stderr
 
 
+def test_no_package_shows_the_request(tool_plugin, server):
+    hook = TOOL_PLUGIN["hooks/pre_install.lua"].replace('error("get checksum failed")', "return nil")
+    write_tree(tool_plugin, {"hooks/pre_install.lua": hook})
+    done = cli("plugin", "run", tool_plugin, "PreInstall", "--version", "2", env={"MIRROR": server.url})
+    assert done.stderr == f"note: the hook gave no package\n  last requests:\n    GET {server.url}/2.sha256 -> 404\n"
+
+
+def test_a_backend_hook_without_its_tool_and_folder_gets_a_note(tmp_path):
+    hook = "function PLUGIN:BackendInstall() return {} end"
+    write_tree(tmp_path, {"metadata.lua": METADATA, "hooks/backend_install.lua": hook})
+    assert cli("plugin", "run", tmp_path, "BackendInstall").stderr.splitlines() == [
+        "note: ctx.tool is empty; pass --tool",
+        "note: ctx.install_path is empty; pass --version",
+    ]
+
+
 def test_trace_prints_each_request(tool_plugin, server):
     server.routes["/index"] = "1.0"
     done = cli("plugin", "run", tool_plugin, "Available", "--trace", env={"MIRROR": server.url})
