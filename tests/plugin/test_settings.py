@@ -104,7 +104,7 @@ def test_a_backend_is_not_sent_to_vfox(tmp_path):
     [
         ('assert(pcall(require("http").get, { url = "https://a.test" }))', "Call `http.try_get`"),
         ('error("failed: " .. select(2, pcall(require("json").decode, "x")))', "Use `tostring`"),
-        ("goto done ::done::", "'=' expected near 'done'\n  hint: mise runs Lua 5.1, which has no `goto`"),
+        ("goto done ::done::", "lua:1: '=' expected near 'done'\n  hint: mise runs Lua 5.1, which has no `goto`"),
         ('require("cmd").exec("ls", { cwd = "no-such-folder" })', "in the folder 'no-such-folder'"),
     ],
     ids=["pcall", "userdata", "goto", "cwd"],

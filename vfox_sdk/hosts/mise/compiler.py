@@ -1,6 +1,5 @@
 """From source to what Lua 5.1 loads. mise has no dialect, so the engine's own parser has the last word."""
 
-import re
 from functools import lru_cache
 
 from ...lua.chunks import Chunk
@@ -13,23 +12,13 @@ from ...model.errors import LuaError
 
 def translate(name: str, source: bytes) -> TokenEdits:
     """The source's tokens, unchanged."""
-    try:
-        return TokenEdits(parse(source, name, has_goto=False))
-    except LuaError as error:
-        line = b"".join(source.splitlines()[(error.line or 1) - 1 :][:1])
-        if not re.search(rb"\bgoto\s+\w|::\s*\w+\s*::", line):
-            raise
-        raise LuaError(f"{error}\n  hint: mise runs Lua 5.1, which has no `goto`.", name, error.line) from None
-
-
-def _may_have_goto(source: bytes) -> bool:
-    return b"goto " in source and re.search(rb"\bgoto +\w+\s*(\n|;|::|end\b)", source) is not None
+    return TokenEdits(parse(source, name, has_goto=False))
 
 
 @lru_cache(maxsize=512)
 def _chunk(name: str, source: bytes) -> Chunk:
-    if len(source) > limits.SOURCE_SIZE or not source[:1].isascii() or _may_have_goto(source):
-        # Our parser names the limit, the byte-order mark or the `goto`, where the engine would report an odd symbol.
+    if len(source) > limits.SOURCE_SIZE or not source[:1].isascii():
+        # Our parser names the limit or the byte-order mark, where the engine would report an odd symbol.
         translate(name, source)
     if source.startswith(b"\x1b"):
         raise LuaError(f"{name}:1: the file is bytecode, which is not loaded", name, 1)

@@ -92,7 +92,7 @@ function rt.load_file(path, keep_shebang)
     end
     local chunk, problem = loadstring(code, "@" .. path)
     if not chunk then
-        return nil, path .. (string.match(problem, "%.lua(:%d+: .*)") or ": " .. problem)
+        return nil, python("syntax_error", path, string.match(problem, "%.lua(:%d+: .*)") or ": " .. problem)
     end
     whole_paths[debug.getinfo(chunk, "S").short_src] = path
     if detail == "has probes" then

@@ -1,6 +1,7 @@
 """The Python side of `language.lua`: find, read and compile the authors' code."""
 
 import os
+import re
 from collections.abc import Mapping
 
 from ...lua.edits import with_own_names
@@ -29,6 +30,14 @@ class Services(PartServices):
         except LuaError as error:
             return None, str(error)
         return code, "has probes" if _PROBE_MARK in code else "plain"
+
+    def syntax_error(self, path: str, problem: str) -> str:
+        """The message for a file that does not compile. Lua 5.1's words for a `goto` never name it."""
+        number = re.match(r":(\d+): ", problem)
+        lines = read_source(self.system.files.for_reading(path)).splitlines()
+        line = b"".join(lines[int(number[1]) - 1 :][:1]) if number else b""
+        has_goto = re.search(rb"\bgoto\s+\w|::\s*\w+\s*::", line)
+        return path + problem + ("\n  hint: mise runs Lua 5.1, which has no `goto`." if has_goto else "")
 
     def find_module(self, name: str, search_path: str) -> str | tuple[None, str]:
         """The module's file, or nil and the places that were tried."""
