@@ -38,7 +38,7 @@ def link_status_or_none(files: Files, path: str) -> os.stat_result | None:
 
 def make_parents(vm: Vm, path: str) -> None:
     """Make the folders that a path leads through."""
-    if parent := os.path.dirname(vm.services(HOST.loader).native_path(path).rstrip(_SEPARATORS)):
+    if parent := os.path.dirname(vm.services(HOST.loader).native_path(path)):
         vm.system.files.make_folders(parent)
 
 
@@ -111,7 +111,7 @@ class Services(PartServices):
     def move(self, source: str, target: str) -> None:
         """Rename, after making the target's parent folders."""
         with failing_as_mise(source):
-            make_parents(self.vm, target)
+            make_parents(self.vm, target.rstrip(_SEPARATORS))
             self.system.files.replace(source, target)
 
 
