@@ -119,6 +119,8 @@ def test_format_1_opens_however_it_was_saved(tmp_path, encoding):
         ('{"format": 1, "exchanges": [3]}', "damaged"),
         ('{"format": 1, "exchanges": [{"method": "GET", "url": "u"}]}', "has no status"),
         ('{"format": 1, "exchanges": [{"method": "GET", "url": "u", "status": "200"}]}', r"exchanges\[0\]\.status"),
+        ('{"format": 1, "exchanges": [{"method": "GET", "url": "u", "status": 2000}]}', "impossible status"),
+        ('{"format": 1, "exchanges": [{"method": "GET", "url": "u", "status": 200, "body": {"a": 1}}]}', r"\]\.body"),
         (
             '{"format": 1, "exchanges": [{"method": "GET", "url": "u", "status": 200, "body_file": "../x"}]}',
             "side file",

@@ -70,6 +70,8 @@ class Storage:
         for exchange in exchanges:
             if not (exchange.status or exchange.error):
                 raise self._damaged(f"{exchange.url} has no status")
+            if not (0 <= exchange.status <= 999 and -1 <= exchange.content_length < 2**63):
+                raise self._damaged(f"{exchange.url} has an impossible status or content_length")
             if exchange.body_file and not _DIGEST.fullmatch(exchange.body_file):
                 raise self._damaged(f"{exchange.body_file} is not the name of a side file")
         return exchanges
@@ -82,12 +84,17 @@ class Storage:
                 raise TypeError
             return value
 
-        def header_values(value: Any, _: Any) -> Any:
-            return [exactly(item, str) for item in value] if type(value) is list else exactly(value, str)
+        def texts(value: Any, _: Any) -> list[str]:
+            """One text stands for a list of it. cattrs would also take an object, for the list of its keys."""
+            return [exactly(item, str) for item in (value if type(value) is list else [value])]
+
+        def header_values(value: Any, kind: Any) -> Any:
+            return value if type(value) is str else texts(value, kind)
 
         converter = cattrs.Converter(forbid_extra_keys=True)
         for kind in (str, int, bool):
             converter.register_structure_hook(kind, exactly)
+        converter.register_structure_hook_func(lambda kind: kind == list[str], texts)
         converter.register_structure_hook(str | list[str], header_values)
         try:
             return converter.structure(entries, list[Exchange])
