@@ -57,6 +57,7 @@ def round_trip(path, answer, url="https://a.test/", headers=None, **options):
         "https://cdn.test/tool.zip?key=%s",
         "-----BEGIN RSA PRIVATE KEY-----\n%s\n-----END RSA PRIVATE KEY-----",
         '{"auth": "%s"}',
+        "credentials:\n  auth:\n    password: %s\n",
         '{"session_key"\n  : "%s"}',
         '{"token": {"value": "%s"}}',
         '[{"name": "access_token", "value": "%s"}]',

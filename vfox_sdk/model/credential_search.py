@@ -81,6 +81,9 @@ def _match_fields(text: str) -> Iterator[re.Match[str]]:
     end = 0
     for start in sorted(starts):
         if start >= end and (found := re.compile(_FIELD).match(text, start)):
+            # In YAML, what looks like the value of `credentials:` is the next name.
+            if found[0].endswith(":") and "\n" in found["separator"]:
+                continue
             end = found.end()
             yield found
 
@@ -118,15 +121,14 @@ def _is_prose(field: re.Match[str], value: str) -> bool:
     """Whether what looks like a field is a sentence or code, as "no token: please set one" and `token = args.token`."""
     if field["separator"] == "=" or "&quot;" in field[0] or not re.fullmatch(r"[A-Za-z_.:]{1,15}|[a-z_.]+", value):
         return False
-    before, after = (
-        field.string[max(field.start() - 80, 0) : field.start()],
-        field.string[field.end() : field.end() + 2],
-    )
+    before = field.string[max(field.start() - 80, 0) : field.start()]
+    after = field.string[field.end() : field.end() + 2]
     if field.lastgroup != "bare":
         # A parser's "unexpected token: 'until'".
         return value.islower() and field[0].startswith("token: '") and re.search(r"[a-z] \Z", before) is not None
     is_element = field["separator"] == ">" and after == "</" and re.search(r"<[\w:-]*\Z", before)
-    is_whole_line = ":" in field["separator"] and after[:1] in "\r\n" and re.search(r"(?m)^[ \t]*[\w-]*\Z", before)
+    ends_line = field["separator"].strip(" \t") == ":" and after[:1] in "\r\n"
+    is_whole_line = ends_line and re.search(r"(?m)^[ \t]*[\w-]*\Z", before)
     return not (is_element or is_whole_line)
 
 
