@@ -20,6 +20,17 @@ local function keep(list, is_wanted)
     return kept
 end
 
+--- The first item for each key that `key_of` gives. An item whose key is "" is dropped.
+local function distinct(list, key_of)
+    local seen = { [""] = true }
+    return keep(list, function(item)
+        local key = key_of(item)
+        local is_new = not seen[key]
+        seen[key] = true
+        return is_new
+    end)
+end
+
 -- Before the shape is checked: each function gives the one form that the shape describes.
 local before = {}
 
@@ -87,6 +98,8 @@ end
 function after.MiseInstallSatisfied(status, original)
     if type(original.satisfied) ~= "boolean" then
         return nil, "expected a boolean, got " .. values.type_name(original.satisfied), "satisfied"
+    elseif original.reason ~= nil and type(original.reason) ~= "string" then
+        return nil, "expected a string, got " .. values.type_name(original.reason), "reason"
     end
     return status
 end
@@ -106,6 +119,14 @@ function after.BackendListVersions(list)
     return { versions = keep(list.versions, is_version) }
 end
 
+function after.BackendListTools(list)
+    list.tools = distinct(list.tools, function(tool)
+        return tool.name
+    end)
+    return list
+end
+after.BackendSearchTools = after.BackendListTools
+
 --- The last value of a key wins, and only MisePath can change PATH.
 function after.MiseEnv(result)
     local last = {}
@@ -119,14 +140,14 @@ function after.MiseEnv(result)
 end
 
 function after.MisePath(entries)
-    local folders, seen = {}, {}
+    local folders = {}
     local separator = (IS_WINDOWS or rt.globals.OS_TYPE == "windows") and ";" or ":"
     for folder in string.gmatch(table.concat(entries, separator), "[^" .. separator .. "]+") do
-        if not seen[folder] then
-            folders[#folders + 1], seen[folder] = folder, true
-        end
+        folders[#folders + 1] = folder
     end
-    return folders
+    return distinct(folders, function(folder)
+        return (string.gsub(folder, "(.)/+$", "%1"))
+    end)
 end
 
 --- The result as mise uses it, or nil and a failure.
