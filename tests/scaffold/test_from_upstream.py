@@ -94,12 +94,13 @@ def test_a_finished_plugin(new):
 
 
 def test_the_snapshot_of_a_large_upstream_is_small(new):
-    others = [f"{{name}}-{{version}}-extension{number}-linux-amd64" for number in range(300)]
+    others = [f"{{name}}-{{version}}-extension{number}-{'long' * 20}-linux-amd64" for number in range(1000)]
     github = FakeGitHub()
-    for minor in range(9, 0, -1):
+    for minor in (2, 1):
         github.publish(f"v1.{minor}", [*LINUX, *others], checksums="checksums.txt")
     tests = read_tree(new(github, snapshot=True).path / "tests")
     assert sum(len(content) for name, content in tests.items() if name.startswith("snapshot")) < 200_000
+    assert b"sha256 = " in tests["snapshot_test.lua"]
 
 
 @needs_posix("a shell script that runs as a program")

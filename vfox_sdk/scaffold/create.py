@@ -106,10 +106,11 @@ def _create_from(
     _refuse_unknown(given, "--from", _GUESSES)
     hints = {"name": re.sub("^(vfox|mise)-", "", target.name), **given}
     with closing(System(http=http)) as system:
-        fit = fit_upstream(GitHub(system), repository, hints, terminal.choose if may_ask else terminal.ask_nobody)
+        github = GitHub(system)
+        fit = fit_upstream(github, repository, hints, terminal.choose if may_ask else terminal.ask_nobody)
         data = {**template_data(fit, given), "template": _GITHUB}
         with rendered(target.name, data, defaults=True, sdk_source=sdk_source) as staging:
-            snapshot = snapshot_plugin(staging, http=with_trimmed_listing(fit, system.http))
+            snapshot = snapshot_plugin(staging, http=with_trimmed_listing(fit, github))
             return hand_over(staging, target, [*describe(fit, given), *snapshot.crashes, *_placeholder_notes(staging)])
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from ..system.http import Request, Response, Transport
 from .inference.checksum_files import checksum_files
 from .inference.fit import Fit
-from .inference.github import Release, page_url
+from .inference.github import GitHub, Release, page_url
 
 _NEWEST_KEPT = 3
 _MOST_KEPT = 6
@@ -16,17 +16,30 @@ _BUDGET = 60_000
 _BUDGET_FOR_ONE = 15_000
 
 
-def with_trimmed_listing(fit: Fit, http: Transport) -> Transport:
-    """A transport that answers the request for the releases by itself, and passes the others on."""
-    url, body = page_url(fit.repository.releases_url, 1), json.dumps(_trimmed(fit), indent=1)
+def with_trimmed_listing(fit: Fit, github: GitHub) -> Transport:
+    """A transport that gives a few of the releases, and of a long list of checksums only the lines that they need."""
+    entries = _trimmed(fit)
+    listing_url, listing = page_url(fit.repository.releases_url, 1), json.dumps(list(entries.values()), indent=1)
+    long_lists = {
+        asset.url: (asset, fit.releases[release])
+        for release in entries
+        for asset in map(release.assets.__getitem__, checksum_files(release))
+        if asset.size > _BUDGET_FOR_ONE
+    }
 
     def answer(request: Request) -> Response:
-        return Response(200, body, {"Content-Type": "application/json"}) if request.url == url else http(request)
+        if request.url == listing_url:
+            return Response(200, listing, {"Content-Type": "application/json"})
+        if request.url in long_lists:
+            asset, files = long_lists[request.url]
+            lines = github.read_text(asset).splitlines(keepends=True)
+            return Response(200, "".join(line for line in lines if any(name in line for name in files)))
+        return github.system.http(request)
 
     return answer
 
 
-def _trimmed(fit: Fit) -> list[dict[str, Any]]:
+def _trimmed(fit: Fit) -> dict[Release, dict[str, Any]]:
     """The newest releases, and then one of each other form: a prerelease, another tag, other names for the files."""
     entries: dict[Release, dict[str, Any]] = {}
     forms, size = set(), 0
@@ -39,11 +52,11 @@ def _trimmed(fit: Fit) -> list[dict[str, Any]]:
         entry = _entry(release, list(release.assets))
         if len(json.dumps(entry)) > _BUDGET_FOR_ONE:
             entry = _entry(release, [*files, *_about(files, checksums, release)])
-        size += len(json.dumps(entry)) + sum(release.assets[name].size for name in checksums)
+        size += len(json.dumps(entry)) + sum(min(release.assets[name].size, _BUDGET_FOR_ONE) for name in checksums)
         if entries and (size > _BUDGET or len(entries) == _MOST_KEPT):
             break
         entries[release] = entry
-    return [entries[release] for release in fit.repository.releases if release in entries]
+    return {release: entries[release] for release in fit.repository.releases if release in entries}
 
 
 def _about(files: tuple[str, ...], checksums: list[str], release: Release) -> list[str]:
