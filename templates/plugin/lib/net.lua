@@ -38,12 +38,12 @@ function net.absolute(link, page_url)
     return origin .. folder .. rest
 end
 
+--- The last part of a URL's path, decoded. An encoded slash stays so, since the name may become that of a file.
 function net.file_name(url)
-    return (
-        url:match("^[^?#]*"):match("[^/]*$"):gsub("%%(%x%x)", function(hex)
-            return string.char(tonumber(hex, 16))
-        end)
-    )
+    local name = url:match("^[^?#]*"):match("[^/]*$"):gsub("%%(%x%x)", function(hex)
+        return string.char(tonumber(hex, 16)):match("[^/\\]")
+    end)
+    return name
 end
 
 --- Text as a part of a URL's path.
