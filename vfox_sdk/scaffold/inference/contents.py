@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -70,6 +70,10 @@ class Contents(NamedTuple):
     programs: tuple[Member, ...]
     # Whether it has the files that a build starts from.
     has_sources: bool = False
+
+
+# Looks into a file of one release.
+Look = Callable[[Build], Contents | None]
 
 
 def _zip_entry(member: "ZipInfo", read: readers.ReadContent) -> readers.Entry:

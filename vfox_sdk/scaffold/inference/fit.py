@@ -1,7 +1,7 @@
 """Put the guesses about a repository together into the data of a config."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 
 from attrs import frozen
 
@@ -9,11 +9,11 @@ from ...model.errors import InputError
 from ...model.platform import COMMON_PLATFORMS, Platform
 from ...model.text import printable
 from .checksum_files import ChecksumSource, find_checksums, names_a_file
-from .contents import look_into
+from .contents import Look, look_into
 from .github import GitHub, Release, Repository
 from .layout import find_layout, former_names
 from .programs import Ask, Names, ToolRelease, choose_program, choose_series, read_releases
-from .selection import Selector, select_by_pattern
+from .selection import Selection, Selector, select_by_pattern
 from .tags import Tag
 from .unlabelled import place_unlabelled
 
@@ -58,24 +58,13 @@ def fit_upstream(github: GitHub, name: str, given: Mapping[str, str], ask: Ask) 
     releases = sorted(_tool_releases(repository, names, given, ask), key=lambda each: not each.is_stable)
     look = cache(lambda release, build: look_into(github, build, release.release.assets[build.name]))
 
-    unlabelled = place_unlabelled(releases[0], names, lambda build: look(releases[0], build))
-    if "asset_pattern" in given and not unlabelled.platforms and not any(build.os for build in releases[0].builds):
-        # The author vouches for a file whose name and content say nothing, such as a .jar.
-        everywhere = {build.ending: set(COMMON_PLATFORMS) for build in releases[0].builds}
-        unlabelled = unlabelled._replace(platforms=everywhere)
-    settled = {
-        platform: select_by_pattern(given[str(platform)], releases, names.repository)
-        for platform in COMMON_PLATFORMS
-        if str(platform) in given
-    }
-    selector = Selector(releases, unlabelled, ask)
-    selections = {platform: each for platform, each in selector.select_all(settled).items() if each.files}
+    selections, doubts = _select(releases, names, given, ask, partial(look, releases[0]))
     usable = {
         each: _distinct(files[each].name for _, files in selections.values() if each in files) for each in releases
     }
     usable = {each: files for each, files in usable.items() if files}
-    if not usable and selector.doubts:
-        platform, doubt = next(iter(selector.doubts.items()))
+    if not usable and doubts:
+        platform, doubt = next(iter(doubts.items()))
         raise InputError(f"{doubt}; choose with --data asset_pattern=... or --data {platform}=...")
     if not usable:
         raise _nothing_usable(repository)
@@ -84,14 +73,14 @@ def fit_upstream(github: GitHub, name: str, given: Mapping[str, str], ask: Ask) 
 
     newest = next(iter(usable))
     newest_files = {platform: files[newest] for platform, (_, files) in selections.items() if newest in files}
-    layout = find_layout(newest_files, newest.tag.version, names, lambda build: look(newest, build))
+    layout = find_layout(newest_files, newest.tag.version, names, partial(look, newest))
     read = cache(github.read_text)
     never_latest = _never_latest([each.tag for each in usable], newest.tag)
 
     def why_left_out(platform: Platform) -> str:
-        if platform in selections:
-            return selector.doubts.get(platform, "only older releases have a file")
-        return "as you asked" if platform in settled else selector.doubts.get(platform, "no file")
+        if given.get(str(platform)) == "":
+            return "as you asked"
+        return doubts.get(platform, "only older releases have a file" if platform in selections else "no file")
 
     return Fit(
         repository=repository,
@@ -114,6 +103,25 @@ def fit_upstream(github: GitHub, name: str, given: Mapping[str, str], ask: Ask) 
         },
         left_out={platform: why_left_out(platform) for platform in COMMON_PLATFORMS if platform not in newest_files},
     )
+
+
+def _select(
+    releases: list[ToolRelease], names: Names, given: Mapping[str, str], ask: Ask, look_into_newest: Look
+) -> tuple[dict[Platform, Selection], dict[Platform, str]]:
+    """The selection of each platform that has a file, and the doubts that may have left others without one."""
+    newest = releases[0]
+    unlabelled = place_unlabelled(newest, names, look_into_newest)
+    if "asset_pattern" in given and not unlabelled.platforms and not any(build.os for build in newest.builds):
+        # The author vouches for a file whose name and content say nothing, such as a .jar.
+        unlabelled = unlabelled._replace(platforms={build.ending: set(COMMON_PLATFORMS) for build in newest.builds})
+    settled = {
+        platform: select_by_pattern(given[str(platform)], releases, names.repository)
+        for platform in COMMON_PLATFORMS
+        if str(platform) in given
+    }
+    selector = Selector(releases, unlabelled, ask)
+    selections = selector.select_all(settled)
+    return {platform: each for platform, each in selections.items() if each.files}, selector.doubts
 
 
 def _never_latest(tags: list[Tag], newest: Tag) -> set[str]:

@@ -2,13 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from attrs import Factory, define
 
 from ...model.platform import Platform
 from .builds import Build, read_name, squash, with_version_as
-from .contents import Contents, Member
+from .contents import Contents, Look, Member
 from .programs import Names, ToolRelease
 
 _FILE_NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
@@ -51,9 +51,7 @@ def _name_in(text: str, version: str, names: Names) -> str:
     return found[0] if found and _FILE_NAME.fullmatch(found[0]) else ""
 
 
-def find_layout(
-    files: Mapping[Platform, Build], version: str, names: Names, look: Callable[[Build], Contents | None]
-) -> Layout:
+def find_layout(files: Mapping[Platform, Build], version: str, names: Names, look: Look) -> Layout:
     """The layout of one release's `files`. One archive is read, and one more for each system if that is unusual."""
     first = next(iter(files.values()))
     name = _name_in(first.stem, version, names)

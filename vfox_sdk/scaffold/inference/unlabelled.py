@@ -1,16 +1,14 @@
 """Tell from their contents where the files run whose names have no system."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ...model.platform import COMMON_PLATFORMS, Platform
 from .builds import Build, squash
-from .contents import Contents, Member
+from .contents import Look, Member
 from .layout import main_program
 from .programs import Names, ToolRelease
 from .vocabulary import OTHER, UNIVERSAL
-
-Look = Callable[[Build], Contents | None]
 
 
 class Unlabelled(NamedTuple):
