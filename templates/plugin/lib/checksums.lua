@@ -27,11 +27,12 @@ local function read_line(line)
         -- Other algorithms have checksums of the same lengths.
         return label:lower():gsub("^sha2%-", "sha"):gsub("%-", "") == algorithm_of(digest) and digest, name
     end
-    local first, rest = line:gsub("^SHA%d+%s+", ""):match("^(%S*)[%s*]*(.*)")
+    -- sha256sum starts a line with a backslash if the name has one.
+    local first, rest = line:gsub("^[Ss][Hh][Aa]%d+[%s:]+", ""):match("^\\?([^%s:=]*)[%s*:=]*(.*)")
     if algorithm_of(first) then
         return first, rest
     end
-    return algorithm_of(rest) and rest, (first:gsub(":$", ""))
+    return algorithm_of(rest) and rest, first
 end
 
 --- The longest checksum that a text gives for `asset`. A lone one needs no name, and in its own file may have any.

@@ -42,7 +42,8 @@ h.cases(function(case)
         ["OpenSSL's form"] = "SHA2-256(./{name})= {sum}",
         ["a hyphen in the algorithm"] = "SHA-256 ({name}) = {sum}",
         ["a tab and a trailing space"] = "{sum}\t{name} \r\n",
-        ["a star and a folder"] = "{sum} *dist/{name}",
+        ["a star and a folder"] = "\\{sum} *dist\\\\{name}",
+        ["the algorithm first"] = "sha256:{sum} dist/{name}",
         ["a dash for the name"] = "{sum}  -\n",
         ["no name"] = "\239\187\191{sum}\n",
         ["the name first"] = "other.zip: " .. OTHER .. "\n{name}: {sum}",
@@ -53,6 +54,11 @@ h.cases(function(case)
             h.equal(checksum_among({ ["checksums.txt"] = filled }), t.sha256)
         end)
     end
+
+    case("reads PowerShell's list", function()
+        local text = "Algorithm : SHA256\nHash      : " .. t.sha256 .. "\nPath      : C:\\" .. ASSET
+        h.equal(checksum_among({ [ASSET .. ".sha256sum"] = text }), t.sha256)
+    end)
 
     case("reads UTF-16", function()
         h.equal(checksum_among({ ["checksums.txt"] = "\255\254" .. LIST:gsub(".", "%0\0") }), t.sha256)
