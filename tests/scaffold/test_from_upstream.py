@@ -6,7 +6,6 @@ import os
 import subprocess
 import tomllib
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -44,7 +43,7 @@ def new(tmp_path, monkeypatch):
 
     def generate(github, *, snapshot=False, **options):
         if not snapshot:
-            monkeypatch.setattr("vfox_sdk.snapshot.snapshot_plugin", lambda *_, **__: SimpleNamespace(crashes=()))
+            monkeypatch.setattr("vfox_sdk.scaffold.first_snapshot.take_first_snapshot", lambda *_: [])
         return create_plugin(tmp_path / "deep" / "vfox-tool", **{"upstream": github.repo, "http": github, **options})
 
     return generate
@@ -203,6 +202,12 @@ def test_the_names_of_an_upstream_stay_text(new):
 def test_a_list_that_lacks_a_file_does_not_block_it(new):
     github = FakeGitHub().publish("v1.0", SIX_FILES[:3], contents={"checksums.txt": b"0" * 64 + b"  other.zip\n"})
     assert package(new(github), github).checksum is None
+
+
+def test_it_says_where_the_latest_version_does_not_install(new):
+    github = FakeGitHub().publish("v1.0", LINUX, contents={"tool-linux-amd64.sha256": b"in no known form"})
+    (note,) = (note for note in new(github, snapshot=True).notes if "does not install on linux/amd64" in note)
+    assert note.endswith("it has no checksum for tool-linux-amd64")
 
 
 def test_a_release_without_the_file_names_the_nearest(new):

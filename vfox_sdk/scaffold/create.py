@@ -95,12 +95,11 @@ def _create_offline(target: Path, kind: str, given: dict[str, str], defaults: bo
 def _create_from(
     target: Path, upstream: str, http: "Transport | None", given: dict[str, str], may_ask: bool, sdk_source: str | None
 ) -> Scaffold:
-    from ..snapshot import snapshot_plugin
     from ..system.system import System
+    from .first_snapshot import take_first_snapshot
     from .fitted import describe, template_data
     from .inference.fit import fit_upstream
     from .inference.github import GitHub, parse_repository
-    from .trimming import with_trimmed_listing
 
     repository = parse_repository(upstream)
     _refuse_unknown(given, "--from", _GUESSES)
@@ -110,8 +109,8 @@ def _create_from(
         fit = fit_upstream(github, repository, hints, terminal.choose if may_ask else terminal.ask_nobody)
         data = {**template_data(fit, given), "template": _GITHUB}
         with rendered(target.name, data, defaults=True, sdk_source=sdk_source) as staging:
-            snapshot = snapshot_plugin(staging, http=with_trimmed_listing(fit, github))
-            return hand_over(staging, target, [*describe(fit, given), *snapshot.crashes, *_placeholder_notes(staging)])
+            problems = take_first_snapshot(staging, fit, github)
+            return hand_over(staging, target, [*describe(fit, given), *problems, *_placeholder_notes(staging)])
 
 
 def _placeholder_notes(staging: Path) -> Iterator[str]:
