@@ -137,6 +137,13 @@ def test_a_file_that_names_no_system_is_placed_by_its_content(name, inside, plat
     assert files_of(fit(github)) == {"linux/amd64": LINUX[0], **({platform: name} if platform else {})}
 
 
+@pytest.mark.parametrize("inside", [{"top/setup.py": "", "top/bin/tool": "#!"}, {"top/scripts/release.sh": "#!"}])
+def test_sources_with_a_script_are_no_program(inside):
+    contents = {"tool-1.0.tar.gz": build_archive("a.tar.gz", inside).data}
+    with pytest.raises(InputError, match="no usable file"):
+        fit(FakeGitHub().publish("v1.0", [], contents=contents))
+
+
 def test_the_author_settles_a_platform_or_leaves_it_out():
     names = ["tool-1.0-linux-amd64", "tool-1.0-linux-amd64-debug", "tool-1.0-darwin-amd64", "tool-1.0-win64.exe"]
     given = {"linux/amd64": "tool-{version}-*-debug", "darwin/arm64": "tool-*-darwin-amd64", "windows/amd64": ""}
@@ -170,6 +177,7 @@ def test_the_words_of_the_repository_are_no_platform():
         (["sdk@3.0.0", "tool@1.2.3"], ("tool@{version}",)),
         (["nightly", "v2.0", "1.5", "tool-1.0", "helm-chart-7.0"], ("v{version}", "{version}", "tool-{version}")),
         (["@acme/api@3.0", "@acme/tool@2.0", "cli/v1.0"], ("@acme/tool@{version}", "cli/v{version}")),
+        (["v" + "9" * 5000], ("v{version}",)),
         (["r27"], ("r{version}",)),
         (["7zip-1.0"], ("7zip-{version}",)),
         (["nightly-2024.01.01", "v1.0"], ("v{version}",)),

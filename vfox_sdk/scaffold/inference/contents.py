@@ -24,7 +24,10 @@ _SECONDS_TO_READ = 300
 _HEAD_SIZE = 64
 WINDOWS_ENDINGS = (".exe", ".cmd", ".bat")
 _LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|dll|node|a|o|jar|txt|md|json|html|pdb)$", re.IGNORECASE)
-_BUILD_FILES = ("Makefile", "configure", "configure.ac", "CMakeLists.txt", "Cargo.toml", "go.mod", "meson.build")
+_BUILD_FILES = (
+    *("Makefile", "configure", "configure.ac", "CMakeLists.txt", "meson.build"),
+    *("Cargo.toml", "go.mod", "build.zig", "Package.swift", "pom.xml", "build.gradle", "setup.py", "pyproject.toml"),
+)
 _UNIX = tuple(platform for platform in COMMON_PLATFORMS if platform.os != "windows")
 _WINDOWS = tuple(platform for platform in COMMON_PLATFORMS if platform.os == "windows")
 # The first bytes of ELF, Mach-O and PE files, and of scripts.

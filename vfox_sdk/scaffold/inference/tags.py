@@ -38,9 +38,9 @@ class Tag:
         return "" if len(name) == 1 or name in ("release", "rel", "version", "ver", "stable", "build") else name
 
     @property
-    def first_number(self) -> int:
-        """The number that its version starts with."""
-        return int(re.split(r"\D", self.version)[0])
+    def first_number(self) -> float:
+        """The number that its version starts with. `int` would refuse one of thousands of digits."""
+        return float(re.split(r"\D", self.version)[0])
 
     @property
     def has_prerelease_prefix(self) -> bool:

@@ -63,4 +63,7 @@ def _program_in(build: Build, names: Names, look: Look) -> list[Member]:
     contents = look(build)
     if not contents or contents.has_sources or not (main := main_program(contents, build, names)):
         return []
+    # Sources have scripts too, such as scripts/release.sh.
+    if main.is_script and "." in main.name and not names.is_related(squash(main.name)):
+        return []
     return [member for member in contents.programs if squash(member.name) == squash(main.name)]
