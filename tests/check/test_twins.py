@@ -96,6 +96,8 @@ TWINS = {
             on_unix("if MIRROR then print(MIRROR) end", UTIL) | library('local MIRROR = "a"'),
             on_unix("if DEMO_VERBOSEE then print(1) end DEMO_VERBOSE = true"),
             on_unix("print(Shared.x)") | {"lib/never_required.lua": "Shared = {}"},
+            on_unix("if util.Fast and Fast then print(1) end", UTIL) | library("M.Fast = true"),
+            on_unix("print(Other.x)", 'rawset(_G, "Made", 1)'),
         ],
         [
             on_unix("print(Shared.x)", UTIL) | library("_G.Shared = {}"),
@@ -107,6 +109,8 @@ TWINS = {
             on_unix("repeat local done = true until done local t = { name = 1 } print(t.name, self.name)"),
             on_unix("local function f(...) return arg, f end print(OS_TYPE, ARCH_TYPE, PLUGIN, RUNTIME, printTable)"),
             on_unix('require("ext" .. "ra") print(Extra)') | {"lib/extra.lua": "Extra = 1"},
+            on_unix("print(Made.x)", 'rawset(_G, "Made", {})'),
+            on_unix("if fake_clock then print(1) end") | in_test("fake_clock = {}"),
         ],
     ),
     "unknown-field": (
@@ -121,6 +125,12 @@ TWINS = {
             path_entry('ctx.path .. "/bin"', "if ctx.sdkInfo.npm then print(1) end") | WITH_NPM,
             {"hooks/pre_use.lua": "PLUGIN.PreUse = function(_, request) print(request.installed) end"},
             path_entry('ctx.path .. "/bin"', "if ctx.installPath then print(1) end"),
+            hook("PreUninstall", 'require("util")(ctx)') | {"lib/util.lua": "return function(c) print(c.path) end"},
+            hook("PostInstall", "for _, sdk in pairs(ctx.sdkInfo) do print(sdk.root) end"),
+            hook("PostInstall", 'print(ctx.sdkInfo["demo-lang"])'),
+            hook("PostInstall", 'if RUNTIME.os == "linux" then print(1) end'),
+            hook("PreUninstall", 'local NAME = "npm" print((ctx.sdkInfo[NAME] or {}).path)') | WITH_NPM,
+            {"hooks/pre_use.lua": "local function use(_, request) print(request.installed) end PLUGIN.PreUse = use"},
         ],
         [
             path_entry('ctx.path .. "/bin"', "print(ctx.version or ctx.main.version)"),
@@ -132,6 +142,9 @@ TWINS = {
             path_entry('ctx.path .. "/bin"', "local function f(ctx) return ctx.anything end f({})"),
             hook("PostInstall", "print(ctx.sdkInfo.npm.path)") | WITH_NPM,
             hook("PreUse", "local sdk = ctx.installedSdks[ctx.version] print(sdk and sdk.path, ctx.previousVersion)"),
+            hook("PostInstall", "local unused = ctx.anything print(RUNTIME.envType)"),
+            hook("PreUninstall", 'local npm, dir = ctx.sdkInfo.npm, "npm" if npm then dir = npm.path end print(dir)')
+            | WITH_NPM,
         ],
     ),
     "impossible-platform": (
@@ -148,6 +161,16 @@ TWINS = {
             available(
                 'local a = RUNTIME.archType if a == "amd64" then a = "x64" elseif a == "aarch64" then a = "arm" end'
             ),
+            available('local function is(name) return RUNTIME.osType == name end print(is("osx"))'),
+            available('print(RUNTIME.osType == "arm64")'),
+            available('print(OS_TYPE == "window")'),
+            available('SYSTEM = RUNTIME.osType print(SYSTEM == "macOS")'),
+            available('local function is_mac(runtime) return runtime.osType == "Darwin" end is_mac(RUNTIME)'),
+            available('print(util.host().os == "win32")', UTIL)
+            | library("function M.host() return { os = RUNTIME.osType } end"),
+            available("print(util.SUFFIXES[OS_TYPE])", UTIL) | library('M.SUFFIXES = { Windows = ".exe" }'),
+            available('print(util.has({ "Linux" }, OS_TYPE))', UTIL) | library("function M.has() end"),
+            available('if OS_TYPE == "windows" then print(1) end if OS_TYPE == "Windows" then print(2) end'),
         ],
         [
             available(
@@ -164,6 +187,16 @@ TWINS = {
             available('local function is_mac(s) return s == "osx" end is_mac(RUNTIME.osType) is_mac("osx")'),
             available(
                 'local s if RUNTIME.osType == "darwin" then s = "mac" else s = RUNTIME.osType end print(s == "mac")'
+            ),
+            available(
+                'if ARCH_TYPE == "x86_64" then print(1) elseif ARCH_TYPE == "arm64" then print(2) else print(1) end'
+            ),
+            available('print(OS_TYPE == "Windows" or os.getenv("OS") == "Windows_NT")'),
+            available('if OS_TYPE == "windows" then print(1) end if OS_TYPE == "Windows" then print(1) end'),
+            available('local function is(name) return OS_TYPE == name end print(is("osx") or is("darwin"))'),
+            available('local host, file = { os = OS_TYPE }, {} print(host.os, file.os == "macos")'),
+            available(
+                'local host = { os = OS_TYPE } if host.os == "darwin" then host.os = "mac" end print(host.os == "mac")'
             ),
         ],
     ),
@@ -186,6 +219,11 @@ TWINS = {
                 'local ok = os.execute("a") if ok ~= 0 then error("a") end ok = os.execute("b") if not ok then error("b") end'
             ),
             on_unix('local ok = os.execute("a") and os.execute("b") print(ok)'),
+            on_unix('local result = { ok = os.execute("a") } assert(result.ok)'),
+            on_unix('local _, ok = pcall(os.execute, "a") assert(ok)'),
+            on_unix('local ok = dir == "" or os.execute("a") assert(ok)'),
+            on_unix('local ok = os.execute("a") if not ok and ok ~= 0 then error("no") end'),
+            on_unix('assert(util.run("a"))', UTIL) | library("M.run = os.execute"),
         ],
         [
             on_unix('local s = os.execute("make") if not (s == 0 or s == true) then error("no") end'),
@@ -199,6 +237,8 @@ TWINS = {
             on_unix('local s = os.execute("a") if type(s) == "number" then s = s == 0 end assert(s, "no")'),
             on_unix('assert(os.execute("make") == 0, "no") os.execute("true") print((os.execute("a") or 1) == 0)'),
             on_unix('local SUCCESS = 0 local s = os.execute("a") if s and s ~= SUCCESS then error("no") end'),
+            on_unix('local function good(s) return s == 0 end local s = os.execute("a") assert(s and good(s))'),
+            on_unix('local s = os.execute("a") assert(s ~= nil and s % 256 == 0)'),
         ],
     ),
     "unquoted-path": (

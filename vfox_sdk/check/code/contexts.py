@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...hosts import Host
 from ...model.shapes import Shape, shape_of
 from .expressions import Code
-from .flow import Flow
+from .flow import Flow, fields_of
 from .program import Program
 
 
@@ -28,8 +28,7 @@ def context_reads(program: Program) -> Iterator[FieldRead]:
 
 
 def _reads_of(flow: Flow, hook: str, path: tuple[str, ...], values: list[Code]) -> Iterator[FieldRead]:
-    holders = (value.parent for value in values)
-    fields = [each for each in holders if each.kind in ("field", "index") and each.at(each.node.owner) in values]
+    fields = fields_of(values)
     own_keys = {field.key for field in fields if field.is_written}
     for field in (field for field in fields if field.key not in own_keys or field.key is None):
         # A computed key, as in `ctx.sdkInfo[PLUGIN.name]`, is written as "*".
@@ -37,6 +36,16 @@ def _reads_of(flow: Flow, hook: str, path: tuple[str, ...], values: list[Code]) 
         yield FieldRead(hook, field_path, field)
         if len(field_path) < 3:
             yield from _reads_of(flow, hook, field_path, flow.from_expressions([field]))
+    for item in filter(None, map(_loop_item, values)) if path else ():
+        yield from _reads_of(flow, hook, (*path, "*"), flow.from_parameter(item))
+
+
+def _loop_item(table: Code) -> Code | None:
+    """The `item` of `for key, item in pairs(table)`."""
+    loop = table.statement
+    if table.parent.called_name == "pairs" and loop.kind == "forin" and len(loop.node.targets) == 2:
+        return loop.at(loop.node.targets[1])
+    return None
 
 
 def fields_at(host: Host, hook: str, path: tuple[str, ...]) -> list[str] | None:

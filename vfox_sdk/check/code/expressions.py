@@ -1,7 +1,7 @@
 """A node together with its file, and what can be told of it within that file."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -28,6 +28,21 @@ class File:
     def find(self, *kinds: str) -> Iterator["Code"]:
         """Its pieces of these kinds."""
         return (Code(self, node) for node in self.source.nodes(*kinds))
+
+    @cached_property
+    def calls_by_line(self) -> Mapping[int, list["Code"]]:
+        """The calls that start on each line."""
+        found: dict[int, list[Code]] = {}
+        for call in self.find("call"):
+            found.setdefault(call.place.line, []).append(call)
+        return found
+
+    @property
+    def result(self) -> "Code | None":
+        """What `require` gives of it."""
+        statements = self.tree.root.statements
+        returns_a_value = statements and statements[-1].kind == "return" and statements[-1].values
+        return Code(self, statements[-1].values[0]) if returns_a_value else None
 
     def mentions(self, *names: str) -> bool:
         """Whether any of these names stands anywhere in it."""
@@ -83,6 +98,15 @@ class Code(NamedTuple):
         return map(self.at, self.file.source.ancestors(self.node))
 
     @property
+    def parts(self) -> Iterator["Code"]:
+        """Itself, and all that it holds."""
+        pending = [self.node]
+        while pending:
+            node = pending.pop()
+            pending += node.children
+            yield self.at(node)
+
+    @property
     def function_around(self) -> Node | None:
         """The innermost function that holds it."""
         return self.file.source.function_around(self.node)
@@ -112,7 +136,28 @@ class Code(NamedTuple):
         """The `k` of `t.k`, `t["k"]`, `t:k()`, `k = v` and `["k"] = v`."""
         if self.kind in ("field", "method", "named"):
             return self.file.tree.member_name(self.node)
-        return self.at(self.node.key).string if self.kind in ("index", "keyed") else None
+        return self.at(self.node.key).origin.string if self.kind in ("index", "keyed") else None
+
+    @property
+    def arguments(self) -> list["Code"]:
+        """Those of a call, with a method's owner first. Anything else has none."""
+        if self.kind == "method":
+            return self.each(self.node.children)
+        return self.each(self.node.arguments) if self.kind == "call" else []
+
+    @property
+    def statement(self) -> "Code":
+        """The innermost statement that holds it."""
+        return next((each for each in (self, *self.ancestors) if each.parent.kind == "block"), self)
+
+    @property
+    def assigned_value(self) -> "Code | None":
+        """What its statement gives it, if it is a target of one."""
+        statement = self.parent.parent
+        if self.parent.kind == "namedfunction" and self.is_written:
+            return self.at(self.parent.node.function)
+        pairs = zip(statement.node.targets, statement.node.values, strict=False) if self.is_written else ()
+        return next((self.at(value) for target, value in pairs if target is self.node), None)
 
     @property
     def variable(self) -> Variable | None:

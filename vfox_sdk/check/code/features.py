@@ -1,5 +1,7 @@
 """What one host has and another lacks, by the names that source uses for it."""
 
+# Only mise has `envType`. On vfox it is nil, which is how plugins tell the two apart.
+RUNTIME_FIELDS = ("osType", "archType", "envType", "version", "pluginDirPath")
 # Later versions of Lua have these, and neither host does. Each comes with what to use in its place.
 LATER_LUA = {
     "table.unpack": "unpack",

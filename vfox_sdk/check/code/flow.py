@@ -1,4 +1,4 @@
-"""Follow a value through locals, arguments and results, to every expression that is sure to hold it."""
+"""Follow a value through variables, fields, arguments and results, to every expression that is sure to hold it."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -10,16 +10,18 @@ Stop = Callable[[list[Code]], bool]
 
 
 class Flow:
-    """`keeps_value` says whether a call, the second argument, gives back the first as it is."""
+    """`also_held_by` gives the expressions that hold a value for a reason that only the caller knows."""
 
     def __init__(
         self,
         program: Program,
         *,
         stop: Stop = lambda reads: False,
-        keeps_value: Callable[[Code, Code], bool] = lambda value, call: False,
+        also_held_by: Callable[[Code], Iterable[Code]] = lambda value: (),
     ) -> None:
-        self._program, self._stop, self._keeps_value = program, stop, keeps_value
+        self._program, self._stop, self._also_held_by = program, stop, also_held_by
+        # The tables that are being followed. One may hold itself.
+        self._open_tables: set[Code] = set()
 
     def from_expressions(self, origins: Iterable[Code]) -> list[Code]:
         """These expressions, which are never nil or false, and each one that has the same value."""
@@ -33,25 +35,59 @@ class Flow:
         return list(found)
 
     def from_parameter(self, parameter: Code) -> list[Code]:
-        """Each expression that has the value of a parameter."""
+        """Each expression that has the value of a parameter, or of a loop's variable."""
         return self.from_expressions(self._reads(parameter))
 
+    def results_of(self, call: Code, position: int) -> list[Code]:
+        """The first expressions that have one of a call's results, which are counted from 0."""
+        holder = call.parent
+        if position == 0:
+            return [call]
+        if holder.kind == "list" and holder.parent.kind in ("local", "assign"):
+            return self._assigned(holder.parent, holder.node.children.index(call.node) + position)
+        return []
+
     def _next_steps(self, code: Code) -> Iterator[Code]:
+        yield from self._also_held_by(code)
         holder = code.parent
         if holder.kind == "paren" or (holder.operator == "or" and holder.node.left is code.node):
             yield holder
         elif holder.kind == "list" and holder.parent.kind in ("local", "assign") and not code.is_written:
             yield from self._assigned(holder.parent, holder.node.children.index(code.node))
+        elif holder.kind == "named" and not self._program.writes_of(holder.key or ""):
+            yield from self._field_reads(holder.parent, holder.key)
+        elif code == code.file.result:
+            yield from (call for name, call in self._program.requires if self._program.module_file(name) is code.file)
         elif holder.kind == "return":
             yield from self._returned(holder, holder.node.values.index(code.node))
-        elif holder.kind in ("call", "method") and self._keeps_value(code, holder):
-            yield holder
         elif holder.kind in ("call", "method"):
             yield from self._passed(code, holder)
 
     def _assigned(self, statement: Code, position: int) -> list[Code]:
-        targets = statement.each(statement.node.targets)
-        return self._reads(targets[position], statement) if position < len(targets) else []
+        if position >= len(statement.node.targets):
+            return []
+        target = statement.at(statement.node.targets[position])
+        if target.variable:
+            return self._reads(target, statement)
+        # A global or a field can be read from anywhere, so it is followed only if nothing else is ever put in it.
+        if self._program.writes_of(target.key or target.text) != [target]:
+            return []
+        if target.kind != "name":
+            table = self._program.value_of(target.at(target.node.owner))
+            has_other_value = any(item.key == target.key for item in table.each(table.node.children))
+            return self._field_reads(table, target.key) if table.kind == "table" and not has_other_value else []
+        return self._unless_stopped([use for use in self._program.uses_of(target.text) if not use.is_written])
+
+    def _field_reads(self, table: Code, key: str | None) -> list[Code]:
+        if table in self._open_tables:
+            return []
+        self._open_tables.add(table)
+        fields = fields_of(self.from_expressions([table]))
+        self._open_tables.remove(table)
+        return self._unless_stopped([field for field in fields if field.key == key and not field.is_written])
+
+    def _unless_stopped(self, reads: list[Code]) -> list[Code]:
+        return [] if self._stop(reads) else reads
 
     def _reads(self, target: Code, statement: Code | None = None) -> list[Code]:
         """The reads of a local after it is given the value, up to where it may be given another."""
@@ -67,29 +103,29 @@ class Flow:
             reads = [read for read in reads if statement.parent.holds(read.node)]
         if next_write:
             reads = [read for read in reads if _comes_before(read, next_write)]
-        return [] if self._stop(reads) else reads
+        return self._unless_stopped(reads)
 
     def _passed(self, argument: Code, call: Code) -> list[Code]:
-        found = self._program.call_site(call)
-        if not found or argument not in found[1].arguments:
+        function = self._program.called_function(call)
+        if not function or argument not in call.arguments:
             return []
-        function, site = found
-        position = site.arguments.index(argument)
-        callers = self._program.callers(function)
-        given = {_what_gives(other.arguments[position]) if position < len(other.arguments) else "" for other in callers}
+        position = call.arguments.index(argument)
+        lists = (other.arguments for other in self._program.callers(function))
+        given = {_what_gives(arguments[position]) if position < len(arguments) else "" for arguments in lists}
         parameter = function.parameters[position] if position < len(function.parameters) else None
         return self._reads(parameter) if parameter and len(given) == 1 else []
 
     def _returned(self, statement: Code, position: int) -> Iterator[Code]:
         function = self._program.function_of(statement)
-        if not function or not _always_returns(function, statement.at(statement.node.values[position]), position):
-            return
-        for call, _ in self._program.callers(function):
-            holder = call.parent
-            if position == 0:
-                yield call
-            elif holder.kind == "list" and holder.parent.kind in ("local", "assign"):
-                yield from self._assigned(holder.parent, holder.node.children.index(call.node) + position)
+        if function and _always_returns(function, statement.at(statement.node.values[position]), position):
+            for call in self._program.callers(function):
+                yield from self.results_of(call, position)
+
+
+def fields_of(tables: list[Code]) -> list[Code]:
+    """Each `t.k` and `t[k]` whose `t` is one of these expressions."""
+    fields = ((table, table.parent) for table in tables if table.parent.kind in ("field", "index"))
+    return [field for table, field in fields if field.node.owner is table.node]
 
 
 def _what_gives(value: Code) -> str:
@@ -114,6 +150,6 @@ def _comes_before(read: Code, write: Code) -> bool:
 
 
 def _always_returns(function: Function, value: Code, position: int) -> bool:
-    """Whether each `return` of a function gives this at this position, or else nothing, nil or false."""
+    """Whether each `return` of a function gives this at this position, or else nothing, nil or a boolean."""
     values = (each.at(each.node.values[position]) for each in function.returns if position < len(each.node.values))
-    return all(_what_gives(each) in (_what_gives(value), "nil", "false") for each in values)
+    return all(_what_gives(each) in (_what_gives(value), "nil", "false", "true") for each in values)

@@ -1,4 +1,4 @@
-"""The files that a host loads, taken together: their functions, and who calls each."""
+"""The files that a host loads, taken together: their functions, who calls each, and what their names stand for."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -6,13 +6,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...hosts import Host
+from ...observe import Place
 from ...observe.sources import Sources
 from .expressions import Code, File
 from .scopes import is_method_name
 
+_LONGEST_CHAIN = 8
+
 
 class Function(NamedTuple):
-    """A function that has a name."""
+    """A function that has a name. One that is a whole module has its file's."""
 
     name: str
     code: Code
@@ -34,13 +37,6 @@ class Function(NamedTuple):
         return [each for each in self.code.file.find("return") if each.function_around is self.code.node]
 
 
-class CallSite(NamedTuple):
-    """A call of one of the plugin's functions, with a method's owner as its first argument."""
-
-    call: Code
-    arguments: list[Code]
-
-
 def functions_in(file: File) -> Iterator[Function]:
     """The named functions of a file."""
     for function in file.find("function"):
@@ -49,6 +45,9 @@ def functions_in(file: File) -> Iterator[Function]:
             target, definition = holder.at(holder.node.target), holder
         elif holder.kind == "named":
             yield Function(holder.key or "", function, holder, "{}", has_self=False)
+            continue
+        elif function == file.result:
+            yield Function(file.name, function, holder, "", has_self=False)
             continue
         elif holder.kind == "list" and holder.parent.kind in ("local", "assign"):
             definition, position = holder.parent, holder.node.children.index(function.node)
@@ -68,12 +67,18 @@ class Program:
     def __init__(self, sources: Sources, host: Host) -> None:
         self.sources, self.host = sources, host
         self.files = [File(source) for source in sources.reachable(host)]
+        self._module_files: dict[str, File | None] = {}
 
     def find(self, *kinds: str, mentioning: tuple[str, ...] = ()) -> Iterator[Code]:
         """The pieces of these kinds. With `mentioning`, only from the files that have one of those names."""
         for file in self.files:
             if not mentioning or file.mentions(*mentioning):
                 yield from file.find(*kinds)
+
+    def calls_at(self, place: Place | None) -> list[Code]:
+        """The calls that start on a line."""
+        files = (file for file in self.files if place and file.name == place.file)
+        return [call for file in files if place for call in file.calls_by_line.get(place.line, ())]
 
     def uses_of(self, *full_names: str) -> Iterator[Code]:
         """Each place that names one of these globals or modules' fields directly."""
@@ -101,14 +106,57 @@ class Program:
     @cached_property
     def plugin_functions(self) -> list[Function]:
         """The functions that are stored in `PLUGIN`, hooks or not."""
-        return [function for function in self.functions if function.owner == "PLUGIN"]
+        found = [function for function in self.functions if function.owner == "PLUGIN"]
+        for target in self.find("field", mentioning=("PLUGIN",)):
+            # As in `PLUGIN.EnvKeys = env_keys`.
+            value = target.assigned_value if target.text == f"PLUGIN.{target.key}" else None
+            if value and value.kind != "function" and (function := self.resolve(value)):
+                found.append(function._replace(name=target.key or "", definition=target.statement, owner="PLUGIN"))
+        return found
 
     def hook_around(self, code: Code) -> str | None:
         """The hook whose definition holds a piece of code."""
         hooks = (each for each in self.plugin_functions if each.name in self.host.hooks)
-        return next(
-            (each.name for each in hooks if each.code.file is code.file and each.definition.holds(code.node)), None
-        )
+        parts = ((hook.name, part) for hook in hooks for part in (hook.definition, hook.code))
+        return next((name for name, part in parts if part.file is code.file and part.holds(code.node)), None)
+
+    def module_file(self, module: str) -> File | None:
+        """The plugin's file that `require` finds."""
+        if module not in self._module_files:
+            name = self.sources.module_file(self.host, module)
+            self._module_files[module] = next((file for file in self.files if file.name == name), None)
+        return self._module_files[module]
+
+    def writes_of(self, name: str) -> list[Code]:
+        """Each target of an assignment that is the global of this name, or a field of this name in any table."""
+        return self._writes.get(name, [])
+
+    def value_of(self, code: Code, steps: int = _LONGEST_CHAIN) -> Code:
+        """The expression behind a local, a global, a module or a field that gets one value only. Else the same."""
+        code = code.origin
+        value: Code | None = None
+        if not steps:
+            return code
+        if module := code.required_module:
+            file = self.module_file(module)
+            value = file.result if file else None
+        elif code.kind == "name" and not code.variable:
+            writes = [each for each in self.writes_of(code.text) if each.kind == "name"]
+            value = writes[0].assigned_value if len(writes) == 1 else None
+        elif code.kind in ("field", "index") and code.key:
+            value = self._field_value(self.value_of(code.at(code.node.owner), steps - 1), code.key, steps - 1)
+        return self.value_of(value, steps - 1) if value else code
+
+    def _field_value(self, table: Code, key: str, steps: int) -> Code | None:
+        if table.kind != "table":
+            return None
+        items = (item for item in table.each(table.node.items) if item.kind in ("named", "keyed"))
+        values: list[Code | None] = [item.at(item.node.value) for item in items if item.key == key]
+        for write in (write for write in self.writes_of(key) if write.kind != "name"):
+            # A write to a table that can't be told may be one to this table.
+            is_own = self.value_of(write.at(write.node.owner), steps) == table
+            values.append(write.assigned_value if is_own else None)
+        return values[0] if len(values) == 1 else None
 
     def function_of(self, code: Code) -> Function | None:
         """The named function whose own body holds a piece of code."""
@@ -117,7 +165,7 @@ class Program:
 
     def resolve(self, code: Code) -> Function | None:
         """The function that an expression, or a method call, names. None if that can't be told."""
-        code = code.origin
+        code = self.value_of(code) if code.origin.required_module else code.origin
         if code.kind == "function":
             return self._by_code.get(code)
         if code.kind == "name":
@@ -134,29 +182,36 @@ class Program:
         named = self._by_name[key]
         if module := owner.origin.required_module:
             # A module may give its local functions in a table, so any function of that name counts.
-            file_name = self.sources.module_file(self.host, module)
-            return [each for each in named if each.code.file.name == file_name]
+            return [each for each in named if each.code.file is self.module_file(module)]
         if owner.text == "self":
             return [each for each in named if each.owner == "PLUGIN" or (each.owner and each.code.file is owner.file)]
         candidates = (each for each in named if each.code.file is owner.file or not owner.variable)
         return [each for each in candidates if each.owner in (owner.text, "{}")]
 
-    def call_site(self, call: Code) -> tuple[Function, CallSite] | None:
+    def called_function(self, call: Code) -> Function | None:
         """The plugin's function that a call or a method call goes to."""
-        function = self.resolve(call if call.kind == "method" else call.at(call.node.callee))
-        arguments = call.each(call.node.children if call.kind == "method" else call.node.arguments)
-        return (function, CallSite(call, arguments)) if function else None
+        return self.resolve(call if call.kind == "method" else call.at(call.node.callee))
 
-    def callers(self, function: Function) -> list[CallSite]:
+    def callers(self, function: Function) -> list[Code]:
         """The calls of one of the plugin's functions."""
         return self._callers.get(function, [])
 
     @cached_property
-    def _callers(self) -> Mapping[Function, list[CallSite]]:
+    def _callers(self) -> Mapping[Function, list[Code]]:
         found = defaultdict(list)
-        for function, site in filter(None, map(self.call_site, self.find("call", "method"))):
-            found[function].append(site)
+        for call in self.find("call", "method"):
+            if function := self.called_function(call):
+                found[function].append(call)
         return found
+
+    @cached_property
+    def _writes(self) -> Mapping[str, list[Code]]:
+        found = defaultdict(list)
+        for statement in self.find("assign", "namedfunction"):
+            targets = statement.node.targets if statement.kind == "assign" else [statement.node.target]
+            for target in (target for target in statement.each(targets) if not target.variable):
+                found[target.text if target.kind == "name" else target.key or ""].append(target)
+        return dict(found)
 
     @cached_property
     def _by_code(self) -> Mapping[Code, Function]:

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from ..code.expressions import Code
 from ..code.flow import Flow
+from ..code.program import Program
 from ..evidence import Evidence, Problem
 from ..rule import rule
 
 _NEVER_EQUAL = ("true", "false", "nil")
+_ON_NUMBERS = ("<", ">", "<=", ">=", "%", "/")
 
 
 @rule(
@@ -37,13 +39,16 @@ _NEVER_EQUAL = ("true", "false", "nil")
 def find(evidence: Evidence) -> Iterator[Problem]:
     """The number from `os.execute` is tested for truth, or compared with `true`.
 
-    That is how Lua 5.2 and later work, and neither host does. The value is followed through locals and functions. Code
-    that also compares it with a number is fine.
+    That is how Lua 5.2 and later work, and neither host does. The value is followed through variables, fields and
+    functions. Code that also uses it as a number is fine.
     """
     program = evidence.program
-    calls = (call for call in program.find("call", mentioning=("execute",)) if call.called_name == "os.execute")
-    flow = Flow(program, stop=lambda reads: any(map(_is_taken_as_number, reads)))
-    for value in flow.from_expressions(call for call in calls if call.node.arguments):
+    flow = Flow(
+        program,
+        stop=lambda reads: any(_is_taken_as_number(program, read) for read in reads),
+        also_held_by=_ended_chain,
+    )
+    for value in flow.from_expressions(_statuses(program, flow)):
         holder = value.parent
         if holder.operator in ("==", "~=") and value.other_operand.kind in _NEVER_EQUAL:
             yield Problem(f"the number from `os.execute` is compared with {value.other_operand.text}", value)
@@ -51,13 +56,40 @@ def find(evidence: Evidence) -> Iterator[Problem]:
             yield Problem("the number from `os.execute` is tested for truth", value)
 
 
-def _is_taken_as_number(read: Code) -> bool:
+def _statuses(program: Program, flow: Flow) -> Iterator[Code]:
+    """With no argument, `os.execute` only says whether there is a shell."""
+    if not any(program.uses_of("os.execute")):
+        return
+    for call in (call for call in program.find("call") if call.arguments):
+        is_protected = call.called_name == "pcall"
+        function = call.arguments[0] if is_protected else call.at(call.node.callee)
+        if "os.execute" in (function.full_name, program.value_of(function).full_name):
+            yield from flow.results_of(call, 1 if is_protected else 0)
+
+
+def _ended_chain(value: Code) -> list[Code]:
+    """`is_done or os.execute(command)` gives the number whenever the command runs."""
+    holder = value.parent
+    return [holder] if holder.operator in ("and", "or") and holder.node.right is value.node else []
+
+
+def _is_taken_as_number(program: Program, read: Code) -> bool:
     holder = read.parent
     if holder.operator in ("==", "~="):
-        return read.other_operand.kind not in _NEVER_EQUAL
-    if holder.kind == "paren":
-        return _is_taken_as_number(holder)
-    return holder.operator in ("<", ">", "<=", ">=") or holder.called_name in ("type", "tonumber")
+        return read.other_operand.kind not in _NEVER_EQUAL and not _is_never_reached(holder, read)
+    if holder.kind == "paren" or holder.called_name == "tostring":
+        return _is_taken_as_number(program, holder)
+    if holder.kind in ("call", "method") and program.called_function(holder):
+        # As in `if status and succeeded(status) then`.
+        return holder.is_tested_for_truth or holder.parent.operator in ("and", "or")
+    return holder.kind == "index" or holder.operator in _ON_NUMBERS or holder.called_name in ("type", "tonumber")
+
+
+def _is_never_reached(comparison: Code, read: Code) -> bool:
+    """As in `ok or ok == 0`, and in `not ok and ok ~= 0`."""
+    chain = comparison.parent
+    deciding_test = {"or": read.text, "and": f"not{read.text}"}.get(chain.operator)
+    return deciding_test is not None and chain.at(chain.node.left).text == deciding_test
 
 
 def _is_taken_as_truth(value: Code) -> bool:
@@ -66,4 +98,4 @@ def _is_taken_as_truth(value: Code) -> bool:
         return holder.node.arguments[0] is value.node
     # `os.execute(command) or 1` only gives it a default.
     has_default = holder.operator == "or" and holder.node.right.kind in ("number", "unary")
-    return value.is_tested_for_truth and not has_default
+    return value.is_tested_for_truth and not has_default and not _ended_chain(value)

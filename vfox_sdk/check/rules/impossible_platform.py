@@ -1,14 +1,17 @@
 """The rule `impossible-platform`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 
+from ...model.platform import ARCHITECTURES, SYSTEMS
 from ...observe import Place
 from ..code.expressions import Code
-from ..code.flow import Flow
+from ..code.platform_tests import PlatformTest, platform_tests
 from ..evidence import Evidence, Problem
 from ..rule import rule
 
 # Each name that the hosts give, and the other names that people know for the same.
+_Names = Mapping[str, list[str]]
 _SYSTEM_NAMES = {
     "linux": [],
     "darwin": ["macos", "macosx", "mac", "osx"],
@@ -17,7 +20,6 @@ _SYSTEM_NAMES = {
 _PROCESSOR_NAMES = {"amd64": ["x86_64", "x86-64", "x64"], "arm64": ["aarch64", "armv8"]}
 # mise has no release for 32-bit Intel.
 _ONLY_ON_VFOX = {"386": ["i386", "i686", "x86", "ia32"]}
-_SEARCHES = ("find", "match")
 
 
 @rule(
@@ -43,60 +45,70 @@ _SEARCHES = ("find", "match")
 def find(evidence: Evidence) -> Iterator[Problem]:
     """`osType` or `archType` is compared with a name that it never has, such as `Windows`, `macos` or `x86_64`.
 
-    The value is followed through locals and functions, and into the keys of a table. A test that has the right name
-    beside the wrong one is fine.
+    The value is followed through variables, fields and functions, and into the keys of a table. A test does no harm,
+    and is not reported, if the right name leads to the same branch.
     """
-    flow = Flow(evidence.program, keeps_value=_keeps_value)
     processors = _PROCESSOR_NAMES | (_ONLY_ON_VFOX if evidence.host.name == "vfox" else {})
-    for field, global_name, aliases in (("osType", "OS_TYPE", _SYSTEM_NAMES), ("archType", "ARCH_TYPE", processors)):
-        origins = [use for use in evidence.program.uses_of(f"RUNTIME.{field}", global_name) if not use.is_written]
-        tests = [test for value in flow.from_expressions(origins) for test in _tested_names(value)]
-        reported: set[Place] = set()
-        for name, test in sorted(tests, key=lambda each: each[1].node.first):
-            meant = next((right for right, others in aliases.items() if name.lower() in (right, *others)), None)
-            if meant and name != meant and test.place not in reported and not _has_right_name(test, meant, tests):
-                reported.add(test.place)
-                yield Problem(f"{field} is never `{name}`; it is `{meant}`", test)
+    yield from _problems(evidence, "osType", _SYSTEM_NAMES, other_field=("archType", processors))
+    yield from _problems(evidence, "archType", processors, other_field=("osType", _SYSTEM_NAMES))
 
 
-def _string_operation(value: Code, call: Code) -> tuple[str, list[Code]]:
-    """The name and the other arguments of `value:name(...)` or `string.name(value, ...)`."""
-    if call.kind not in ("call", "method"):
-        return "", []
-    arguments = call.each(call.node.children if call.kind == "method" else call.node.arguments)
-    name = call.key or call.called_name.removeprefix("string.")
-    return (name, arguments[1:]) if arguments[:1] == [value] else ("", [])
+def _problems(evidence: Evidence, field: str, names: _Names, other_field: tuple[str, _Names]) -> Iterator[Problem]:
+    tests = platform_tests(evidence.program, field)
+    reported: set[Place] = set()
+    for test in tests:
+        meant = _meant_name(test, names)
+        if test.code.place in reported:
+            continue
+        if meant and not _is_harmless(test.code, meant, [each.code for each in tests if each.name == meant]):
+            reported.add(test.code.place)
+            yield Problem(f"{field} is never `{test.name}`; it is `{meant}`", test.code)
+        elif test.name in other_field[1] and test.code.parent.kind == "binary":
+            yield Problem(f"{field} is never `{test.name}`", test.code, fix=f"Compare `RUNTIME.{other_field[0]}`.")
 
 
-def _keeps_value(value: Code, call: Code) -> bool:
-    return _string_operation(value, call)[0] in ("lower", "tostring")
+def _meant_name(test: PlatformTest, names: _Names) -> str | None:
+    """The host's name for a wrong or misspelt one."""
+    # A search for `win` or `64` finds a part of the right name.
+    if test.name in (*SYSTEMS, *ARCHITECTURES) or (test.is_search and any(test.name in right for right in names)):
+        return None
+    name = test.name.lower()
+    known = (right for right, others in names.items() if name in (right, *others))
+    is_misspelt = name.isalpha() and not test.is_search
+    return next(known, None) or next(iter(get_close_matches(name, names, cutoff=0.8) if is_misspelt else ()), None)
 
 
-def _tested_names(value: Code) -> Iterator[tuple[str, Code]]:
-    """Each name that the code compares a value with or looks it up by, and where that name stands."""
-    holder = value.parent
-    operation, arguments = _string_operation(value, holder)
-    if holder.operator in ("==", "~="):
-        yield value.other_operand.origin.string or "", value.other_operand
-    elif holder.kind == "index" and holder.node.key is value.node:
-        table = holder.at(holder.node.owner).origin
-        items = table.each(table.node.items) if table.kind == "table" else []
-        yield from ((item.key or "", item) for item in items if item.kind in ("named", "keyed"))
-    elif operation in _SEARCHES and arguments:
-        name = (arguments[0].string or "").strip("^$")
-        # A search for `win` or `64` finds a part of the right name.
-        if not any(name in right and name != right for right in (*_SYSTEM_NAMES, *_PROCESSOR_NAMES)):
-            yield name, arguments[0]
-
-
-def _has_right_name(test: Code, meant: str, tests: list[tuple[str, Code]]) -> bool:
-    """Whether the same function tests for the right name too, or the test only leads to that name."""
-    neighbours = (
-        name for name, other in tests if other.file is test.file and other.function_around is test.function_around
-    )
-    if meant in neighbours:
+def _is_harmless(test: Code, meant: str, right_tests: list[Code]) -> bool:
+    """Whether the platform that is meant is looked after all the same."""
+    neighbours = [each for each in right_tests if each.file is test.file]
+    if test.parent.kind == "table":
+        gives_right_name = test.kind != "string" and test.at(test.node.value).string == meant
+        return gives_right_name or any(each.function_around is test.function_around for each in neighbours)
+    statement = test.statement
+    if any(token.strip("\"'") == meant for token in statement.tokens) or _has_other_way(test):
         return True
-    if test.kind in ("named", "keyed"):
-        return test.at(test.node.value).string == meant
-    statement = next((each for each in test.ancestors if each.parent.kind == "block"), test)
-    return any(token.strip("\"'") == meant for token in statement.tokens)
+    branch = _branch(test)
+    if branch and statement.node.else_block and statement.at(statement.node.else_block).text == branch.text:
+        return True
+    for other in (each for each in neighbours if each.function_around is test.function_around):
+        other_branch = _branch(other)
+        if other.statement == statement or not branch or not other_branch:
+            return True
+        if other_branch.text == branch.text or not {"return", "error"}.isdisjoint(other_branch.tokens):
+            return True
+    return False
+
+
+def _branch(test: Code) -> Code | None:
+    """The block that a test decides on, if it is in a condition of an `if`."""
+    statement = test.statement
+    pairs = zip(statement.node.conditions, statement.node.blocks, strict=True) if statement.kind == "if" else ()
+    return next((test.at(block) for condition, block in pairs if test.at(condition).holds(test.node)), None)
+
+
+def _has_other_way(test: Code) -> bool:
+    """Whether it is followed or preceded by another kind of test, as in `... or package.config:sub(1, 1) == "\\"`."""
+    chain = test.parent
+    while chain.kind == "paren" or chain.parent.operator == "or":
+        chain = chain.parent
+    return chain.operator == "or" and not {"getenv", "config", "find", "match"}.isdisjoint(chain.tokens)

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from ..code.contexts import context_reads, fields_at
-from ..code.features import LATER_LUA, ONLY_ON_VFOX, VFOX_MODULES
+from ..code.features import LATER_LUA, ONLY_ON_VFOX, RUNTIME_FIELDS, VFOX_MODULES
 from ..code.program import Program
 from ..evidence import Evidence, Problem
 from ..rule import rule
 
 _MISSING = {**LATER_LUA, **ONLY_ON_VFOX}
-_RUNTIME_FIELDS = ("osType", "archType", "envType", "version", "pluginDirPath")
 # On mise these contexts are userdata, where an unknown field raises.
 _STRICT_CONTEXTS = ("Available", "PreInstall")
 _MISSING_METHODS = {"last": "Walk the selection with `each`, and keep the last.", "html": "Read attributes instead."}
@@ -67,7 +66,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
 
 def _unknown_fields(program: Program) -> Iterator[Problem]:
     fields = program.find("field", mentioning=("RUNTIME",))
-    reads = [(field, list(_RUNTIME_FIELDS)) for field in fields if field.full_name == f"RUNTIME.{field.key}"]
+    reads = [(field, list(RUNTIME_FIELDS)) for field in fields if field.full_name == f"RUNTIME.{field.key}"]
     for read in context_reads(program):
         if read.hook in _STRICT_CONTEXTS and len(read.path) == 1:
             reads.append((read.code, fields_at(program.host, read.hook, ()) or []))

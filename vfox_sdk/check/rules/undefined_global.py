@@ -48,18 +48,20 @@ _CHANGE_GLOBALS = ("rawset(_G,", "setmetatable(_G,")
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A global is read that neither the host nor any file of the plugin defines.
 
-    A global that is only tested, as in `if DEBUG then`, is taken to be optional, unless it is named like a local.
+    A global that is only tested, as in `if DEBUG then`, is taken to be optional, unless it is named like a local
+    or a field. So is one that a test sets.
     """
     program = evidence.program
     if not evidence.record.metadata or _may_define_any_global(program):
         return
     defined = {*evidence.record.loading.global_names, *_assigned_globals(program)}
     local_names = {code.text for code in program.find("declared")}
+    local_names |= {code.key for code in program.find("field") if code.key and code.is_written}
     for file in program.files:
         reads = [read for read in (Code(file, node) for node in file.scopes.global_reads) if read.text not in defined]
         first_faults: dict[str, Code] = {}
-        for read in reads:
-            if read.text not in _OF_OTHER_LUAS and not _is_optional(read, local_names, defined):
+        for read in (read for read in reads if read.text not in _OF_OTHER_LUAS):
+            if not _is_optional(evidence, read, local_names, defined):
                 first_faults.setdefault(read.text, read)
         for name, read in first_faults.items():
             yield Problem(f"`{name}` is not defined", read, fix=_advice(evidence, name, local_names | defined))
@@ -71,7 +73,10 @@ def _may_define_any_global(program: Program) -> bool:
         if index.is_written and index.key is None and index.at(index.node.owner).text == "_G":
             return True
     calls = program.find("call", mentioning=("_G", *_DEFINE_ANY_GLOBAL))
-    return any(call.called_name in _DEFINE_ANY_GLOBAL or call.text.startswith(_CHANGE_GLOBALS) for call in calls)
+    return any(
+        call.called_name in _DEFINE_ANY_GLOBAL or (call.text.startswith(_CHANGE_GLOBALS) and not _rawset_name(call))
+        for call in calls
+    )
 
 
 def _assigned_globals(program: Program) -> Iterator[str]:
@@ -79,17 +84,29 @@ def _assigned_globals(program: Program) -> Iterator[str]:
     loaders = (call for call in program.find("call") if call.called_name in ("require", "dofile", "loadfile"))
     is_dynamic = any(not call.required_module for call in loaders) or any(program.uses_of("package.path"))
     for file in map(File, program.sources.in_folder()) if is_dynamic else program.files:
-        yield from map(file.tree.text, file.scopes.global_writes)
-        fields = file.find("field", "index") if file.mentions("_G") else ()
-        yield from (field.full_name for field in fields if field.is_written)
+        yield from _globals_set_in(file)
 
 
-def _is_optional(read: Code, local_names: set[str], defined: set[str]) -> bool:
+def _globals_set_in(file: File) -> Iterator[str]:
+    yield from map(file.tree.text, file.scopes.global_writes)
+    if file.mentions("_G"):
+        yield from (field.full_name for field in file.find("field", "index") if field.is_written)
+        yield from filter(None, map(_rawset_name, file.find("call")))
+
+
+def _rawset_name(call: Code) -> str | None:
+    return call.arguments[1].string if call.text.startswith("rawset(_G,") else None
+
+
+def _is_optional(evidence: Evidence, read: Code, local_names: set[str], defined: set[str]) -> bool:
     name = read.text
     is_tested = read.is_only_looked_at or any(name in condition.tokens for condition in read.earlier_conditions)
     if not is_tested:
         return False
     if any(f"type({name})" in each.text for each in (read.parent, *read.earlier_conditions)):
+        return True
+    tests = map(File, evidence.observations.sources.in_folder("tests"))
+    if any(name in _globals_set_in(file) for file in tests if file.mentions(name)):
         return True
     if name in local_names or get_close_matches(name, defined, n=1, cutoff=0.88):
         return False
@@ -101,6 +118,6 @@ def _advice(evidence: Evidence, name: str, known: set[str]) -> str | None:
     if name in evidence.host.modules or evidence.observations.sources.module_file(evidence.host, name):
         return f'Add `local {name} = require("{name}")` at the top of this file.'
     if name in known:
-        return f"A local `{name}` exists, but this line can't see it. Pass it as an argument, or declare it earlier."
+        return f"Another `{name}` exists, but this line can't see it. Pass it as an argument, or declare it earlier."
     nearest = get_close_matches(name, sorted(known), n=1, cutoff=0.8)
     return f"Correct its spelling if `{nearest[0]}` is meant, or else declare it." if nearest else None

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from ...hosts import HOST_NAMES, find_host
 from ..code.contexts import FieldRead, context_reads, fields_at
 from ..code.expressions import Code
+from ..code.features import RUNTIME_FIELDS
+from ..code.flow import fields_of
 from ..evidence import Evidence, Problem
 from ..rule import rule
 
@@ -29,12 +31,13 @@ from ..rule import rule
     reads=("lifecycle",),
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
-    """A hook reads a field of its context that the host never gives.
+    """A hook reads a field of its context, or of `RUNTIME`, that the host never gives.
 
     The context is followed through locals and functions. Falling back to another field, as in
     `ctx.version or ctx.main.version`, is fine. After an install, vfox shows an addition only if it has the main
     version, and then as `add-NAME`.
     """
+    yield from _fields_of_runtime(evidence)
     reads = list(context_reads(evidence.program))
     for read in reads:
         given = fields_at(evidence.host, read.hook, read.path[:-1])
@@ -45,13 +48,26 @@ def find(evidence: Evidence) -> Iterator[Problem]:
         elif read.path[:-1] == ("sdkInfo",) and _is_hidden_addition(evidence, read):
             fix = "Move the addition into the main folder in PostInstall, or find it beside that folder by its path."
             yield Problem(f"{evidence.host.name} does not show the addition `{key}` to {read.hook}", read.code, fix=fix)
+        elif read.path[:-1] == ("sdkInfo",) and (names := _other_sdk_names(evidence, read)):
+            fix = "The main SDK has the plugin's name, so read `ctx.sdkInfo[PLUGIN.name]`."
+            yield Problem(f"`ctx.sdkInfo` has no `{key}`, only {', '.join(names)}", read.code, fix=fix)
+
+
+def _fields_of_runtime(evidence: Evidence) -> Iterator[Problem]:
+    for field in fields_of(list(evidence.program.uses_of("RUNTIME"))):
+        is_unknown = field.key and field.key not in RUNTIME_FIELDS and not evidence.program.writes_of(field.key)
+        if is_unknown and not _has_fallback(field) and not field.is_caught:
+            fix = "Use `RUNTIME.osType`, `archType`, `version` or `pluginDirPath`."
+            yield Problem(f"there is no `RUNTIME.{field.key}`", field, fix=fix)
 
 
 def _is_harmless(evidence: Evidence, read: FieldRead, reads: list[FieldRead]) -> bool:
     code = read.code
-    if _has_fallback(code):
+    if _has_fallback(code) or _uses_of_its_local(code) == []:
         return True
-    has_constant_default = code.parent.operator == "or" and _is_constant(code.other_operand)
+    # `ctx.options or {}` is how to read what only mise gives.
+    default = code.other_operand if code.parent.operator == "or" else None
+    has_constant_default = default and default.kind != "table" and _is_constant(default)
     hosts = map(find_host, HOST_NAMES)
     is_of_another_host = any(read.path[-1] in (fields_at(host, read.hook, read.path[:-1]) or ()) for host in hosts)
     if is_of_another_host and not has_constant_default:
@@ -68,23 +84,48 @@ def _has_fallback(code: Code) -> bool:
 
 
 def _is_constant(code: Code) -> bool:
-    return code.origin.kind in ("string", "number") or code.full_name.startswith("PLUGIN.")
+    return code.origin.kind in ("string", "number") or code.text == "{}" or code.full_name.startswith("PLUGIN.")
+
+
+def _uses_of_its_local(code: Code) -> list[Code] | None:
+    """The reads of the local that it goes into. None if it goes into none."""
+    declared = code.each(code.statement.node.targets) if code.statement.kind == "local" else []
+    variable = next((each.variable for each in declared if each.variable and each.variable.value is code.node), None)
+    return code.each(variable.reads) if variable else None
 
 
 def _is_tested_later(code: Code) -> bool:
-    """Whether it goes into a local whose first use is a test."""
-    declared = code.parent.parent.node.targets if code.parent.parent.kind == "local" else ()
-    variable = next(
-        (each.variable for each in code.each(declared) if each.variable and each.variable.value is code.node), None
-    )
-    return variable is not None and all(read.is_only_looked_at for read in code.each(variable.reads[:1]))
+    return any(use.is_only_looked_at for use in (_uses_of_its_local(code) or [])[:1])
+
+
+def _can_do_without(code: Code) -> bool:
+    """Whether the hook has something else to use where the value is nil."""
+    test = next(iter(_uses_of_its_local(code) or ()), code)
+    if _has_fallback(test):
+        return True
+    if test.statement.kind != "if":
+        return False
+    # An `if` that only gives a variable another value leaves it with one either way.
+    statements = test.each(test.statement.node.blocks[0].statements)
+    only_replaces = all(each.kind == "assign" and each.node.targets[0].kind == "name" for each in statements)
+    return only_replaces or bool(test.statement.node.else_block)
+
+
+def _sdk_names(evidence: Evidence, hook: str) -> tuple[set[str], set[str]]:
+    """The additions that PreInstall gave, and the SDKs that the hook was shown."""
+    calls = [call for call in evidence.calls("lifecycle") if call.hook == hook]
+    added = {each.name for call in calls if call.package for each in call.package.addition}
+    return added, {name for call in calls for name in call.context.get("sdkInfo", {})}
 
 
 def _is_hidden_addition(evidence: Evidence, read: FieldRead) -> bool:
     key = read.path[-1]
-    calls = [call for call in evidence.calls("lifecycle") if call.hook == read.hook and call.package]
-    is_added = any(
-        each.name == key.removeprefix("add-") for call in calls if call.package for each in call.package.addition
-    )
-    is_shown = any(key in call.context.get("sdkInfo", {}) for call in calls)
-    return is_added and not is_shown and not _has_fallback(read.code)
+    added, shown = _sdk_names(evidence, read.hook)
+    return key.removeprefix("add-") in added and key not in shown and not _can_do_without(read.code)
+
+
+def _other_sdk_names(evidence: Evidence, read: FieldRead) -> list[str]:
+    """The names that the hook is shown, if it asks for another one and the plugin never gives an addition."""
+    key, shown = read.path[-1], _sdk_names(evidence, read.hook)[1]
+    has_additions = any(file.mentions("addition") for file in evidence.program.files)
+    return [] if key in ("*", *shown) or has_additions or _can_do_without(read.code) else sorted(shown)
