@@ -26,6 +26,17 @@ ROUTES = {
     "/tags?per_page=1": Response(200, '["2.0.0"]', {"Link": '</tags?per_page=1&page=2>; rel="next"'}),
     "/cursor": '{"results": ["2.0.0"], "next": "https:\\/\\/a.test\\/cursor?after=2"}',
     "/npm": '{"results": ["2.0.0"], "dist-tags": {"next": "3.0.0-beta.1"}}',
+    "/token": '{"results": ["2.0.0"], "nextPageToken": "Cg4"}',
+    "/token?pageToken=Cg4": '{"results": ["1.9.0"], "nextPageToken": ""}',
+    "/gitlab": Response(200, '["2.0.0"]', {"X-Next-Page": "2"}),
+    "/bucket": "<Result><IsTruncated>true</IsTruncated><Prefix>2.0.0/</Prefix></Result>",
+    "/renamed": Response(301, "", {"Location": "/tags"}),
+    "/renamed?page=2": '["1.9.0"]',
+    "/past-the-end": Response(200, "[]", {"Link": '</past-the-end?page=3>; rel="next"'}),
+    "/table": "".join(f"<tr><td>{name}</td><td>12 MB</td><td>{DIGEST}</td></tr>" for name in NAMES),
+    "/links": "".join(f'<a href="/{DIGEST[:40]}/{name}">{name}</a>\n' for name in NAMES),
+    "/by-platform": json.dumps({"linux-x64": DIGEST, "macos-x64": DIGEST[::-1]}),
+    "/jars": json.dumps([{"version": "0.1.0", "file": "demo-all.jar", "sha256": DIGEST}]),
     "/folders": "Parent/ 2.0.0/ 1.9.0/",
     "/newest": "stable 2.0.0 1.9.0",
 }
@@ -52,6 +63,7 @@ def library(code):
 
 
 UTIL = 'local util = require("util")'
+DOWNLOAD = 'local function download(path) return require("http").download_file({ url = up.url .. path }, "file") end'
 
 
 def listed_from(path, names='require("json").decode(body)'):
@@ -258,6 +270,12 @@ TWINS = {
             on_windows("""os.execute('powershell -NoProfile -Command "Expand-Archive ' .. dir .. '"')"""),
             on_windows("""os.execute('powershell -Command Remove-Item "' .. dir .. '"')"""),
             on_windows("""os.execute('cmd /c "mkdir ' .. dir .. '"')"""),
+            on_unix("""os.execute('${SHELL:-sh} -c "cd ' .. dir .. '"')"""),
+            on_unix('os.execute("bash <<EOF\\ncd " .. dir .. "\\nEOF")'),
+            on_unix('if io.popen("file demo"):read("*a"):find("ELF %d+") then os.execute("strip " .. dir) end'),
+            on_unix(
+                'assert(os.execute("cmake") == 0)\nif os.execute("make") ~= 0 then os.execute("rm -r " .. dir) end'
+            ),
         ],
         [
             on_unix("""os.execute('sh -c "cd \\'' .. dir .. '\\' && make"')"""),
@@ -273,6 +291,7 @@ TWINS = {
             on_windows("""os.execute('cmd.exe /d /s /c ""' .. dir .. '/a.exe" --init"')"""),
             on_windows("""os.execute('cmd /c "' .. dir .. '/a.exe" --init') os.execute("cd /d " .. dir)"""),
             on_windows("""os.execute('cmd /c "cd /d "' .. dir .. '" && copy a "' .. dir .. '""')"""),
+            on_windows("""os.execute('%ComSpec% /s /c "copy a "' .. dir .. '""')"""),
         ],
     ),
     "unix-command": (
@@ -284,6 +303,8 @@ TWINS = {
             after_install('os.execute("sh install.sh")'),
             after_install("""if io.open(dir .. "/demo") then os.execute('chmod 755 "' .. dir .. '/demo"') end"""),
             hook("PreUninstall", """os.execute('rm -r "' .. ctx.main.path .. '/cache"')"""),
+            after_install('os.execute("demo init || true")'),
+            after_install('os.execute("if [ -d a ]; then demo; fi")'),
         ],
         [
             after_install('if package.config:sub(1, 1) == "/" then os.execute("chmod +x a") end'),
@@ -294,14 +315,26 @@ TWINS = {
             on_windows(
                 """os.execute("tar -xf a.zip && mkdir b && curl.exe -O c && find /i \\"a\\" d && echo rm >nul")"""
             ),
+            after_install('os.execute("cp a b || copy a b")'),
+            after_install('if os.execute("cp a b") ~= 0 then\nos.execute("copy a b") end'),
+            after_install('if os.execute("where chmod") == 0 then os.execute("chmod +x a") end'),
         ],
     ),
     "next-page": (
-        [listed_from("/tags"), listed_from("/cursor", '(require("json").decode(body) or {}).results')],
+        [
+            listed_from("/tags"),
+            listed_from("/cursor", '(require("json").decode(body) or {}).results'),
+            listed_from("/token", '{ "2.0.0" }'),
+            listed_from("/gitlab"),
+            listed_from("/bucket", '{ "2.0.0" }'),
+        ],
         [
             listed_from("/tags", 'up.get("/tags?page=2") and require("json").decode(body)'),
             listed_from("/tags?per_page=1"),
             listed_from("/npm", '(require("json").decode(body) or {}).results'),
+            listed_from("/token", 'up.get("/token?pageToken=Cg4") and { "2.0.0" }'),
+            listed_from("/renamed", 'up.get("/renamed?page=2") and { "2.0.0" }'),
+            listed_from("/past-the-end", '{ "2.0.0" }'),
         ],
     ),
     "not-a-version": (
@@ -309,12 +342,14 @@ TWINS = {
             words_of("/folders", "(%S+)/"),
             words_of("/newest", "%S+"),
             listing("sha256", "2.0.0", "1.0.0"),
+            listing("win32", "x64", "2.0.0", "1.0.0"),
         ],
         [
             listing("2.0.0", "1.0.0", "docs"),
             listing("r27", "r26"),
             listing("stable", "2.0.0"),
             listing("jammy", "focal"),
+            listing("v3", "2.0.0", "1.0.0"),
         ],
     ),
     "lost-checksum": (
@@ -324,8 +359,14 @@ TWINS = {
                 f'sha256 = RUNTIME.osType == "linux" and up.get("/bsd-sums") and "{DIGEST}" or nil',
                 url=f"up.url .. {FILE}",
             ),
+            unverified("/table"),
+            package("""sha256 = require("json").decode(up.get("/by-platform").body)[OS_TYPE .. "-x64"]"""),
         ],
-        [unverified(path) for path in ("/other-sums", "/assets-without")],
+        [
+            *(unverified(path) for path in ("/other-sums", "/assets-without")),
+            unverified("/links"),
+            package(before='up.get("/jars")', url='up.url .. "/demo-all.jar"'),
+        ],
     ),
     "mirror-slash": (
         [
@@ -346,16 +387,20 @@ TWINS = {
             ),
             mirrored('"https://" .. (os.getenv("DEMO_HOST") or "a.test") .. "/"'),
             mirrored('up.url .. "/"', 'print(os.getenv("DEMO_DEBUG"))'),
+            mirrored('(os.getenv("DEMO_URL_PREFIX") or "") .. up.url .. "/"'),
         ],
     ),
     "legacy-file": (
         [
             legacy("text"),
             legacy('text:match("[^\\n]*")'),
-            legacy('text:match("%S+")'),
             legacy('text:match("%d[%d.]*"):lower()'),
+            legacy('#text > 0 and text:match("^%d[%d.]*"):lower() or nil'),
         ],
-        [legacy('text:match("%d[%d.]*")')],
+        [
+            legacy('text:match("%d[%d.]*")'),
+            legacy('text:match("%S+")'),
+        ],
     ),
     "empty-list": (
         [available('if RUNTIME.archType == "arm64" then return nil end')],
@@ -390,6 +435,7 @@ TWINS = {
             hook("EnvKeys", "return {}"),
             available('util.run("make cache") print(({ linux = {} })[RUNTIME.osType].label)', UTIL)
             | library('function M.run(line) return io.popen(line):read("*a") end'),
+            package(version='ctx.version == "2.0" and {} or ctx.version'),
         ],
         [
             available(
@@ -434,11 +480,20 @@ TWINS = {
         ],
     ),
     "dead-url": (
-        [after_install('require("http").download_file({ url = up.url .. "/setup.msi" }, dir .. "/setup.msi")')],
+        [
+            after_install('require("http").download_file({ url = up.url .. "/setup.msi" }, dir .. "/setup.msi")'),
+            after_install('assert(not download("/setup.msi") or not download("/setup.exe"))', DOWNLOAD),
+            package(url='up.url .. (ARCH_TYPE == "386" and "/x86/" or "/demo-") .. "a.zip"'),
+        ],
         [
             after_install('require("http").download_file({ url = up.url .. "/demo-setup.msi" }, dir .. "/setup.msi")'),
             package(
                 url='up.url .. (RUNTIME.archType:find("64") and "/demo-" or "/gone-") .. (RUNTIME.archType == "arm64" and "arm" or "x64")'
+            ),
+            after_install('if download("/docs.zip") then print("no docs") end', DOWNLOAD),
+            after_install('assert(not download("/setup.msi") or not download("/demo-setup.exe"))', DOWNLOAD),
+            package(
+                url='up.url .. (ARCH_TYPE == "386" and (OS_TYPE == "linux" and "/demo-x86" or "/x86") or "/demo-x64")'
             ),
         ],
     ),
@@ -472,9 +527,18 @@ def test_sound(tmp_path, rule, changes):
     assert report.incomplete == ()
 
 
-@pytest.mark.parametrize(("native", "is_found"), [("*-darwin-aarch64.zip", True), ("*-darwin-nothing.zip", False)])
-def test_an_intel_build_is_a_fault_only_beside_a_native_one(tmp_path, native, is_found):
-    http = Router().get("*", upstream()).head(native, "").head("*-x86_64.zip", "").head("*", Response(404))
+@pytest.mark.parametrize(
+    ("native", "content_type", "is_found"),
+    [
+        ("*-darwin-aarch64.zip", "application/zip", True),
+        ("*-darwin-universal.zip", "application/zip", True),
+        ("*-darwin-aarch64.zip", "text/html", False),
+        ("*-darwin-nothing.zip", "application/zip", False),
+    ],
+)
+def test_an_intel_build_is_a_fault_only_beside_a_native_one(tmp_path, native, content_type, is_found):
+    http = Router().get("*", upstream()).head(native, Response(200, "", {"Content-Type": content_type}))
+    http.head("*-x86_64.zip", "").head("*", Response(404))
     changes = package(url='up.url .. "/demo-" .. ctx.version .. "-darwin-x86_64.zip"')
     plugin = write_tree(tmp_path, SOUND | changes | {"vfox-sdk.toml": 'platforms = ["darwin/arm64"]'})
     assert [finding.rule for finding in check_plugin(plugin, http=http, probe=True)] == ["emulated-build"] * is_found
@@ -493,3 +557,25 @@ def test_a_probe_finds_the_checksum_file_that_one_platform_passes_over(tmp_path)
     http = Router({"*.sha256": DIGEST, "*": upstream()}).head("*", "")
     (finding,) = check_plugin(plugin, http=http, probe=True, select=["lost-checksum", "dead-url"], versions=1)
     assert finding.platforms == ("windows/amd64", "windows/arm64")
+
+
+def test_the_newest_intel_build_is_found_outside_the_sample(tmp_path):
+    processor = '(tonumber(ctx.version:match("%d")) > 5 and "arm64" or "x64")'
+    changes = package(url=f'up.url .. "/demo-" .. ctx.version .. "-" .. {processor}')
+    changes |= listing(*(f"{major}.0" for major in range(9, 0, -1))) | {"vfox-sdk.toml": 'platforms = ["darwin/arm64"]'}
+    http = Router().head("*/demo-5.0-arm64", "").head("*", Response(404))
+    (finding,) = check_plugin(write_tree(tmp_path, SOUND | changes), http=http, versions=2, select="emulated-build")
+    assert finding.message.startswith("`5.0` gets an Intel build")
+
+
+def test_a_command_is_reported_where_it_is_written_and_not_in_the_helper_that_runs_it(tmp_path):
+    helper = library('function M.run(...) local line = string.format(...) .. " 2>&1"\nos.execute(line) end')
+    changes = on_unix('util.run("ls %s", dir)\nutil.run("rm %s", dir)', UTIL) | helper
+    report = check(tmp_path, changes, select="unquoted-path")
+    assert [finding.location for finding in report] == ["hooks/post_install.lua:3", "hooks/post_install.lua:4"]
+
+
+def test_no_call_sees_what_another_wrote(tmp_path):
+    code = 'assert(not io.open(dir .. "/mark")) assert(io.open(dir .. "/mark", "w")):close() os.execute("ls " .. dir)'
+    (finding,) = check(tmp_path, after_install(code), select="unquoted-path")
+    assert len(finding.platforms) == 6

@@ -11,8 +11,9 @@ from .shells import SimpleCommand, simple_commands
 _LONGEST_SHOWN = 160
 _BUILD_STEP = re.compile(r"\./(configure|autogen)|\bmake\b")
 _UNIX_PROGRAMS = frozenset(
-    "awk basename cat chmod chown command cp cut dirname export grep gunzip head install ln ls mktemp mv pwd readlink "
-    "realpath rm sed sha256sum shasum source sudo tail tee test touch tr unzip wc which xargs xattr [".split()
+    "awk basename bzip2 cat chmod chown command cp cut dirname env export grep gunzip gzip head install ln ls mktemp "
+    "mv printf pwd readlink realpath rm sed sha256sum shasum sleep source sudo tail tee test touch tr true unzip wc "
+    "which xargs xattr xz [".split()
 )
 # cmd.exe has a program of this name, which takes other options.
 _UNIX_OPTIONS = {"mkdir": "-p", "rmdir": "-p", "find": "-name|-type|-maxdepth|-mindepth"}
@@ -44,26 +45,43 @@ def telling_place(evidence: Evidence, run: CommandRun) -> Place | None:
 
 
 def _only_passes_on(evidence: Evidence, place: Place) -> bool:
-    """Whether the calls on a line are given a parameter of their function, and no text of its own."""
-    files = (file for file in evidence.program.files if file.name == place.file)
-    calls = (call for file in files for call in file.find("call") if call.place == place)
-    arguments = [argument for call in calls for argument in call.each(call.node.arguments)]
-    return any(map(_is_parameter, arguments)) and not any(each.kind in ("concat", "string") for each in arguments)
+    """Whether the calls on a line are given what their function was given, and no words of its own."""
+    arguments = [argument.origin for call in evidence.program.calls_at(place) for argument in call.arguments]
+    parts = [part for argument in arguments for part in argument.parts]
+    return any(map(_is_parameter, parts)) and not any(_has_words(part.string or "") for part in parts)
 
 
 def _is_parameter(code: Code) -> bool:
     variable = code.variable
-    return bool(variable and not variable.writes and code.at(variable.declaration).parent.parent.kind == "function")
+    if not variable:
+        return code.kind == "vararg"
+    return not variable.writes and code.at(variable.declaration).parent.parent.kind == "function"
+
+
+def _has_words(text: str) -> bool:
+    """A redirection, or a mode such as "r", is no part of the command itself."""
+    return bool(re.search("[A-Za-z]{2}", re.sub("(?i)/dev/null|nul", "", text)))
+
+
+def is_builtin_of_cmd(line: str) -> bool:
+    """Whether a line starts with a command of cmd.exe that a Unix one stands for."""
+    return bool(re.match(r"(?i)\s*(copy|xcopy|move|ren|del|rd|rmdir|md|mklink|dir|type|where)\s", line))
 
 
 def unix_word(run: CommandRun) -> str | None:
     """The first program, option or file in a command that cmd.exe does not have."""
-    commands = (each for each in simple_commands(run.command.line, "cmd") if each.shell == "cmd")
+    # In `cp a b || copy a b`, the second is for cmd.exe.
+    line = run.command.line
+    if "||" in line and is_builtin_of_cmd(line.rpartition("||")[2]):
+        line = line.rpartition("||")[2]
+    commands = (each for each in simple_commands(line, "cmd") if each.shell == "cmd")
     return next(filter(None, map(_unix_word_in, commands)), None)
 
 
 def _unix_word_in(command: SimpleCommand) -> str | None:
     first = command.words[0]
+    if first == "if" and command.words[1:2] in (["["], ["[["], ["test"]):
+        return f"if {command.words[1]}"
     # A program with a folder is the tool's own, whatever its name.
     if first.lower() in _UNIX_PROGRAMS or re.match(r"\./|/(usr/)?bin/|[A-Z_]+=", first):
         return first

@@ -12,7 +12,7 @@ from .code.program import Program
 from .rule import Severity
 
 # The stages in which the upstream and the inputs are as users have them.
-HEALTHY_STAGES: tuple[Stage, ...] = ("listing", "install", "inputs", "lifecycle", "variants")
+HEALTHY_STAGES: tuple[Stage, ...] = ("listing", "install", "inputs", "lifecycle", "variants", "branches")
 
 
 class Problem(NamedTuple):

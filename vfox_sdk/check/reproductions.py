@@ -13,7 +13,7 @@ from ..system.commands import quote_command
 
 def reproduction(call: Call, host_options: Sequence[str], upstream_options: Sequence[str]) -> str | None:
     """`upstream_options` are those that chose the check's upstream, such as `--replay FILE`."""
-    if call.reversed_order or call.assume_files_exist or call.legacy_file:
+    if call.reversed_order or call.assume_files_exist or call.legacy_file or call.failing_command:
         # Neither a command nor a short test can set these conditions up.
         return None
     if call.fault or call.mirror or call.commands:

@@ -7,11 +7,13 @@ from typing import Literal, NamedTuple
 Shell = Literal["sh", "cmd", "powershell"]
 
 _DEEPEST = 6
-_HERE_DOCUMENT = re.compile(r"""<<-?\s*(['"]?)(\w+)\1([^\n]*)\n.*?\n\s*\2[ \t]*(?=\n|$)""", re.DOTALL)
+_HERE_DOCUMENT = re.compile(r"""<<-?\s*(['"]?)(\w+)\1([^\n]*)(\n.*?)\n\s*\2[ \t]*(?=\n|$)""", re.DOTALL)
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\d|[A-Za-z_]\w*))")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _SH_KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{")
-_INNER_CMD = re.compile(r"""(?is)\s*"?cmd(?:\.exe)?"?\s+(?:/[^ck]\S*\s+)*/[ck]\s*(.*)""")
+# What takes a script for sh after `-c`.
+_SH = re.compile(r"(ba|z|da|k)?sh|su|\$shell|\$\{shell\b.*")
+_INNER_CMD = re.compile(r"""(?is)\s*"?(?:%ComSpec%|(?:[^\s"]*\\)?cmd(?:\.exe)?)"?\s+(?:/[^ck]\S*\s+)*/[ck]\s*(.*)""")
 
 
 class SimpleCommand(NamedTuple):
@@ -52,7 +54,7 @@ def _with_inner_script(command: SimpleCommand) -> Iterator[SimpleCommand]:
     # The shell may follow a word such as `env` or `sudo`.
     for position, program in enumerate(map(_program, words)):
         rest = words[position + 1 :]
-        if program in ("sh", "bash", "zsh", "dash", "ksh"):
+        if _SH.fullmatch(program):
             yield command
             if script := _words_after(rest, r"-[a-z]*c[a-z]*"):
                 arguments = {str(number): word for number, word in enumerate(script[1:])}
@@ -98,9 +100,15 @@ def _without_outer_quotes(line: str) -> str:
 
 
 def _script_commands(script: str, shell: Shell, variables: Mapping[str, str], depth: int) -> Iterator[SimpleCommand]:
-    reader = _ScriptReader(_HERE_DOCUMENT.sub(r"\3", script), shell, dict(variables))
+    reader = _ScriptReader(_HERE_DOCUMENT.sub(_without_data, script), shell, dict(variables))
     for words in reader.read():
         yield from _with_inner_script(SimpleCommand(shell, words, depth))
+
+
+def _without_data(here_document: re.Match[str]) -> str:
+    """The rest of its first line. The text is data, unless a shell gets it as its script."""
+    is_script = re.search(r"\b(ba|z)?sh( +-\w+)* *$", here_document.string[: here_document.start()])
+    return here_document[3] + (here_document[4] if is_script else "")
 
 
 class _ScriptReader:

@@ -16,7 +16,6 @@ from .record import (
     Exchange as Exchange,
     HostRecord as HostRecord,
     Observations as Observations,
-    Place as Place,
     Probe as Probe,
 )
-from .trial import SPACED_FOLDER as SPACED_FOLDER, STAGES as STAGES, Fault as Fault, Stage as Stage
+from .trial import SPACED_FOLDER as SPACED_FOLDER, STAGES as STAGES, Fault as Fault, Place as Place, Stage as Stage

@@ -11,6 +11,7 @@ from .trial import Fault
 
 # A name that no resolver answers, so that it can be nobody's host.
 MIRROR_URL = "https://mirror.invalid/dist"
+NOT_FOUND_ANSWER = Response(404, "Not Found")
 
 _ERROR_PAGE = (
     "<!DOCTYPE html>\n<html><head><title>Error</title></head>\n<body><h1>Something went wrong</h1></body>\n</html>\n"
@@ -28,7 +29,7 @@ def faults_for(exchange: Exchange | None) -> list[Fault]:
     faults = [
         Fault("a refused connection", "connection refused", url),
         Fault("HTTP 403", Response(403, '{"message": "API rate limit exceeded"}'), url),
-        Fault("HTTP 404", Response(404, "Not Found"), url),
+        Fault("HTTP 404", NOT_FOUND_ANSWER, url),
         Fault("HTTP 500", Response(500, _ERROR_PAGE, _HTML), url),
     ]
     if body or not exchange:
@@ -72,7 +73,7 @@ def mirrored_answer(url: str, exchanges: Iterable[Exchange]) -> Response:
     """What the made-up mirror answers: what the upstream did for the URL whose end is most like this one."""
     wanted = re.sub("/+", "/", url.removeprefix(MIRROR_URL)).strip("/")
     steps = list(exchanges)
-    best, best_length = Response(404, "Not Found"), -1
+    best, best_length = NOT_FOUND_ANSWER, -1
     for place, exchange in enumerate(steps):
         length = _common_end_length(wanted, exchange.request.url.rstrip("/"))
         final = next((each for each in steps[place:] if not 300 <= each.status < 400), exchange)

@@ -68,7 +68,10 @@ def _ignores_output(file: SourceFile, node: Node) -> bool:
     """Whether it is a method of a pipe that gives no output, or a `read` that only drains it."""
     if node.kind != "method":
         return False
-    return file.tree.member_name(node) in ("close", "write", "flush") or file.parents[node].kind == "statement"
+    if file.tree.member_name(node) in ("close", "write", "flush") or file.parents[node].kind == "statement":
+        return True
+    statement = file.parents[file.parents[node]]
+    return statement.kind == "local" and [file.tree.text(each) for each in statement.targets] == ["_"]
 
 
 def _is_only_closed(file: SourceFile, declared: Node) -> bool:

@@ -29,6 +29,17 @@ class TrialFiles(ConfinedFiles):
         # Set once a command would have made a folder: any that a write lacks is then taken to be that one.
         self.makes_folders = False
         self._stand_in = os.path.join(root, "stand-in")
+        self._has_own_files = False
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether `root` may hold anything that it did not at first."""
+        return self._has_written or self._has_own_files
+
+    @property
+    def temp_dir(self) -> str:
+        self._has_own_files = True
+        return super().temp_dir
 
     def for_reading(self, path: str) -> str:
         if _ABOUT_THE_DISTRIBUTION.fullmatch(path):
@@ -39,6 +50,7 @@ class TrialFiles(ConfinedFiles):
         self._on_missing(path)
         if not self._is_assumed(real):
             return real
+        self._has_own_files = True
         with open(self._stand_in, "ab"):
             return self._stand_in
 
@@ -72,6 +84,7 @@ class TrialFiles(ConfinedFiles):
     def _distribution_file(self, path: str) -> str:
         stand_in = os.path.join(self._trial_root, os.path.basename(path))
         if path.endswith("/os-release") and self._platform.os == "linux":
+            self._has_own_files = True
             with open(stand_in, "wb") as file:
                 file.write(OS_RELEASE.encode() + b"\n")
         return stand_in

@@ -20,7 +20,8 @@ _PROCESSOR_WORDS = {
     "arm": "armv[67]l?|armhf",
 }
 _INTEL_WORD = re.compile(r"(?i)(?<![a-z])(amd64|x86[_-]64|x64|intel|i?386|x86)(?![a-z0-9])")
-_NATIVE_WORDS = ("arm64", "aarch64")
+_COMMON_WORDS = frozenset(word for platform in COMMON_PLATFORMS for word in platform)
+_NATIVE_WORDS = ("arm64", "aarch64", "universal")
 
 
 def named_platforms(files: Iterable[SourceFile]) -> list[Platform]:
@@ -43,8 +44,13 @@ def _tested_words(file: SourceFile) -> Iterator[str]:
         holder = file.parents[string]
         is_key = holder.kind in ("keyed", "index") and holder.key is string
         is_compared = holder.kind == "binary" and tree.operator(holder) in ("==", "~=")
-        if is_key or is_compared or holder.kind == "table":
-            yield tree.string(string) or ""
+        is_searched_for = holder.kind == "method" and tree.member_name(holder) in ("find", "match")
+        is_listed = holder.kind == "table" and any(tree.string(item) in _COMMON_WORDS for item in holder.items)
+        text = tree.string(string) or ""
+        if is_key or is_compared or is_listed or (holder.kind == "table" and re.search("[/_-]", text)):
+            yield text
+        elif is_searched_for and re.search("(?i)arch|cpu", tree.text(holder.owner)):
+            yield text.strip("^$")
 
 
 def other_platform(url: str, platform: Platform) -> str | None:
@@ -62,6 +68,12 @@ def other_platform(url: str, platform: Platform) -> str | None:
     return None
 
 
+def names_platform(text: str, platform: Platform) -> bool:
+    """Whether a text has a usual word for both the system and the processor."""
+    patterns = _SYSTEM_WORDS.get(platform.os, platform.os), _PROCESSOR_WORDS.get(platform.arch, platform.arch)
+    return all(_has_word(text.lower(), pattern) for pattern in patterns)
+
+
 def _has_word(text: str, pattern: str) -> bool:
     return bool(re.search(rf"(?<![a-z])({pattern})((?![a-z0-9])|(?=32|64))", text))
 
@@ -76,4 +88,5 @@ def native_spellings(url: str) -> Iterator[str]:
     """The URL of an Intel build, with each usual word for ARM in place of its word for Intel."""
     origin, path = re.split(r"(?<=[^/])(?=/[^/])|$", url, maxsplit=1)
     for word in _NATIVE_WORDS:
-        yield origin + _INTEL_WORD.sub(word, path)
+        is_upper_case = any(found.isupper() for found in _INTEL_WORD.findall(path))
+        yield origin + _INTEL_WORD.sub(word.upper() if is_upper_case else word, path)

@@ -15,23 +15,13 @@ from ..model.results import Metadata, Package
 from ..system.commands import Command
 from ..system.http import Request, Response
 from .sources import Sources
-from .trial import INSTALL_HOOKS, Stage, Trial
+from .trial import INSTALL_HOOKS, Place, Stage, Trial
 
 NOT_FOUND = (404, 410)
 # No plugin supports it. One that refuses it before its first request checks the platform before its first request.
 CONTROL_PLATFORM = Platform("plan9", "amd64")
 
 _LONGEST_PROBLEM = 200
-
-
-class Place(NamedTuple):
-    """A line of a file, whose path is relative to the plugin and has forward slashes."""
-
-    file: str
-    line: int
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
 
 
 @frozen(kw_only=True)
@@ -72,6 +62,11 @@ class CommandRun:
     stack: tuple[Place, ...]
     # Whether it only asks which system this is, so that its result is the true one for the platform.
     is_known: bool
+
+    @property
+    def has_output(self) -> bool:
+        """Whether the plugin is given what it prints."""
+        return self.command.kind in ("popen", "exec")
 
     @property
     def place(self) -> Place | None:
@@ -187,6 +182,10 @@ class Probe(NamedTuple):
     # The line that downloads it, if the plugin does that itself.
     place: Place | None = None
     looks_for: Sought = "download"
+    # Whether the answer is a web page, as some servers give for any path.
+    is_page: bool = False
+    # If the plugin downloads it itself and it is missing: the same call, with nothing in place of what is missing.
+    without_it: Call | None = None
 
 
 Support = Literal["supported", "refused", "unknown"]

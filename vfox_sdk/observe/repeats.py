@@ -5,11 +5,13 @@ from collections.abc import Callable, Hashable, Iterable
 
 from ..model.secrets import is_secret_name
 from . import answers
+from .expected_output import expected_output
 from .record import Call, Exchange
 from .study import Study
 from .trial import CommandMode
 
 _MOST_FAILED_REQUESTS = 6
+_MOST_FAILED_COMMANDS = 3
 _MOST_MIRROR_VARIABLES = 6
 _LONG_LIST = 1000
 _NO_MIRROR = re.compile(r"(?i)HOME|OS|PATH|TE?MP|TMPDIR|USERPROFILE|(LOCAL)?APPDATA|XDG_\w+|(HTTPS?|ALL|NO)_PROXY")
@@ -47,6 +49,22 @@ def vary_commands_and_files(study: Study) -> None:
         if study.repeat(baseline, assume_files_exist=True).commands or baseline.commands:
             for mode in modes:
                 study.repeat(baseline, command_mode=mode, assume_files_exist=True)
+
+
+def take_other_branches(study: Study) -> None:
+    """The stage "branches"."""
+    calls = study.record.calls_in("listing", "install", "lifecycle", "variants")
+    failed = {run.stack for call in calls for run in call.commands if run.status}
+    succeeding = (call for call in calls if call.commands and call.command_mode != "failing")
+    furthest_first = sorted(succeeding, key=lambda call: -len(call.commands))
+    for baseline in _one_of_each(furthest_first, lambda call: (call.hook, call.platform.os == "windows")):
+        runs = [run for run in baseline.commands if not run.is_known]
+        if any(run.has_output and expected_output(study.runner.sources, run.stack) for run in runs):
+            study.repeat(baseline, command_mode="printing", prints_as_expected=True)
+        # With every command failing, a hook that stops at the first never shows what it does about the others.
+        untried = dict.fromkeys(run.stack for run in runs if run.stack not in failed)
+        for stack in list(untried)[:_MOST_FAILED_COMMANDS]:
+            study.repeat(baseline, command_mode="failing", failing_command=stack)
 
 
 def inject_faults(study: Study) -> None:

@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import closing
 from time import monotonic
 from typing import Any
@@ -13,11 +13,11 @@ from ..model.secrets import Secrets
 from ..plugin.caller import HookCaller, make_context
 from ..plugin.converters import lua_converter
 from ..system.folders import remove_tree
-from .contexts import prepare_context
-from .record import Call, Place
+from .contexts import layout_of, prepare_context
+from .record import Call
 from .sources import Sources
 from .surroundings import Surroundings
-from .trial import SPACED_FOLDER, Trial
+from .trial import SPACED_FOLDER, Place, Trial
 from .upstream import Upstream
 
 # One call may take this share of the time, but no less than a second, since a busy machine is no fault of a hook.
@@ -55,6 +55,9 @@ class TrialRunner:
         self._started = monotonic()
         # The hooks that ran past their deadline, by host. Another call would only use up the time.
         self._endless: set[tuple[str, str]] = set()
+        # Making and removing folders costs more than most calls do, so one that a call left alone serves the next
+        # call of this process that needs the same in it.
+        self._unchanged_folders: dict[Hashable, str] = {}
 
     def run(self, trial: Trial, baseline: Call | None = None) -> Call:
         """Make the call. `baseline` is the healthy call that it repeats."""
@@ -94,13 +97,15 @@ class TrialRunner:
         if (trial.host.name, trial.hook) in self._endless:
             raise Unfinished(endless(trial.hook))
 
-        folder = tempfile.mkdtemp(dir=self._scratch)
+        layout = os.getpid(), layout_of(trial)
+        folder = self._unchanged_folders.pop(layout, None) or tempfile.mkdtemp(dir=self._scratch)
         root = os.path.join(folder, SPACED_FOLDER)
-        try:
-            around = Surroundings(trial, baseline, root, self.sources, self.upstream, self._env)
-            outcome = self._call(trial, around, root, seconds)
-        finally:
+        around = Surroundings(trial, baseline, root, self.sources, self.upstream, self._env)
+        outcome = self._call(trial, around, root, seconds)
+        if around.files.has_changed or isinstance(outcome.get("error"), DeadlineError):
             remove_tree(folder)
+        else:
+            self._unchanged_folders[layout] = folder
         if isinstance(outcome.get("error"), DeadlineError) and seconds < self._call_seconds:
             raise out_of_time
         return outcome | {

@@ -17,10 +17,13 @@ class SourceFile:
     def __init__(self, name: str, tree: Tree) -> None:
         self.name = name
         self.tree = tree
+        self._nodes_by_kinds: dict[tuple[str, ...], list[Node]] = {}
 
     def nodes(self, *kinds: str) -> Iterator[Node]:
         """The nodes of these kinds."""
-        return (node for node in self.tree.nodes if node.kind in kinds)
+        if kinds not in self._nodes_by_kinds:
+            self._nodes_by_kinds[kinds] = [node for node in self.tree.nodes if node.kind in kinds]
+        return iter(self._nodes_by_kinds[kinds])
 
     @cached_property
     def parents(self) -> Mapping[Node, Node]:

@@ -9,10 +9,11 @@
 | inputs | The same hook for what else users type, by `label`: "suffix", "latest", "prefix" and "unknown". |
 | lifecycle | Every other hook, on each platform that is not refused. |
 | variants | A call that ran commands or missed files, again with commands that print or fail and files that exist. |
+| branches | The furthest of those, again with output that the source looks for, and with a later command failing. |
 | faults | A call that made requests, again with each of them failing in each way, and then all at once. |
 | mirrors | A call that read a variable, again with a made-up mirror in it, with and without a final `/`. |
 | reordered | The listing again, with what the host leaves to chance in the opposite order. |
-| probes | No call, but a HEAD request for each download. |
+| probes | A HEAD request for each download. A call whose own download is missing, again without it. |
 """
 
 from collections.abc import Callable
@@ -43,6 +44,7 @@ _STEPS: dict[Stage, _Step] = {
     "inputs": _Step(installs.try_other_inputs, "install"),
     "lifecycle": _Step(lifecycle.call_other_hooks, "install"),
     "variants": _Step(repeats.vary_commands_and_files, "lifecycle"),
+    "branches": _Step(repeats.take_other_branches, "variants"),
     "faults": _Step(repeats.inject_faults, "lifecycle"),
     "mirrors": _Step(repeats.set_mirrors, "lifecycle"),
     "reordered": _Step(repeats.reverse_order, "listing"),

@@ -17,11 +17,12 @@ from ..system.system import System, discard
 from . import answers
 from .commands import drops_output, made_up_result, only_tidies
 from .contexts import MADE_UP_VERSION, SDKS_FOLDER
+from .expected_output import expected_output
 from .files import TrialFiles
 from .known_commands import known_result
-from .record import Call, CommandRun, Exchange, Place
+from .record import Call, CommandRun, Exchange
 from .sources import SourceFile, Sources
-from .trial import LISTING_HOOKS, Trial
+from .trial import LISTING_HOOKS, Place, Trial
 from .upstream import Upstream
 
 _TRACING = "observe/tracing"
@@ -54,9 +55,9 @@ class Surroundings:
         self.plugin_name: str | None = None
         self.has_read_excerpt = False
         self._vm: Vm | None = None
-        self._files = TrialFiles(root, self._note_missing_file, trial.platform, assumes_files=trial.assume_files_exist)
+        self.files = TrialFiles(root, self._note_missing_file, trial.platform, assumes_files=trial.assume_files_exist)
         self.system = System(
-            http=self._exchange, commands=self._run, env=self._environment(env), files=self._files, output=discard
+            http=self._exchange, commands=self._run, env=self._environment(env), files=self.files, output=discard
         )
 
     @property
@@ -115,18 +116,26 @@ class Surroundings:
 
     def _run(self, command: Command) -> CommandResult:
         known = known_result(command.line, self._trial.platform)
-        name = f"{self.plugin_name or 'tool'}-{self._trial.version or MADE_UP_VERSION}"
-        result = known or made_up_result(command.line, self._trial.command_mode, os.path.join(self._root, "tmp"), name)
-        run = CommandRun(
-            command=command, status=result.status, stdout=result.stdout, stack=self._stack(), is_known=bool(known)
-        )
+        stack = self._stack()
+        result = known or self._made_up_result(command, stack)
+        run = CommandRun(command=command, status=result.status, stdout=result.stdout, stack=stack, is_known=bool(known))
         self.commands.append(run)
         if result.status == 0 and _MAKES_FOLDER.search(command.line):
-            self._files.makes_folders = True
-        has_made_up_output = command.kind in ("popen", "exec") and not known and not only_tidies(command.line)
+            self.files.makes_folders = True
+        has_made_up_output = run.has_output and not known and not only_tidies(command.line)
         if has_made_up_output and not self._drops_output(run.place):
             self._note_guess(f"the output of `{command.line.strip().partition(' ')[0]}`")
         return result
+
+    def _made_up_result(self, command: Command, stack: tuple[Place, ...]) -> CommandResult:
+        trial, folder = self._trial, os.path.join(self._root, "tmp")
+        mode = trial.command_mode
+        if trial.failing_command and self._baseline and stack != trial.failing_command:
+            mode = self._baseline.command_mode
+        if trial.prints_as_expected and (expected := expected_output(self._sources, stack)):
+            return CommandResult(0, f"{folder}{expected}\n" if expected.startswith("/") else f"{expected}\n")
+        name = f"{self.plugin_name or 'tool'}-{trial.version or MADE_UP_VERSION}"
+        return made_up_result(command.line, mode, folder, name)
 
     def _drops_output(self, place: Place | None) -> bool:
         file = self._sources.read(place.file) if place else None
@@ -170,6 +179,8 @@ class Surroundings:
             if isinstance(fault.answer, str):
                 raise Refusal(fault.answer)
             return fault.answer
+        if is_stand_in and request.url in self._trial.missing_downloads:
+            return answers.NOT_FOUND_ANSWER
         if is_stand_in:
             self._note_guess("a download")
             return answers.stand_in_download(request.url)

@@ -12,7 +12,17 @@ from ..system.http import Response
 
 # The calls are made in stages, in this order. `stages.py` describes each.
 Stage = Literal[
-    "loading", "listing", "install", "inputs", "lifecycle", "variants", "faults", "mirrors", "reordered", "probes"
+    "loading",
+    "listing",
+    "install",
+    "inputs",
+    "lifecycle",
+    "variants",
+    "branches",
+    "faults",
+    "mirrors",
+    "reordered",
+    "probes",
 ]
 STAGES: tuple[Stage, ...] = get_args(Stage)
 
@@ -24,6 +34,16 @@ SPACED_FOLDER = "with space"
 
 LISTING_HOOKS = ("Available", "BackendListVersions")
 INSTALL_HOOKS = ("PreInstall", "BackendInstall")
+
+
+class Place(NamedTuple):
+    """A line of a file, whose path is relative to the plugin and has forward slashes."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
 
 
 class Fault(NamedTuple):
@@ -46,7 +66,7 @@ class LegacyFile(NamedTuple):
 
 @frozen(kw_only=True, eq=False)
 class Trial:
-    """Each has a fresh VM and a temporary folder of its own. With no `hook`, the plugin only loads."""
+    """Each has a fresh VM, and a temporary folder that no other has changed. With no `hook`, the plugin only loads."""
 
     host: Host = field(repr=lambda host: host.name)
     stage: Stage
@@ -71,7 +91,13 @@ class Trial:
     fault: Fault | None = None
     # A variable's name, and the URL of a made-up mirror to set it to.
     mirror: tuple[str, str] | None = None
+    # The URLs of downloads that get a 404 in place of a stand-in.
+    missing_downloads: frozenset[str] = frozenset()
     command_mode: CommandMode = "silent"
+    # The stack of the one command that fails, while the others do as in the call that this one repeats.
+    failing_command: tuple[Place, ...] = ()
+    # Whether a command prints what the source then looks for in its output.
+    prints_as_expected: bool = False
     # Whether every file of the download seems to exist, so that a hook goes on past its checks.
     assume_files_exist: bool = False
     # Whether what the host leaves to chance, such as the keys of a JSON object, comes in the opposite order.

@@ -1,7 +1,10 @@
 """The rule `dead-url`."""
 
+import re
 from collections.abc import Iterator
 
+from ...model.platform import COMMON_PLATFORMS
+from ...observe import Call, Probe
 from ..evidence import Evidence, Problem
 from ..rule import INSTALLING_KINDS, rule
 
@@ -34,9 +37,12 @@ _SAYS_NOTHING = (403, 405, 429, 501)
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A download's URL does not answer.
 
-    That is each URL that PreInstall gives, and each file that a later hook downloads itself.
+    That is each URL that PreInstall gives, and each file that a later hook downloads itself and can't do without.
+    Where the source names a rare processor, such as `386`, the upstream need not build it for every system.
     """
     for probe in (probe for probe in evidence.record.probes if probe.looks_for == "download"):
+        if _does_without(evidence, probe) or _is_not_built(evidence, probe):
+            continue
         # The call's own error, if it has one, is about something else.
         place = probe.place or probe.call.definition
         if probe.failure:
@@ -44,3 +50,31 @@ def find(evidence: Evidence) -> Iterator[Problem]:
         elif probe.status >= 400 and probe.status not in _SAYS_NOTHING:
             message = f"`{probe.url}` answers HTTP {probe.status}"
             yield Problem(message, probe.call, place, "error" if probe.status < 500 else "warning")
+
+
+def _does_without(evidence: Evidence, probe: Probe) -> bool:
+    """Whether the hook learns that its download is missing, and ends no worse for it."""
+    call = probe.without_it
+    if not call or (call.error and call.error_place != probe.call.error_place):
+        return False
+    downloads = (each for each in evidence.program.calls_at(probe.place) if each.called_name.endswith("download_file"))
+    return all(each.parent.kind != "statement" for each in downloads)
+
+
+def _is_not_built(evidence: Evidence, probe: Probe) -> bool:
+    """Whether the platform is only our guess, and the plugin's word for its processor works on another system."""
+    call = probe.call
+    if evidence.observations.declared_platforms or call.platform in COMMON_PLATFORMS or not call.downloads:
+        return False
+    working = (each.call for each in evidence.record.probes if each.status == 200 and each.looks_for == "download")
+    alike = (each for each in working if each.platform.arch == call.platform.arch and each.platform != call.platform)
+    words = _words_for_processor(evidence, call)
+    return bool(words) and any(_words_for_processor(evidence, each) == words for each in alike)
+
+
+def _words_for_processor(evidence: Evidence, call: Call) -> set[str]:
+    """Those of its URL that the same version's URL for amd64 lacks."""
+    on_amd64 = (each for each in evidence.packages if each.platform == (call.platform.os, "amd64"))
+    usual = next((each.result.url for each in on_amd64 if each.version == call.version), None)
+    words = re.compile("x86_64|[A-Za-z0-9]+").findall
+    return set(words(call.result.url)).difference(words(usual)) if usual and call.downloads else set()

@@ -33,10 +33,11 @@ from ..rule import rule
 def find(evidence: Evidence) -> Iterator[Problem]:
     """macOS or Windows on ARM gets an Intel build, although the upstream has a native one.
 
-    The check asks for the same URL with `arm64` and `aarch64` in it, and for the one that other versions suggest.
+    The check asks for the same URL with `arm64`, `aarch64` and `universal` in it, and for the one that other versions
+    suggest. Where old versions get an Intel build, it finds the newest of them, in the sample or not.
     """
     for probe in evidence.record.probes:
-        if probe.looks_for == "native build" and probe.status == 200:
+        if probe.looks_for == "native build" and probe.status == 200 and not probe.is_page:
             yield Problem(
                 f"`{probe.call.version}` gets an Intel build, but a native one exists ({probe.url})", probe.call
             )

@@ -45,13 +45,14 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     """
     yield from _lists_nothing(evidence)
     yield from _fails_on_some_platforms(evidence)
-    unknown_places = {call.error_place for call in evidence.calls("inputs") if call.label == "unknown"}
+    unknown = [call for call in evidence.calls("inputs") if call.label == "unknown"]
+    unknown_places, unknown_problems = {call.error_place for call in unknown}, {call.problem for call in unknown}
     for call in evidence.calls(*HEALTHY_STAGES):
         if (call.is_made_up and call.tool) or call.assume_files_exist:
             continue
         if isinstance(call.error, DeadlineError | LimitError) and not call.guess:
             yield Problem(call.problem, call, fix=_ENDLESS)
-        elif _has_wrong_shape(call):
+        elif _has_wrong_shape(call, unknown_problems):
             yield Problem(call.problem, call, fix=_SHAPE)
         elif crashed(call) and _is_judged_here(call, unknown_places):
             yield Problem(call.problem + _circumstances(call), call)
@@ -86,11 +87,12 @@ def _fails_on_some_platforms(evidence: Evidence) -> Iterator[Problem]:
             yield Problem(call.problem, call, fix=_NO_LIST)
 
 
-def _has_wrong_shape(call: Call) -> bool:
+def _has_wrong_shape(call: Call, unknown_problems: set[str]) -> bool:
     if not isinstance(call.error, ResultError) or call.failed_exchanges:
         return False
     # `unknown-version` judges what a hook gives for a version that is not listed.
-    is_unlisted = call.hook in INSTALL_HOOKS and (call.is_made_up or call.label in ("prefix", "unknown"))
+    is_like_unknown = call.label in ("prefix", "unknown") and call.problem in unknown_problems
+    is_unlisted = call.hook in INSTALL_HOOKS and (call.is_made_up or is_like_unknown)
     # A field may be missing only since a command did not run, or a file was not there.
     may_lack_guessed_value = bool(call.guess) and bool(call.error.path or not call.result_keys)
     return not is_unlisted and not may_lack_guessed_value

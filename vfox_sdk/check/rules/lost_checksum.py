@@ -41,15 +41,23 @@ from ..rule import rule
 def find(evidence: Evidence) -> Iterator[Problem]:
     """PreInstall gives no checksum, although an answer that it got has one for that very file.
 
-    The answer may be a list of checksums, JSON, or the file's own `.sha256`. With `--probe`, the check also asks for
-    the latter where the plugin uses one for other downloads. A file with no published checksum is fine.
+    The answer may be a list or table of checksums, JSON by file or by platform, or the file's own `.sha256`. With
+    `--probe`, the check also asks for the latter where the plugin uses one for other downloads. A file with no
+    published checksum is fine.
     """
     published = PublishedChecksums()
     for call in (call for call in evidence.packages if not call.guess):
         # The checksums may be fetched on the other platforms alone.
-        exchanges = [each for other in evidence.packages if other.version == call.version for each in other.exchanges]
+        alike = [other for other in evidence.packages if other.version == call.version]
+        exchanges = list({each.request.url: each for other in alike for each in other.exchanges}.values())
+        used = {digest.lower() for other in alike for _, digest in other.host.checksums(other.result) if digest}
         for package in (package for package in call.downloads if not package.checksum):
-            sources = [each.request.url for each in exchanges if published.has(each, package.url)]
+            sources = [
+                each.request.url
+                for each in exchanges
+                if published.has(each, package.url, package.version)
+                or (package is call.result and published.has_for_platform(each, call.platform, used))
+            ]
             sources += [each.url for each in evidence.record.probes if _is_own_file(each, package.url)]
             if sources:
                 name = package.url.rpartition("/")[2]
@@ -57,4 +65,5 @@ def find(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _is_own_file(probe: Probe, download_url: str) -> bool:
-    return probe.looks_for == "checksum" and probe.status == 200 and probe.url.startswith(download_url + ".")
+    is_found = probe.looks_for == "checksum" and probe.status == 200 and not probe.is_page
+    return is_found and probe.url.startswith(download_url + ".")

@@ -1,11 +1,15 @@
 """The rule `mirror-slash`."""
 
+import re
 from collections.abc import Iterator
 
 from ...observe import Call
 from ...observe.answers import MIRROR_URL
 from ..evidence import Evidence, Problem
 from ..rule import INSTALLING_KINDS, rule
+
+# After a prefix for whole URLs, a scheme, or a host that is given a port, no slash is due.
+_IS_NO_PATH = re.compile("(https?)?:")
 
 
 @rule(
@@ -43,7 +47,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
             rest = url.removeprefix(MIRROR_URL)
             if value.endswith("/") and rest.startswith("//"):
                 yield _problem(evidence, call, f"a final slash in {name} is doubled ({url})")
-            elif rest[:1] not in ("", "/", "?", "#"):
+            elif rest[:1] not in ("", "/", "?", "#") and not _IS_NO_PATH.match(rest):
                 yield _problem(evidence, call, f"without a final slash, {name} runs into the path ({url})")
 
 

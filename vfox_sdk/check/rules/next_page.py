@@ -2,17 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from urllib.parse import parse_qsl, urljoin, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
-from ...observe import Exchange
+from ...observe import Call
 from ..evidence import Evidence, Problem
+from ..paging import NextPage, next_page
 from ..rule import INSTALLING_KINDS, rule
-
-_LINK_HEADER = re.compile(r"""<([^<>]*)>[^<]*?;\s*rel\s*=\s*["']?next\b""", re.IGNORECASE)
-_JSON_LINK = re.compile(rb'"(?:next|next_?[pP]age(?:_?[uU]rl)?|nextLink)"\s*:\s*"((?:https?:|\\?/|\?)[^"]*)"')
-_HTML_TAG = re.compile(rb"""<(?:a|link)\s[^<>]*\brel=["']?next\b[^<>]*>""")
-_HREF = re.compile(rb"""\bhref=["']([^"']+)""")
-_LEADS_ON = re.compile(r"(?i)page|offset|cursor|after|start|token|^\d+$")
 
 
 @rule(
@@ -50,50 +45,43 @@ _LEADS_ON = re.compile(r"(?i)page|offset|cursor|after|start|token|^\d+$")
 def find(evidence: Evidence) -> Iterator[Problem]:
     """The upstream names a next page of versions, and the hook never asks for it.
 
-    The link may be in the `Link` header, in a JSON field such as `next`, or in an HTML link with `rel="next"`. Asking
-    for the page by its number counts as following the link.
+    It may do so in the header `Link` or `X-Next-Page`, in a field such as `next`, `nextPageToken`, `has_more` or
+    `IsTruncated`, or in an HTML link with `rel="next"`. Asking for the page by its number counts as following a link.
+    A page with no version on it ends the list.
     """
     for call in evidence.listings:
         for position, exchange in enumerate(call.exchanges):
-            link = _next_link(exchange)
-            later_urls = (each.request.url for each in call.exchanges[position + 1 :])
-            if link and not any(_is_later_page(url, exchange.request.url, link) for url in later_urls):
-                yield Problem(f"it never asks for the next page ({link})", call, exchange.place)
+            page = next_page(exchange)
+            if page and _has_versions(call, position) and not _is_read(call, position, page):
+                where = page.url or f"`{page.mark}` in the answer from {exchange.request.url}"
+                yield Problem(f"it never asks for the next page ({where})", call, exchange.place)
                 break
 
 
-def _next_link(exchange: Exchange) -> str | None:
-    url = exchange.request.url
-    # A page of one entry is how to ask for the newest alone.
-    if not exchange.response or exchange.status != 200 or re.search(r"[?&](per_page|limit|page_size)=1(&|$)", url):
-        return None
-    if in_header := _LINK_HEADER.search(exchange.response.headers.get("Link", "")):
-        return _absolute(url, in_header[1])
-    link = _link_in_body(exchange.response.read())
-    # A manual's pages are linked as "next" too, so a link in the body must look like one to more of a list.
-    return _absolute(url, link) if _LEADS_ON.search(link.rstrip("/").rpartition("/")[2]) else None
+def _has_versions(call: Call, position: int) -> bool:
+    response = call.exchanges[position].response
+    body = response.read() if response else b""
+    return bool(re.search(rb"\d\.\d", body)) or any(each.encode(errors="replace") in body for each in call.versions)
 
 
-def _link_in_body(body: bytes) -> str:
-    if body[:200].lstrip().startswith(b"{"):
-        found = _JSON_LINK.search(body)
-    else:
-        tag = _HTML_TAG.search(body)
-        found = _HREF.search(tag[0]) if tag else None
-    return found[1].decode(errors="replace").replace("\\/", "/").replace("&amp;", "&") if found else ""
+def _is_read(call: Call, position: int, page: NextPage) -> bool:
+    """Whether the hook asks for the next page, by the upstream's URL or by one of its own making."""
+    urls = [each.request.url for each in call.exchanges]
+    if page.url in urls:
+        return True
+    # After a redirect, the hook knows the list by the URL that it asked for.
+    asked = next(each for each in reversed(call.exchanges[: position + 1]) if not each.follows_redirect)
+    own_urls = (asked.request.url, urls[position])
+    paths = {_path(url) for url in (*own_urls, page.url) if url}
+    number = dict(parse_qsl(urlsplit(page.url).query)).get("page")
+    later = (url for url in urls[position + 1 :] if not any(_is_same(url, own) for own in own_urls))
+    return any(_path(url) in paths or _path(url).rpartition("/")[2] == number for url in later)
 
 
-def _absolute(url: str, link: str) -> str | None:
-    try:
-        absolute = urljoin(url, link)
-    except ValueError:
-        return None
-    return absolute if absolute != url else None
+def _path(url: str) -> str:
+    return urlsplit(url).path.rstrip("/")
 
 
-def _is_later_page(url: str, page_url: str, link: str) -> bool:
-    """Whether a URL is the link, or another page of the list at `page_url`."""
-    asked, page, linked = urlsplit(url), urlsplit(page_url), urlsplit(link)
-    is_same_list = asked.path.rstrip("/") in (page.path.rstrip("/"), linked.path.rstrip("/"))
-    is_same_page = asked.path == page.path and sorted(parse_qsl(asked.query)) == sorted(parse_qsl(page.query))
-    return is_same_list and not is_same_page
+def _is_same(url: str, other: str) -> bool:
+    """The order of a query does not count."""
+    return _path(url) == _path(other) and set(parse_qsl(urlsplit(url).query)) == set(parse_qsl(urlsplit(other).query))

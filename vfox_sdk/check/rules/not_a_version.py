@@ -1,9 +1,12 @@
 """The rule `not-a-version`."""
 
+import re
 from collections.abc import Iterator, Sequence
 
+from ...observe import Call
 from ...observe.versions import is_prerelease, numbers
 from ..calls import distinct_listings, latest_version
+from ..code.expressions import Code
 from ..evidence import Evidence, Problem
 from ..rule import INSTALLING_KINDS, rule
 
@@ -48,7 +51,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     """
     for calls in distinct_listings(evidence.listings):
         latest = latest_version(calls[0])
-        if latest and _is_word(latest, calls[0].versions) and not _is_meant(evidence, latest):
+        if latest and _is_word(latest, calls[0].versions) and not _is_meant(evidence, calls[0], latest):
             yield from (Problem(f"`{latest}` comes first, and is no version", call) for call in calls)
 
 
@@ -57,11 +60,22 @@ def _is_word(entry: str, listed: Sequence[str]) -> bool:
     others = [each for each in listed if each != entry]
     if is_prerelease(entry) or not any(map(numbers, others)):
         return False
-    has_other_form = entry[0].isalpha() and len(numbers(entry)) == 1 and all(len(numbers(each)) > 1 for each in others)
+    are_most_dotted = 2 * sum(len(numbers(each)) > 1 for each in others) > len(others)
+    has_other_form = are_most_dotted and bool(re.fullmatch(r"(?![vV]\d)[A-Za-z_-]+\d+[A-Za-z_-]*", entry))
     return not numbers(entry) or has_other_form
 
 
-def _is_meant(evidence: Evidence, entry: str) -> bool:
-    return entry.lower() in _CHANNELS and any(
-        code.string == entry and code.parent.kind != "binary" for code in evidence.program.find("string")
-    )
+def _is_meant(evidence: Evidence, listing: Call, entry: str) -> bool:
+    """Whether the source makes an entry of a channel. One that also comes from the upstream may only be tested for."""
+    if entry.lower() not in _CHANNELS:
+        return False
+    mentions = [code.parent for code in evidence.program.find("string") if code.string == entry]
+    if any(entry.encode() in each.response.read() for each in listing.exchanges if each.response):
+        return any(each.key == "version" or _is_in_listing(each, listing) for each in mentions)
+    return any(each.kind != "binary" for each in mentions)
+
+
+def _is_in_listing(code: Code, listing: Call) -> bool:
+    """Whether it is no comparison, and stands in a file that the listing is made in."""
+    files = {place.file for place in (listing.definition, *(each.place for each in listing.exchanges)) if place}
+    return code.kind != "binary" and code.file.name in files

@@ -1,9 +1,10 @@
 """The rule `unix-command`."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
-from ...observe import CommandRun
-from ..commands import shown_command, supported_on_windows, telling_place, unix_word
+from ...observe import Call, CommandRun
+from ..commands import is_builtin_of_cmd, shown_command, supported_on_windows, telling_place, unix_word
 from ..evidence import Evidence, Problem
 from ..rule import rule
 
@@ -29,12 +30,14 @@ from ..rule import rule
         end
     """,
     needs=("variants",),
+    reads=("branches",),
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A Unix command is sent to cmd.exe, on a Windows platform that the plugin supports.
 
     Each hook's first such command is reported. A branch for Windows that starts `sh` or `bash` is taken to be meant,
-    and so is a command that is tried only after another has failed.
+    and so is a command that is tried only after another has failed, after a look for it with `where`, or before
+    cmd.exe's own command.
     """
     first_places: dict[str, object] = {}
     supported = supported_on_windows(evidence)
@@ -44,8 +47,27 @@ def find(evidence: Evidence) -> Iterator[Problem]:
             continue
         place = telling_place(evidence, run)
         word = unix_word(run) or (_shell_name(run) if run.stack in on_unix else None)
-        if word and first_places.setdefault(call.hook, place) == place:
+        if (
+            word
+            and not _has_another_way(evidence, call, run, word)
+            and first_places.setdefault(call.hook, place) == place
+        ):
             yield Problem(f"cmd.exe has no `{word}` ({shown_command(evidence, call, run)})", call, place)
+
+
+def _has_another_way(evidence: Evidence, call: Call, run: CommandRun, word: str) -> bool:
+    """Whether the hook has looked for the program first, or turns to cmd.exe's own command when it fails."""
+    if any(each.command.line.split()[:1] == ["where"] and word in each.command.line.split() for each in call.commands):
+        return True
+    variants = (
+        each
+        for each in evidence.calls("variants", "branches")
+        if each.hook == call.hook and each.platform.os == "windows"
+    )
+    pairs = (pair for each in variants for pair in pairwise(each.commands))
+    usual = {each.stack for each in call.commands}
+    fallbacks = (after for failed, after in pairs if failed.status and failed.stack == run.stack)
+    return any(each.stack not in usual and is_builtin_of_cmd(each.command.line) for each in fallbacks)
 
 
 def _shell_name(run: CommandRun) -> str | None:

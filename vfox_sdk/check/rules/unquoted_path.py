@@ -37,6 +37,7 @@ _INNER_FIX = (
         end
     """,
     needs=("variants",),
+    reads=("branches",),
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A command has a path without quotes.
