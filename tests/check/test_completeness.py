@@ -32,7 +32,7 @@ def test_a_slow_listing_is_tried_on_every_platform_or_fails(check):
 def test_a_plugin_that_does_not_load_fails_whichever_rule_is_selected(check, rule):
     report = check({"hooks/env_keys.lua": "x = = 1"}, select=rule)
     assert not report.passed
-    assert "since the plugin does not load" in str(report)
+    assert "since the plugin does not load (hooks/env_keys.lua:1: " in str(report)
 
 
 def test_a_module_that_does_not_parse_fails_a_rule_that_reads_the_source(check):
@@ -87,6 +87,11 @@ def test_a_replay_miss_fails_and_is_no_outage(check, recording_of_the_list):
     assert report.findings == ()
     assert report.upstream_error is None
     assert report.incomplete == ("the recording has no answer to GET https://a.test/sum",)
+
+
+def test_a_replay_miss_does_not_turn_a_refused_platform_into_a_fault(check, recording_of_the_list):
+    changes = package(before='assert(RUNTIME.osType ~= "windows", "no build") up.get("/sum")')
+    assert check(changes, replay=recording_of_the_list).findings == ()
 
 
 def test_a_replay_miss_of_an_extra_call_is_only_noted(check, recording_of_the_list):

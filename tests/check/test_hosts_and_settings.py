@@ -126,6 +126,14 @@ def test_a_backend_whose_install_needs_a_real_download_is_still_used(check_backe
     use = backend_hook("BackendExecEnv", "exec_env", "return { env_vars = { ctx.options.a.b } }")
     report = check_backend(install | use, tools=["a"], versions=1)
     assert rules_of(report) == ["hook-error"]
+    assert set(report.grid["a@2.0.0"].values()) == {"ok"}
+
+
+def test_a_backend_install_that_no_stand_in_satisfies_is_unknown_and_said_to_be(check_backend):
+    verifies = 'assert(require("cmd").exec("certify a") == ctx.version, "wrong checksum") return {}'
+    report = check_backend(backend_hook("BackendInstall", "install", verifies), tools=["a"], versions=1)
+    assert report.passed
+    assert set(report.grid["a@2.0.0"].values()) == {"unknown"}
     assert "`plugin smoke` tries the rest" in str(report)
 
 

@@ -83,7 +83,7 @@ def check_plugin(
 
 def _judge(observations: Observations, rules: list[Rule], upstream_options: list[str], *, strict: bool) -> CheckReport:
     """Run the rules on each host's record. `upstream_options` go into the commands that reproduce a finding."""
-    found, gaps = [], Gaps(observations)
+    found, gaps = [], Gaps(observations, names_load_error=RULES["load-error"] not in rules)
     for evidence in (Evidence(observations, record) for record in observations.records):
         for rule in (rule for rule in rules if not rule.hosts or rule.hosts[0] == evidence.host.name):
             gaps.add(rule, evidence)

@@ -6,6 +6,7 @@ from ..model.errors import DeadlineError, LuaError
 from ..observe import Call, Exchange, HostRecord, Observations, Stage
 from ..observe.runner import endless
 from ..observe.stages import NOT_LOADING, with_foundations
+from ..plugin.explanation import with_relative_paths
 from .calls import rests_on_guess
 from .evidence import Evidence
 from .rule import Rule
@@ -15,10 +16,10 @@ UPSTREAM_DOWN = "the upstream is down"
 
 
 class Gaps:
-    """Gathers them, one rule on one host at a time."""
+    """Gathers them, one rule on one host at a time. With `names_load_error`, a reason says what no finding will."""
 
-    def __init__(self, observations: Observations) -> None:
-        self._observations = observations
+    def __init__(self, observations: Observations, *, names_load_error: bool) -> None:
+        self._observations, self._names_load_error = observations, names_load_error
         self.skipped: dict[str, str] = {}
         self.incomplete: dict[str, None] = {}
         self.upstream_error: str | None = None
@@ -50,7 +51,7 @@ class Gaps:
         if record.loading.error:
             if stage == "loading":
                 yield from self._failed_requests(calls)
-                yield NOT_LOADING + on_host
+                yield NOT_LOADING + on_host + (self._load_error(record.loading) if self._names_load_error else "")
             return
         if stage == "loading":
             sources = self._observations.sources
@@ -66,6 +67,10 @@ class Gaps:
         if stage == "install" and needs_upstream:
             failed = (call for call in calls if call.hook == "PreInstall" and not call.installs)
             yield from (_needs_guess(call) for call in failed if rests_on_guess(record, call))
+
+    def _load_error(self, loading: Call) -> str:
+        problem = with_relative_paths(loading.problem, self._observations.directory)
+        return f" ({loading.error_place}: {problem})" if loading.error_place else f" ({problem})"
 
     def _failed_requests(self, calls: list[Call]) -> Iterator[str]:
         if self._observations.is_offline:

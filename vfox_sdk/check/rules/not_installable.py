@@ -48,7 +48,8 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     only on a platform that `vfox-sdk.toml` declares.
     """
     calls = evidence.listed_installs
-    installable = {(call.tool, call.version) for call in calls if call.installs or call.guess}
+    # A call that met an outage, or something made up, may be one that would have installed.
+    installable = {(call.tool, call.version) for call in calls if call.installs or not call.is_conclusive}
     # Where a version installs nowhere, the refusal on its first platform speaks for all.
     first_refusals: dict[tuple[str, str], Call] = {}
     for call in (call for call in calls if not call.installs and call.is_conclusive):
