@@ -63,6 +63,7 @@ def library(code):
 
 
 UTIL = 'local util = require("util")'
+CLASS = "M.__index = M function M.new() local self = setmetatable({}, M) self.system = OS_TYPE return self end\n"
 DOWNLOAD = 'local function download(path) return require("http").download_file({ url = up.url .. path }, "file") end'
 
 
@@ -123,6 +124,7 @@ TWINS = {
             on_unix('require("ext" .. "ra") print(Extra)') | {"lib/extra.lua": "Extra = 1"},
             on_unix("print(Made.x)", 'rawset(_G, "Made", {})'),
             on_unix("if fake_clock then print(1) end") | in_test("fake_clock = {}"),
+            on_unix('local say = printf or print say("a")'),
         ],
     ),
     "unknown-field": (
@@ -183,6 +185,8 @@ TWINS = {
             available("print(util.SUFFIXES[OS_TYPE])", UTIL) | library('M.SUFFIXES = { Windows = ".exe" }'),
             available('print(util.has({ "Linux" }, OS_TYPE))', UTIL) | library("function M.has() end"),
             available('if OS_TYPE == "windows" then print(1) end if OS_TYPE == "Windows" then print(2) end'),
+            available("util.new():show()", UTIL)
+            | library(CLASS + 'function M:show() print(self.system == "Linux") end'),
         ],
         [
             available(
@@ -210,6 +214,7 @@ TWINS = {
             available(
                 'local host = { os = OS_TYPE } if host.os == "darwin" then host.os = "mac" end print(host.os == "mac")'
             ),
+            available('local s = OS_TYPE if s == "Linux" then s = s:lower() end'),
         ],
     ),
     "exit-status": (
@@ -236,6 +241,9 @@ TWINS = {
             on_unix('local ok = dir == "" or os.execute("a") assert(ok)'),
             on_unix('local ok = os.execute("a") if not ok and ok ~= 0 then error("no") end'),
             on_unix('assert(util.run("a"))', UTIL) | library("M.run = os.execute"),
+            on_unix('assert(util.new():run("a"))', UTIL)
+            | library(CLASS + "function M:run(c) return os.execute(c) end"),
+            on_unix('local ok = false if dir ~= "" then ok = os.execute("a") end assert(ok)'),
         ],
         [
             on_unix('local s = os.execute("make") if not (s == 0 or s == true) then error("no") end'),
@@ -436,6 +444,9 @@ TWINS = {
             available('util.run("make cache") print(({ linux = {} })[RUNTIME.osType].label)', UTIL)
             | library('function M.run(line) return io.popen(line):read("*a") end'),
             package(version='ctx.version == "2.0" and {} or ctx.version'),
+            on_windows('local util = require("util")\nutil.run("ver")\nprint(#nil)')
+            | library('function M.run(line) return io.popen(line):read("*a") end'),
+            after_install("""print(io.popen('"' .. dir .. '/demo" -v'):read("*a"), #({ linux = {} })[OS_TYPE])"""),
         ],
         [
             available(
@@ -443,6 +454,8 @@ TWINS = {
             ),
             on_unix('print(io.open(dir .. "/VERSION"):read("*a"))'),
             path_entry('ctx.path .. "/bin"', 'print(os.getenv("PATH") .. ":")'),
+            on_windows('print(require("util").run("ver"):match("%d+") + 1)')
+            | library('function M.run(line) return io.popen(line):read("*a") end'),
         ],
     ),
     "wrong-version": (
@@ -484,6 +497,7 @@ TWINS = {
             after_install('require("http").download_file({ url = up.url .. "/setup.msi" }, dir .. "/setup.msi")'),
             after_install('assert(not download("/setup.msi") or not download("/setup.exe"))', DOWNLOAD),
             package(url='up.url .. (ARCH_TYPE == "386" and "/x86/" or "/demo-") .. "a.zip"'),
+            after_install('if download("/setup.msi") then error("no installer", 0) end', DOWNLOAD),
         ],
         [
             after_install('require("http").download_file({ url = up.url .. "/demo-setup.msi" }, dir .. "/setup.msi")'),

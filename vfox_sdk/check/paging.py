@@ -9,12 +9,12 @@ from ..observe import Exchange
 
 _LINK_HEADER = re.compile(r"""<([^<>]*)>[^<]*?;\s*rel\s*=\s*["']?next\b""", re.IGNORECASE)
 _JSON_LINK = re.compile(
-    rb'"next(?:_?[pP]age)?(?:_?[uU]rl|_?[lL]ink)?"\s*:\s*(?:\{\s*"href"\s*:\s*)?"((?:https?:|\\?/|\?)[^"]*)"'
+    rb'"next(?:_?[pP]age)?(?:_?[uU]rl|_?[lL]ink)?"\s*:\s*(?:\{\s*"href"\s*:\s*)?"([^"/?]*[/?][^"]*)"'
 )
 # A token or a number for the next request, or only a flag.
 _JSON_MARK = re.compile(
     rb'"(next_?(?:[pP]age(?:_?[tT]oken)?|[cC]ursor|[tT]oken|[mM]arker))"\s*:\s*(?:"[^"]|[1-9])'
-    rb'|"(has_?(?:[mM]ore|[nN]ext(?:_?[pP]age)?))"\s*:\s*true'
+    rb'|"(more|has_?(?:[mM]ore|[nN]ext(?:_?[pP]age)?))"\s*:\s*true'
 )
 _XML_MARK = re.compile(rb"<(IsTruncated)>true|<(NextMarker|NextContinuationToken)>[^<]")
 _HTML_TAG = re.compile(rb"""<(?:a|link)\s[^<>]*\brel=["']?next\b[^<>]*>""")

@@ -1,14 +1,17 @@
 """What a command seems to do, since none is run, and whether the plugin looks at its output."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from ..lua.syntax.tree import Node
 from ..system.commands import CommandResult
-from .sources import SourceFile
-from .trial import CommandMode
+from .sources import SourceFile, Sources
+from .trial import CommandMode, Place
 
 _ECHO = re.compile(r"""(?:&&|\bthen)\s*echo\s+["']?([\w.-]+)""")
+_FIRST_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
+_QUOTES = re.compile(r"(?i)quote|escape|format$|join")
 _WILDCARD_NAME = re.compile(r"[\w.-]*\*[\w.*-]*")
 _PRINTS_A_PATH = re.compile(r"\s*(find|pwd|mktemp|realpath|readlink|which|where|command -v|ls -d)\b")
 # It may have an ending that hides a failure, such as `|| true`.
@@ -33,9 +36,44 @@ def made_up_result(line: str, mode: CommandMode, folder: str, name: str) -> Comm
     return CommandResult(0, f"{folder}/{name}\n" if _PRINTS_A_PATH.match(line) else f"{name}\n")
 
 
+def program_of(line: str) -> str:
+    """The name of the program that a line starts, without its quotes, its folder and `.exe`."""
+    first_word = _FIRST_WORD.match(line.strip())
+    return re.split(r"[/\\]", first_word[0].strip("\"'"))[-1].removesuffix(".exe") if first_word else ""
+
+
+def drops_output(sources: Sources, stack: Sequence[Place]) -> bool:
+    """Whether the source shows that nothing reads the output of the `popen` or `exec` that this stack leads to."""
+    frames = [(file, place.line) for place in stack[:2] if isinstance(file := sources.read(place.file), SourceFile)]
+    if not frames:
+        return False
+    return _drops_output_at(*frames[0]) or (
+        len(frames) == 2 and _only_returns(*frames[0]) and _drops_result(*frames[1])
+    )
+
+
 @lru_cache(maxsize=256)
-def drops_output(file: SourceFile, line: int) -> bool:
-    """Whether the source shows that nothing reads the output of the `popen` or `exec` on this line."""
+def _only_returns(file: SourceFile, line: int) -> bool:
+    """Whether the function around a line can do nothing with an output but return it."""
+    tree = file.tree
+    functions = [each for each in file.nodes("function") if tree.line(each) <= line <= tree.tokens.lines[each.last]]
+    if not functions:
+        return False
+    function = max(functions, key=lambda each: each.first)
+    assignments = (each for each in file.nodes("assign") if function.first < each.first < function.last)
+    return not any(assignments) and "error" not in tree.tokens.texts[function.first : function.last]
+
+
+@lru_cache(maxsize=256)
+def _drops_result(file: SourceFile, line: int) -> bool:
+    """Whether a line has one call that stands as a statement, and any other on it only quotes an argument."""
+    calls = (each for each in file.nodes("call", "method") if file.tree.line(each) == line)
+    others = [each for each in calls if not _QUOTES.search(file.tree.text(each).partition("(")[0])]
+    return len(others) == 1 and file.parents[others[0]].kind == "statement"
+
+
+@lru_cache(maxsize=256)
+def _drops_output_at(file: SourceFile, line: int) -> bool:
     tree = file.tree
     functions = [
         node

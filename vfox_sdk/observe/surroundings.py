@@ -15,13 +15,13 @@ from ..system.files import is_inside
 from ..system.http import Refusal, Request, Response, cause_of
 from ..system.system import System, discard
 from . import answers
-from .commands import drops_output, made_up_result, only_tidies
+from .commands import drops_output, made_up_result, only_tidies, program_of
 from .contexts import MADE_UP_VERSION, SDKS_FOLDER
 from .expected_output import expected_output
 from .files import TrialFiles
 from .known_commands import known_result
 from .record import Call, CommandRun, Exchange
-from .sources import SourceFile, Sources
+from .sources import Sources
 from .trial import LISTING_HOOKS, Place, Trial
 from .upstream import Upstream
 
@@ -123,8 +123,8 @@ class Surroundings:
         if result.status == 0 and _MAKES_FOLDER.search(command.line):
             self.files.makes_folders = True
         has_made_up_output = run.has_output and not known and not only_tidies(command.line)
-        if has_made_up_output and not self._drops_output(run.place):
-            self._note_guess(f"the output of `{command.line.strip().partition(' ')[0]}`")
+        if has_made_up_output and not drops_output(self._sources, stack):
+            self._note_guess(f"the output of `{program_of(command.line)}`")
         return result
 
     def _made_up_result(self, command: Command, stack: tuple[Place, ...]) -> CommandResult:
@@ -136,10 +136,6 @@ class Surroundings:
             return CommandResult(0, f"{folder}{expected}\n" if expected.startswith("/") else f"{expected}\n")
         name = f"{self.plugin_name or 'tool'}-{trial.version or MADE_UP_VERSION}"
         return made_up_result(command.line, mode, folder, name)
-
-    def _drops_output(self, place: Place | None) -> bool:
-        file = self._sources.read(place.file) if place else None
-        return place is not None and isinstance(file, SourceFile) and drops_output(file, place.line)
 
     # Requests
 

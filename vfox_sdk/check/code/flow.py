@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from .expressions import Code
 from .program import Function, Program
 
+# A value that stands beside one of these is still the only one that a comparison or a test can be about.
+_FLAGS = ("nil", "false", "true")
+
 # Takes the reads of one variable, and says whether to follow the value no further.
 Stop = Callable[[list[Code]], bool]
 
@@ -60,6 +63,8 @@ class Flow:
             yield from (call for name, call in self._program.requires if self._program.module_file(name) is code.file)
         elif holder.kind == "return":
             yield from self._returned(holder, holder.node.values.index(code.node))
+        elif holder.called_name == "setmetatable" and holder.arguments[:1] == [code]:
+            yield holder
         elif holder.kind in ("call", "method"):
             yield from self._passed(code, holder)
 
@@ -110,6 +115,8 @@ class Flow:
         if not function or argument not in call.arguments:
             return []
         position = call.arguments.index(argument)
+        if position == 0 and function.has_self:
+            return function.uses_of_self
         lists = (other.arguments for other in self._program.callers(function))
         given = {_what_gives(arguments[position]) if position < len(arguments) else "" for arguments in lists}
         parameter = function.parameters[position] if position < len(function.parameters) else None
@@ -134,11 +141,12 @@ def _what_gives(value: Code) -> str:
 
 
 def _is_only_value(target: Code) -> bool:
-    """Whether a local was declared with no value, and every assignment gives it one of the same kind."""
+    """Whether a local starts as nil or a boolean, and every assignment gives it a value of the same kind."""
     assert target.variable
     statements = (write.parent.parent for write in target.each(target.variable.writes))
     kinds = {_what_gives(each.at(each.node.values[0])) if each.kind == "assign" else each.text for each in statements}
-    return target.variable.value is None and len(kinds) == 1
+    first = target.variable.value
+    return (first is None or first.kind in _FLAGS) and len(kinds) == 1
 
 
 def _comes_before(read: Code, write: Code) -> bool:
@@ -152,4 +160,4 @@ def _comes_before(read: Code, write: Code) -> bool:
 def _always_returns(function: Function, value: Code, position: int) -> bool:
     """Whether each `return` of a function gives this at this position, or else nothing, nil or a boolean."""
     values = (each.at(each.node.values[position]) for each in function.returns if position < len(each.node.values))
-    return all(_what_gives(each) in (_what_gives(value), "nil", "false", "true") for each in values)
+    return all(_what_gives(each) in (_what_gives(value), *_FLAGS) for each in values)

@@ -12,6 +12,11 @@ from .expressions import Code, File
 from .scopes import is_method_name
 
 _LONGEST_CHAIN = 8
+# Those of strings, files and HTML selections.
+_STANDARD_METHODS = frozenset(
+    "byte find format gmatch gsub len lower match rep sub upper close flush lines read seek write attr each eq first "
+    "html last text".split()
+)
 
 
 class Function(NamedTuple):
@@ -30,6 +35,12 @@ class Function(NamedTuple):
         """Its parameters. None stands for the `self` of a method, which is not declared."""
         declared: list[Code | None] = [*self.code.each(self.code.node.parameters)]
         return [None, *declared] if self.has_self else declared
+
+    @property
+    def uses_of_self(self) -> list[Code]:
+        """Where a method reads its `self`."""
+        names = (each for each in self.code.parts if each.kind == "name" and each.text == "self")
+        return [each for each in names if each.variable and each.variable.declaration is self.code.node]
 
     @property
     def returns(self) -> list[Code]:
@@ -140,6 +151,8 @@ class Program:
         if module := code.required_module:
             file = self.module_file(module)
             value = file.result if file else None
+        elif code.called_name == "setmetatable" and code.arguments:
+            value = code.arguments[0]
         elif code.kind == "name" and not code.variable:
             writes = [each for each in self.writes_of(code.text) if each.kind == "name"]
             value = writes[0].assigned_value if len(writes) == 1 else None
@@ -174,6 +187,9 @@ class Program:
             found = [each for each in named if each.code.file is code.file] if code.variable else named
         elif code.kind in ("field", "index", "method") and code.key in self._by_name:
             found = self._members(code.at(code.node.owner), code.key or "")
+            if not found and code.kind == "method" and code.key not in _STANDARD_METHODS:
+                # An object's class can seldom be told, but a method's name seldom belongs to two.
+                found = [each for each in self._by_name[code.key or ""] if each.has_self]
         else:
             return None
         return found[0] if len(found) == 1 else None

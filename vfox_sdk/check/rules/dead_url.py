@@ -55,7 +55,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
 def _does_without(evidence: Evidence, probe: Probe) -> bool:
     """Whether the hook learns that its download is missing, and ends no worse for it."""
     call = probe.without_it
-    if not call or (call.error and call.error_place != probe.call.error_place):
+    if not call or (call.error and call.problem != probe.call.problem):
         return False
     downloads = (each for each in evidence.program.calls_at(probe.place) if each.called_name.endswith("download_file"))
     return all(each.parent.kind != "statement" for each in downloads)

@@ -80,17 +80,20 @@ def _meant_name(test: PlatformTest, names: _Names) -> str | None:
 
 def _is_harmless(test: Code, meant: str, right_tests: list[Code]) -> bool:
     """Whether the platform that is meant is looked after all the same."""
-    neighbours = [each for each in right_tests if each.file is test.file]
+    neighbours = [
+        each for each in right_tests if (each.file, each.function_around) == (test.file, test.function_around)
+    ]
     if test.parent.kind == "table":
         gives_right_name = test.kind != "string" and test.at(test.node.value).string == meant
-        return gives_right_name or any(each.function_around is test.function_around for each in neighbours)
+        return gives_right_name or any(each.parent == test.parent or each.parent.kind != "table" for each in neighbours)
     statement = test.statement
-    if any(token.strip("\"'") == meant for token in statement.tokens) or _has_other_way(test):
-        return True
     branch = _branch(test)
+    corrects_it = branch and "=" in branch.tokens[:2] and "lower" in branch.tokens
+    if corrects_it or any(token.strip("\"'") == meant for token in statement.tokens) or _has_other_way(test):
+        return True
     if branch and statement.node.else_block and statement.at(statement.node.else_block).text == branch.text:
         return True
-    for other in (each for each in neighbours if each.function_around is test.function_around):
+    for other in neighbours:
         other_branch = _branch(other)
         if other.statement == statement or not branch or not other_branch:
             return True

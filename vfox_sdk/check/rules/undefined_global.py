@@ -13,6 +13,7 @@ from ..rule import rule
 _OF_OTHER_LUAS = frozenset(
     (*LATER_LUA, *ONLY_ON_VFOX, *"_ENV arg jit warn setfenv getfenv loadstring unpack module newproxy vim".split())
 )
+_STANDARD_FUNCTIONS = ("print", "load", "error", "tostring", "pairs", "ipairs")
 _DEFINE_ANY_GLOBAL = ("setfenv", "module")
 _CHANGE_GLOBALS = ("rawset(_G,", "setmetatable(_G,")
 
@@ -104,6 +105,10 @@ def _is_optional(evidence: Evidence, read: Code, local_names: set[str], defined:
     if not is_tested:
         return False
     if any(f"type({name})" in each.text for each in (read.parent, *read.earlier_conditions)):
+        return True
+    # As in `printf or print`, where another Lua may have the first.
+    chain = read.parent.parent if read.parent.parent.operator == "or" else read.parent
+    if chain.operator == "or" and chain.at(chain.node.right).text in _STANDARD_FUNCTIONS:
         return True
     tests = map(File, evidence.observations.sources.in_folder("tests"))
     if any(name in _globals_set_in(file) for file in tests if file.mentions(name)):
