@@ -5,7 +5,7 @@ import subprocess
 from collections import Counter
 
 import pytest
-from faulty import CASES, GET, METADATA, available, hook, package, upstream
+from faulty import CASES, GET, METADATA, available, command, hook, package, upstream
 from support import CLI, environment, needs_symlinks, read_tree, write_tree
 
 from vfox_sdk import build_archive, check_plugin
@@ -159,3 +159,21 @@ def test_the_plugin_changes_nothing_and_sees_only_what_is_passed_on(check, tmp_p
     assert finding.message.endswith("got 1+-23ntw4-nilREDACTED")
     assert read_tree(outside) == before
     assert (tmp_path / "plugin" / "metadata.lua").exists()
+
+
+def test_a_long_command_is_shown_where_its_path_is_unquoted(check):
+    (finding,) = check(command("""'cc ' .. ('"' .. path .. '" '):rep(9) .. '-o ' .. path"""), select="unquoted-path")
+    assert "-o /with space/" in finding.message.replace("\\", "/")
+
+
+@pytest.mark.parametrize(
+    ("changes", "rule"),
+    [
+        (hook("PreUse", "print(#nil)"), "hook-error"),
+        (hook("PostInstall", "print(ctx.nothing)"), "unknown-field"),
+        (hook("PostInstall", 'require("cmd")'), "missing-module"),
+    ],
+)
+def test_one_fault_is_one_finding_whatever_the_input_and_the_host(check, changes, rule):
+    report = check(changes, mise=True, offline=True, ignore=["mise-ignored"])
+    assert [finding.rule for finding in report] == [rule]

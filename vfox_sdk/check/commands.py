@@ -3,12 +3,13 @@
 import re
 
 from ..model.platform import Platform
-from ..observe import Call, CommandRun, Place
+from ..observe import SPACED_FOLDER, Call, CommandRun, Place
 from .code.expressions import Code
 from .evidence import Evidence, without_root
 from .shells import SimpleCommand, simple_commands
 
 _LONGEST_SHOWN = 160
+_SHOWN_BEFORE = 40
 _BUILD_STEP = re.compile(r"\./(configure|autogen)|\bmake\b")
 _UNIX_PROGRAMS = frozenset(
     "awk basename bzip2 cat chmod chown command cp cut dirname env export grep gunzip gzip head install ln ls mktemp "
@@ -19,9 +20,13 @@ _UNIX_PROGRAMS = frozenset(
 _UNIX_OPTIONS = {"mkdir": "-p", "rmdir": "-p", "find": "-name|-type|-maxdepth|-mindepth"}
 
 
-def shown_command(evidence: Evidence, call: Call, run: CommandRun) -> str:
-    """The command on one short line. It is masked first, since half a secret would not be."""
+def shown_command(evidence: Evidence, call: Call, run: CommandRun, path_number: int = 0) -> str:
+    """The command on one short line, which has the path of this number. They are counted from 0."""
+    # It is masked first, since half a secret would not be.
     line = " ".join(evidence.observations.redact(without_root(run.command.line, call)).split())
+    starts = [found.start() for found in re.finditer(SPACED_FOLDER, line)][path_number:]
+    if starts and starts[0] > _LONGEST_SHOWN - _SHOWN_BEFORE and len(line) > _LONGEST_SHOWN:
+        line = "... " + line[starts[0] - _SHOWN_BEFORE :]
     return line if len(line) <= _LONGEST_SHOWN else line[:_LONGEST_SHOWN] + " ..."
 
 

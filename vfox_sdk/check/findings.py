@@ -78,7 +78,7 @@ def _gist(found: Found) -> str:
     if call is None:
         return message
     # Each engine has its own words for the same crash.
-    return _VARYING.sub("", message.replace(call.problem, "") if call.error_kind == "crash" else message)
+    return _VARYING.sub("", message.replace(call.problem, "") if call.error_kind == "crash" else message).strip()
 
 
 def _merged(group: list[Found], upstream_options: Sequence[str]) -> Finding:

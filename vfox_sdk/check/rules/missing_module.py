@@ -26,6 +26,7 @@ _STANDARD = ("_G", "package", "table", "io", "os", "string", "math", "debug", "c
             print(require("releases").names()[1])
         end
     """,
+    replaces=("hook-error",),
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """`require` names a module that the host does not have and can't find.

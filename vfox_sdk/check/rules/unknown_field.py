@@ -44,7 +44,8 @@ def find(evidence: Evidence) -> Iterator[Problem]:
         key, name = read.path[-1], ".".join(("ctx", *read.path))
         if given is not None and key not in (*given, "*") and not _is_harmless(evidence, read, reads):
             fix = f"Use what it does give there: {', '.join(given) or 'nothing'}."
-            yield Problem(f"{evidence.host.name} gives {read.hook} no `{name}`", read.code, fix=fix)
+            giver = evidence.host.name if _is_of_another_host(read) else "the host"
+            yield Problem(f"{giver} gives {read.hook} no `{name}`", read.code, fix=fix)
         elif read.path[:-1] == ("sdkInfo",) and _is_hidden_addition(evidence, read):
             fix = "Move the addition into the main folder in PostInstall, or find it beside that folder by its path."
             yield Problem(f"{evidence.host.name} does not show the addition `{key}` to {read.hook}", read.code, fix=fix)
@@ -68,12 +69,15 @@ def _is_harmless(evidence: Evidence, read: FieldRead, reads: list[FieldRead]) ->
     # `ctx.options or {}` is how to read what only mise gives.
     default = code.other_operand if code.parent.operator == "or" else None
     has_constant_default = default and default.kind != "table" and _is_constant(default)
-    hosts = map(find_host, HOST_NAMES)
-    is_of_another_host = any(read.path[-1] in (fields_at(host, read.hook, read.path[:-1]) or ()) for host in hosts)
-    if is_of_another_host and not has_constant_default:
+    if _is_of_another_host(read) and not has_constant_default:
         return code.is_guarded or _is_tested_later(code)
     # A function that several hooks share may test for the fields of each.
     return code.is_guarded and any(other.code == code and other.hook != read.hook for other in reads)
+
+
+def _is_of_another_host(read: FieldRead) -> bool:
+    hosts = map(find_host, HOST_NAMES)
+    return any(read.path[-1] in (fields_at(host, read.hook, read.path[:-1]) or ()) for host in hosts)
 
 
 def _has_fallback(code: Code) -> bool:

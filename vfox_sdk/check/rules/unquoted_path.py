@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count
 
 from ...observe import SPACED_FOLDER, Call
 from ..commands import shown_command, supported_on_windows, telling_place, unix_word
-from ..evidence import Evidence, Problem
+from ..evidence import Evidence, Problem, without_root
 from ..rule import rule
 from ..shells import Shell, SimpleCommand, simple_commands
 
-_FIRST_HALF = re.compile(rf"[/\\]{SPACED_FOLDER.split()[0]}$")
+_FIRST_HALF = re.compile(rf"(\d+)/{SPACED_FOLDER.split()[0]}$")
 # These take the rest of the line, so it does not matter where its spaces are.
 _TAKE_THE_REST = {"sh": ("echo",), "cmd": ("echo", "cd", "chdir", "pushd", "set"), "powershell": ("echo", "write-host")}
 _INNER_FIX = (
@@ -49,14 +50,21 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     for call, run in evidence.commands:
         if SPACED_FOLDER not in run.command.line:
             continue
-        # Where the check itself runs on Windows, sh must not take that system's separators for escapes.
-        line = run.command.line.replace(call.root, f"/{SPACED_FOLDER}")
+        line = _with_numbered_paths(run.command.line, call)
         splits = [_first_split(line, shell) for shell in _possible_shells(call, written_for_windows)]
         if splits[0] and all(splits):
-            is_in_script = splits[0].depth or splits[0].words[1:2] == ["-c"]
+            command, path_number = splits[0]
+            is_in_script = command.depth or command.words[1:2] == ["-c"]
             where, fix = ("the script of a second shell", _INNER_FIX) if is_in_script else ("a command", None)
-            message = f"{where} has an unquoted path ({shown_command(evidence, call, run)})"
+            message = f"{where} has an unquoted path ({shown_command(evidence, call, run, path_number)})"
             yield Problem(message, call, telling_place(evidence, run), fix=fix)
+
+
+def _with_numbered_paths(line: str, call: Call) -> str:
+    """Each path starts with its number, and loses any backslash of this machine, which sh would take for an escape."""
+    numbers = count()
+    short = without_root(line, call)
+    return re.sub(rf"[/\\]{SPACED_FOLDER}", lambda _: f"/{next(numbers)}/{SPACED_FOLDER}", short)
 
 
 def _possible_shells(call: Call, written_for_windows: set[Call]) -> list[Shell]:
@@ -73,12 +81,13 @@ def _written_for_windows(evidence: Evidence) -> set[Call]:
     return {call for call, _ in commands if call.hook not in unix_hooks}
 
 
-def _first_split(line: str, shell: Shell) -> SimpleCommand | None:
+def _first_split(line: str, shell: Shell) -> tuple[SimpleCommand, int] | None:
+    """The first command in which a path falls into two words, and that path's number."""
     for command in simple_commands(line, shell):
-        split_at = next((place for place, word in enumerate(command.words) if _FIRST_HALF.search(word)), None)
-        if split_at is None:
-            continue
-        is_redirected = any(word.strip("<>") == "" for word in command.words[:split_at])
-        if is_redirected or command.program not in _TAKE_THE_REST[command.shell]:
-            return command
+        for position, half in enumerate(map(_FIRST_HALF.search, command.words)):
+            if not half:
+                continue
+            is_redirected = any(word.strip("<>") == "" for word in command.words[:position])
+            if is_redirected or command.program not in _TAKE_THE_REST[command.shell]:
+                return command, int(half[1])
     return None
