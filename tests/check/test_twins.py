@@ -37,6 +37,9 @@ ROUTES = {
     "/links": "".join(f'<a href="/{DIGEST[:40]}/{name}">{name}</a>\n' for name in NAMES),
     "/by-platform": json.dumps({"linux-x64": DIGEST, "macos-x64": DIGEST[::-1]}),
     "/jars": json.dumps([{"version": "0.1.0", "file": "demo-all.jar", "sha256": DIGEST}]),
+    "/list.json": '{"results": ["2.0.0"], "next": "/list-2.json"}',
+    "/manual": '{"results": ["2.0.0"], "next": "https://a.test/upgrade/3"}',
+    "/commits": "".join(f"{DIGEST[:40]} add {name}\n" for name in NAMES),
     "/folders": "Parent/ 2.0.0/ 1.9.0/",
     "/newest": "stable 2.0.0 1.9.0",
 }
@@ -159,6 +162,7 @@ TWINS = {
             hook("PostInstall", "local unused = ctx.anything print(RUNTIME.envType)"),
             hook("PreUninstall", 'local npm, dir = ctx.sdkInfo.npm, "npm" if npm then dir = npm.path end print(dir)')
             | WITH_NPM,
+            hook("PostInstall", 'local old = ctx.sdkInfo["demo-legacy"] if old then print(old.path) end'),
         ],
     ),
     "impossible-platform": (
@@ -187,6 +191,9 @@ TWINS = {
             available('if OS_TYPE == "windows" then print(1) end if OS_TYPE == "Windows" then print(2) end'),
             available("util.new():show()", UTIL)
             | library(CLASS + 'function M:show() print(self.system == "Linux") end'),
+            available(
+                'local key = OS_TYPE .. "-" .. ARCH_TYPE print(({ ["linux-amd64"] = 1, ["macos-arm64"] = 2 })[key])'
+            ),
         ],
         [
             available(
@@ -215,6 +222,8 @@ TWINS = {
                 'local host = { os = OS_TYPE } if host.os == "darwin" then host.os = "mac" end print(host.os == "mac")'
             ),
             available('local s = OS_TYPE if s == "Linux" then s = s:lower() end'),
+            available('print(util.pick(ARCH_TYPE, { "x86_64", "aarch64" }))', UTIL) | library("function M.pick() end"),
+            available('local cpu = ({ amd64 = "x64" })[ARCH_TYPE] or "" print(OS_TYPE .. "-" .. cpu == "linux-x64")'),
         ],
     ),
     "exit-status": (
@@ -335,6 +344,7 @@ TWINS = {
             listed_from("/token", '{ "2.0.0" }'),
             listed_from("/gitlab"),
             listed_from("/bucket", '{ "2.0.0" }'),
+            listed_from("/list.json", '{ "2.0.0" }'),
         ],
         [
             listed_from("/tags", 'up.get("/tags?page=2") and require("json").decode(body)'),
@@ -343,6 +353,7 @@ TWINS = {
             listed_from("/token", 'up.get("/token?pageToken=Cg4") and { "2.0.0" }'),
             listed_from("/renamed", 'up.get("/renamed?page=2") and { "2.0.0" }'),
             listed_from("/past-the-end", '{ "2.0.0" }'),
+            listed_from("/manual", '{ "2.0.0" }'),
         ],
     ),
     "not-a-version": (
@@ -374,6 +385,7 @@ TWINS = {
             *(unverified(path) for path in ("/other-sums", "/assets-without")),
             unverified("/links"),
             package(before='up.get("/jars")', url='up.url .. "/demo-all.jar"'),
+            unverified("/commits"),
         ],
     ),
     "mirror-slash": (
@@ -456,6 +468,7 @@ TWINS = {
             path_entry('ctx.path .. "/bin"', 'print(os.getenv("PATH") .. ":")'),
             on_windows('print(require("util").run("ver"):match("%d+") + 1)')
             | library('function M.run(line) return io.popen(line):read("*a") end'),
+            on_unix('local function show()\nprint(io.popen("cc -v"):read("*a"):match("%d+") + 1) end\nshow()'),
         ],
     ),
     "wrong-version": (
@@ -498,6 +511,7 @@ TWINS = {
             after_install('assert(not download("/setup.msi") or not download("/setup.exe"))', DOWNLOAD),
             package(url='up.url .. (ARCH_TYPE == "386" and "/x86/" or "/demo-") .. "a.zip"'),
             after_install('if download("/setup.msi") then error("no installer", 0) end', DOWNLOAD),
+            after_install('if download("/setup.msi") then print("failed") end os.execute("msiexec /a file")', DOWNLOAD),
         ],
         [
             after_install('require("http").download_file({ url = up.url .. "/demo-setup.msi" }, dir .. "/setup.msi")'),

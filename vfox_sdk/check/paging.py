@@ -19,7 +19,8 @@ _JSON_MARK = re.compile(
 _XML_MARK = re.compile(rb"<(IsTruncated)>true|<(NextMarker|NextContinuationToken)>[^<]")
 _HTML_TAG = re.compile(rb"""<(?:a|link)\s[^<>]*\brel=["']?next\b[^<>]*>""")
 _HREF = re.compile(rb"""\bhref=["']([^"']+)""")
-_LEADS_ON = re.compile(r"(?i)page|offset|cursor|after|start|token|^(\D*[-_])?\d+(\.json)?$")
+_LEADS_ON = re.compile(r"(?i)page|offset|cursor|after|start|token|marker")
+_PAGE_NUMBER = re.compile(r"([-_/]\d+)?(\.\w+)?/?$")
 _ASKS_FOR_ONE = re.compile(r"[?&](per_page|limit|page_?[sS]ize|max-?[kK]eys|maxResults)=1(&|$)")
 
 
@@ -42,7 +43,7 @@ def next_page(exchange: Exchange) -> NextPage | None:
     elif exchange.response.headers.get("X-Next-Page", "").isdigit():
         found = NextPage(mark="X-Next-Page")
     else:
-        found = _in_body(exchange.response.read())
+        found = _in_body(exchange.response.read(), url)
     if not found or found.mark:
         return found
     try:
@@ -53,7 +54,7 @@ def next_page(exchange: Exchange) -> NextPage | None:
 
 
 @lru_cache(maxsize=4)
-def _in_body(body: bytes) -> NextPage | None:
+def _in_body(body: bytes, url: str) -> NextPage | None:
     """Every platform gets the same body, which may be very long."""
     start = body[:200].lstrip()
     if start.startswith(b"{"):
@@ -61,8 +62,15 @@ def _in_body(body: bytes) -> NextPage | None:
     else:
         tag = _HTML_TAG.search(body)
         link, mark = _HREF.search(tag[0]) if tag else None, _XML_MARK.search(body) if start.startswith(b"<") else None
-    url = link[1].decode(errors="replace").replace("\\/", "/").replace("&amp;", "&") if link else ""
-    # A manual's pages are linked as "next" too, so a link in the body must look like one to more of a list.
-    if _LEADS_ON.search(url.rstrip("/").rpartition("/")[2]):
-        return NextPage(url)
+    target = link[1].decode(errors="replace").replace("\\/", "/").replace("&amp;", "&") if link else ""
+    if target and _leads_on(url, target):
+        return NextPage(target)
     return NextPage(mark=(mark[1] or mark[2]).decode()) if mark else None
+
+
+def _leads_on(url: str, link: str) -> bool:
+    """A manual's pages are linked as "next" too, so a link in a body must name a page, or number the same URL."""
+    if _LEADS_ON.search("/".join(link.rstrip("/").split("/")[-2:])):
+        return True
+    stem = _PAGE_NUMBER.sub("", link, count=1)
+    return bool(stem) and _PAGE_NUMBER.sub("", url, count=1).endswith(stem)

@@ -83,8 +83,11 @@ def _file_name(path: str) -> str:
 def _in_text(text: str) -> Iterator[str]:
     """The words of each line, or row of a table, that has one checksum."""
     for row in _END_OF_ROW.split(text):
-        if len(row) <= _LONGEST_ROW and len(_DIGEST_IN_TEXT.findall(row)) == 1:
-            yield from re.findall(r"""[^\s,;:|<>()*"']+""", row)
+        digests = _DIGEST_IN_TEXT.findall(row) if len(row) <= _LONGEST_ROW else []
+        words = re.findall(r"""[^\s,;:|<>()*"']+""", row) if len(digests) == 1 else []
+        # Among other words, a short one is more often a commit or an ETag.
+        if words and (len(words) == 2 or len(digests[0]) >= 64 or re.search("(?i)sha-?1|md5", row)):
+            yield from words
 
 
 def _objects_in(root: Any) -> Iterator[dict[str, Any]]:

@@ -12,7 +12,7 @@ _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\d|[A-Za-z_]\w*))")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _SH_KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{")
 # What takes a script for sh after `-c`.
-_SH = re.compile(r"(ba|z|da|k)?sh|su|\$shell|\$\{shell\b.*")
+_SH = re.compile(r"(ba|z|da|k)?sh|\$shell|\$\{shell\b.*")
 _INNER_CMD = re.compile(r"""(?is)\s*"?(?:%ComSpec%|(?:[^\s"]*\\)?cmd(?:\.exe)?)"?\s+(?:/[^ck]\S*\s+)*/[ck]\s*(.*)""")
 
 
@@ -54,7 +54,7 @@ def _with_inner_script(command: SimpleCommand) -> Iterator[SimpleCommand]:
     # The shell may follow a word such as `env` or `sudo`.
     for position, program in enumerate(map(_program, words)):
         rest = words[position + 1 :]
-        if _SH.fullmatch(program):
+        if _SH.fullmatch(program) or (program, position) == ("su", 0):
             yield command
             if script := _words_after(rest, r"-[a-z]*c[a-z]*"):
                 arguments = {str(number): word for number, word in enumerate(script[1:])}

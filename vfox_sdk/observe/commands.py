@@ -11,6 +11,8 @@ from .trial import CommandMode, Place
 
 _ECHO = re.compile(r"""(?:&&|\bthen)\s*echo\s+["']?([\w.-]+)""")
 _FIRST_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
+# What a helper that only returns an output calls. None of them can fail on an empty output.
+_PLUMBING = re.compile(r"(assert\()?io\.popen\(|(pcall\()?cmd\.exec\b|\w+\.trim_space\(|(read|close|gsub)$")
 _QUOTES = re.compile(r"(?i)quote|escape|format$|join")
 _WILDCARD_NAME = re.compile(r"[\w.-]*\*[\w.*-]*")
 _PRINTS_A_PATH = re.compile(r"\s*(find|pwd|mktemp|realpath|readlink|which|where|command -v|ls -d)\b")
@@ -54,14 +56,15 @@ def drops_output(sources: Sources, stack: Sequence[Place]) -> bool:
 
 @lru_cache(maxsize=256)
 def _only_returns(file: SourceFile, line: int) -> bool:
-    """Whether the function around a line can do nothing with an output but return it."""
+    """Whether the function around a line is a plain helper, which returns a command's output and does not judge it."""
     tree = file.tree
     functions = [each for each in file.nodes("function") if tree.line(each) <= line <= tree.tokens.lines[each.last]]
     if not functions:
         return False
     function = max(functions, key=lambda each: each.first)
-    assignments = (each for each in file.nodes("assign") if function.first < each.first < function.last)
-    return not any(assignments) and "error" not in tree.tokens.texts[function.first : function.last]
+    inner = [node for node in file.nodes("call", "method", "assign") if function.first < node.first < function.last]
+    texts = (tree.member_name(node) if node.kind == "method" else tree.text(node) for node in inner)
+    return all(map(_PLUMBING.match, texts)) and '"*l"' not in tree.tokens.texts[function.first : function.last]
 
 
 @lru_cache(maxsize=256)

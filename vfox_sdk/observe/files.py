@@ -30,6 +30,7 @@ class TrialFiles(ConfinedFiles):
         self.makes_folders = False
         self._stand_in = os.path.join(root, "stand-in")
         self._has_own_files = False
+        self.written_names: set[str] = set()
 
     @property
     def has_changed(self) -> bool:
@@ -56,6 +57,7 @@ class TrialFiles(ConfinedFiles):
 
     def for_writing(self, path: str, *, follow: bool = True) -> str:
         real = super().for_writing(self._native(path), follow=follow)
+        self.written_names.add(os.path.basename(real))
         if not os.path.isdir(folder := os.path.dirname(real)):
             if not self.makes_folders:
                 self._on_missing(path)

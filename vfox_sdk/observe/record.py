@@ -95,6 +95,8 @@ class Call(Trial):
     exchanges: tuple[Exchange, ...] = ()
     commands: tuple[CommandRun, ...] = ()
     variables_read: Mapping[str, str] = field(factory=dict, repr=False)
+    # The files and folders that it wrote, each by the last part of its path.
+    written_names: frozenset[str] = field(default=frozenset(), repr=False)
     # What the hook used that was made up or missing, such as "the output of `ls`". Its outcome may rest on that.
     guess: str = ""
     has_read_excerpt: bool = False

@@ -113,6 +113,7 @@ class TrialRunner:
             "exchanges": tuple(around.exchanges),
             "commands": tuple(around.commands),
             "variables_read": dict(around.system.variables_read),
+            "written_names": frozenset(around.files.written_names),
             "guess": around.guess,
             "has_read_excerpt": around.has_read_excerpt,
         }

@@ -1,5 +1,6 @@
 """The names that the source compares `osType` or `archType` with."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from .program import Program
 
 GLOBAL_OF = {"osType": "OS_TYPE", "archType": "ARCH_TYPE"}
 _SEARCHES = ("find", "match", "contains", "has_prefix")
+_LOOKS_IN_A_LIST = re.compile(r"(?i)contains|includes|^has|^(is_?)?in(_|$)|one_?of|member")
 
 
 class PlatformTest(NamedTuple):
@@ -52,21 +54,38 @@ def _tests_of(program: Program, value: Code) -> Iterator[PlatformTest]:
         table = program.value_of(holder.at(holder.node.owner))
         items = table.each(table.node.items) if table.kind == "table" else []
         yield from (PlatformTest(item.key, item) for item in items if item.kind in ("named", "keyed") and item.key)
+    elif holder.kind == "concat":
+        yield from _tests_of_pair(program, value)
     elif operation in _SEARCHES and arguments and (pattern := program.value_of(arguments[0]).string):
         yield PlatformTest(pattern.strip("^$"), arguments[0], is_search=True)
-    elif len(holder.arguments) == 2 and program.called_function(holder):
+    elif holder.arguments and (helper := program.called_function(holder)) and _LOOKS_IN_A_LIST.search(helper.name):
         # As in `contains({ "linux", "darwin" }, value)`.
         tables = (table for table in map(program.value_of, holder.arguments) if table.kind == "table")
         items = [item for table in tables for item in table.each(table.node.items)]
         yield from (PlatformTest(item.string, item) for item in items if item.string)
 
 
+def _tests_of_pair(program: Program, value: Code) -> Iterator[PlatformTest]:
+    """The value's own half of each name that `system .. "-" .. processor` is tested against."""
+    pair = value.parent
+    operands = pair.each(pair.node.operands)
+    separator = operands[1].string if len(operands) == 3 else None
+    if separator not in ("-", "/"):
+        return
+    uses = (use for use in Flow(program).from_expressions([pair]) if use.parent.kind != "concat")
+    for test in (test for use in uses for test in _tests_of(program, use) if not test.is_search):
+        if len(halves := test.name.split(separator)) == 2:
+            yield test._replace(name=halves[0] if value == operands[0] else halves[1])
+
+
 def _names_in(program: Program, operand: Code) -> Iterator[PlatformTest]:
     """A constant, or each constant that is passed for a parameter."""
     function, variable = program.function_of(operand), operand.variable
     candidates = [operand]
-    if function and variable and not variable.writes and operand.at(variable.declaration) in function.parameters:
-        position = function.parameters.index(operand.at(variable.declaration))
+    parameter = operand.at(variable.declaration) if variable and not variable.writes else None
+    # After `or`, the name may be compared with something else too.
+    if function and parameter and parameter in function.parameters and operand.parent.parent.operator != "or":
+        position = function.parameters.index(parameter)
         candidates = [each for call in program.callers(function) for each in call.arguments[position : position + 1]]
     for code in candidates:
         if name := program.value_of(code).string:

@@ -53,9 +53,13 @@ def find(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _does_without(evidence: Evidence, probe: Probe) -> bool:
-    """Whether the hook learns that its download is missing, and ends no worse for it."""
+    """Whether the hook learns that its download is missing, and neither fails nor hands the file to a command."""
     call = probe.without_it
     if not call or (call.error and call.problem != probe.call.problem):
+        return False
+    lacking = probe.call.written_names - call.written_names
+    lines = (run.command.line for run in call.commands if not re.match(r"\s*(rm|del)\s", run.command.line))
+    if any(lacking.intersection(re.split(r"""[\s/\\"']""", line)) for line in lines):
         return False
     downloads = (each for each in evidence.program.calls_at(probe.place) if each.called_name.endswith("download_file"))
     return all(each.parent.kind != "statement" for each in downloads)

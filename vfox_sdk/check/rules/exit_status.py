@@ -45,7 +45,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     program = evidence.program
     flow = Flow(
         program,
-        stop=lambda reads: any(_is_taken_as_number(program, read) for read in reads),
+        stop=lambda reads: any(_is_used_as_number(program, read) for read in reads),
         also_held_by=_ended_chain,
     )
     for value in flow.from_expressions(_statuses(program, flow)):
@@ -73,15 +73,22 @@ def _ended_chain(value: Code) -> list[Code]:
     return [holder] if holder.operator in ("and", "or") and holder.node.right is value.node else []
 
 
-def _is_taken_as_number(program: Program, read: Code) -> bool:
+def _is_used_as_number(program: Program, read: Code) -> bool:
+    """Here, or in a function of the plugin's that it is passed to, as in `if status and succeeded(status) then`."""
+    call = read.parent
+    helper = program.called_function(call) if read in call.arguments else None
+    parameters = helper.parameters[call.arguments.index(read) :] if helper else []
+    parameter = parameters[0] if parameters else None
+    uses = parameter.each(parameter.variable.reads) if parameter and parameter.variable else []
+    return any(map(_is_taken_as_number, (read, *uses)))
+
+
+def _is_taken_as_number(read: Code) -> bool:
     holder = read.parent
     if holder.operator in ("==", "~="):
         return read.other_operand.kind not in _NEVER_EQUAL and not _is_never_reached(holder, read)
     if holder.kind == "paren" or holder.called_name == "tostring":
-        return _is_taken_as_number(program, holder)
-    if holder.kind in ("call", "method") and program.called_function(holder):
-        # As in `if status and succeeded(status) then`.
-        return holder.is_tested_for_truth or holder.parent.operator in ("and", "or")
+        return _is_taken_as_number(holder)
     return holder.kind == "index" or holder.operator in _ON_NUMBERS or holder.called_name in ("type", "tonumber")
 
 

@@ -69,12 +69,16 @@ def _is_read(call: Call, position: int, page: NextPage) -> bool:
     urls = [each.request.url for each in call.exchanges]
     if page.url in urls:
         return True
+    # A token or a flag leaves the form of the next request open.
+    own, *following = call.exchanges[position:]
+    if page.mark and any(each.place == own.place and each.request.url != own.request.url for each in following):
+        return True
     # After a redirect, the hook knows the list by the URL that it asked for.
     asked = next(each for each in reversed(call.exchanges[: position + 1]) if not each.follows_redirect)
-    own_urls = (asked.request.url, urls[position])
+    own_urls = (asked.request.url, own.request.url)
     paths = {_path(url) for url in (*own_urls, page.url) if url}
     number = dict(parse_qsl(urlsplit(page.url).query)).get("page")
-    later = (url for url in urls[position + 1 :] if not any(_is_same(url, own) for own in own_urls))
+    later = (url for url in urls[position + 1 :] if not any(_is_same(url, each) for each in own_urls))
     return any(_path(url) in paths or _path(url).rpartition("/")[2] == number for url in later)
 
 

@@ -132,4 +132,7 @@ def _other_sdk_names(evidence: Evidence, read: FieldRead) -> list[str]:
     """The names that the hook is shown, if it asks for another one and the plugin never gives an addition."""
     key, shown = read.path[-1], _sdk_names(evidence, read.hook)[1]
     has_additions = any(file.mentions("addition") for file in evidence.program.files)
-    return [] if key in ("*", *shown) or has_additions or _can_do_without(read.code) else sorted(shown)
+    code = read.code
+    has_default = code.parent.operator == "or" and _is_constant(code.other_operand)
+    is_optional = not has_default and (code.is_guarded or _is_tested_later(code))
+    return [] if key in ("*", *shown) or has_additions or is_optional else sorted(shown)
