@@ -86,20 +86,24 @@ def _is_harmless(test: Code, meant: str, right_tests: list[Code]) -> bool:
     if test.parent.kind == "table":
         gives_right_name = test.kind != "string" and test.at(test.node.value).string == meant
         return gives_right_name or any(each.parent == test.parent or each.parent.kind != "table" for each in neighbours)
-    statement = test.statement
     branch = _branch(test)
-    corrects_it = branch and "=" in branch.tokens[:2] and "lower" in branch.tokens
-    if corrects_it or any(token.strip("\"'") == meant for token in statement.tokens) or _has_other_way(test):
+    is_put_in_lower_case = bool(branch and "=" in branch.tokens[:2] and "lower" in branch.tokens)
+    leads_to_right_name = is_put_in_lower_case or any(token.strip("\"'") == meant for token in test.statement.tokens)
+    if leads_to_right_name or _has_other_way(test):
         return True
-    if branch and statement.node.else_block and statement.at(statement.node.else_block).text == branch.text:
+    if not branch:
+        return bool(neighbours)
+    else_block = test.statement.node.else_block
+    is_like_else = else_block is not None and test.at(else_block).text == branch.text
+    return is_like_else or any(_makes_up_for(other, branch) for other in neighbours)
+
+
+def _makes_up_for(right_test: Code, dead_branch: Code) -> bool:
+    """Whether a test for the right name is in the same `if`, does the same, or ends the function."""
+    branch = _branch(right_test)
+    if not branch or branch.parent == dead_branch.parent:
         return True
-    for other in neighbours:
-        other_branch = _branch(other)
-        if other.statement == statement or not branch or not other_branch:
-            return True
-        if other_branch.text == branch.text or not {"return", "error"}.isdisjoint(other_branch.tokens):
-            return True
-    return False
+    return branch.text == dead_branch.text or not {"return", "error"}.isdisjoint(branch.tokens)
 
 
 def _branch(test: Code) -> Code | None:

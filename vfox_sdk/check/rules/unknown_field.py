@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...hosts import HOST_NAMES, find_host
 from ..code.contexts import FieldRead, context_reads, fields_at
-from ..code.expressions import Code
+from ..code.fallbacks import can_do_without, constant_default, has_fallback, is_tested_first, is_unused
 from ..code.features import RUNTIME_FIELDS
 from ..code.flow import fields_of
 from ..evidence import Evidence, Problem
@@ -35,14 +35,14 @@ def find(evidence: Evidence) -> Iterator[Problem]:
 
     The context is followed through locals and functions. Falling back to another field, as in
     `ctx.version or ctx.main.version`, is fine. After an install, vfox shows an addition only if it has the main
-    version, and then as `add-NAME`.
+    version, and then as `add-NAME`. The main SDK has the plugin's name.
     """
     yield from _fields_of_runtime(evidence)
     reads = list(context_reads(evidence.program))
     for read in reads:
         given = fields_at(evidence.host, read.hook, read.path[:-1])
         key, name = read.path[-1], ".".join(("ctx", *read.path))
-        if given is not None and key not in (*given, "*") and not _is_harmless(evidence, read, reads):
+        if given is not None and key not in (*given, "*") and not _is_harmless(read, reads):
             fix = f"Use what it does give there: {', '.join(given) or 'nothing'}."
             giver = evidence.host.name if _is_of_another_host(read) else "the host"
             yield Problem(f"{giver} gives {read.hook} no `{name}`", read.code, fix=fix)
@@ -57,20 +57,19 @@ def find(evidence: Evidence) -> Iterator[Problem]:
 def _fields_of_runtime(evidence: Evidence) -> Iterator[Problem]:
     for field in fields_of(list(evidence.program.uses_of("RUNTIME"))):
         is_unknown = field.key and field.key not in RUNTIME_FIELDS and not evidence.program.writes_of(field.key)
-        if is_unknown and not _has_fallback(field) and not field.is_caught:
+        if is_unknown and not has_fallback(field) and not field.is_caught:
             fix = "Use `RUNTIME.osType`, `archType`, `version` or `pluginDirPath`."
             yield Problem(f"there is no `RUNTIME.{field.key}`", field, fix=fix)
 
 
-def _is_harmless(evidence: Evidence, read: FieldRead, reads: list[FieldRead]) -> bool:
+def _is_harmless(read: FieldRead, reads: list[FieldRead]) -> bool:
     code = read.code
-    if _has_fallback(code) or _uses_of_its_local(code) == []:
+    if has_fallback(code) or is_unused(code):
         return True
-    # `ctx.options or {}` is how to read what only mise gives.
-    default = code.other_operand if code.parent.operator == "or" else None
-    has_constant_default = default and default.kind != "table" and _is_constant(default)
-    if _is_of_another_host(read) and not has_constant_default:
-        return code.is_guarded or _is_tested_later(code)
+    # `ctx.options or {}` is how to read what only mise gives, while `ctx.version or "unknown"` is always wrong here.
+    default = constant_default(code)
+    if _is_of_another_host(read) and (not default or default.kind == "table"):
+        return is_tested_first(code)
     # A function that several hooks share may test for the fields of each.
     return code.is_guarded and any(other.code == code and other.hook != read.hook for other in reads)
 
@@ -78,41 +77,6 @@ def _is_harmless(evidence: Evidence, read: FieldRead, reads: list[FieldRead]) ->
 def _is_of_another_host(read: FieldRead) -> bool:
     hosts = map(find_host, HOST_NAMES)
     return any(read.path[-1] in (fields_at(host, read.hook, read.path[:-1]) or ()) for host in hosts)
-
-
-def _has_fallback(code: Code) -> bool:
-    """Whether it is one of several in a chain of `or` that are read from somewhere."""
-    while code.parent.kind == "paren" or code.parent.operator == "and" or code.parent.kind in ("field", "index"):
-        code = code.parent
-    return code.parent.operator == "or" and not _is_constant(code.other_operand)
-
-
-def _is_constant(code: Code) -> bool:
-    return code.origin.kind in ("string", "number") or code.text == "{}" or code.full_name.startswith("PLUGIN.")
-
-
-def _uses_of_its_local(code: Code) -> list[Code] | None:
-    """The reads of the local that it goes into. None if it goes into none."""
-    declared = code.each(code.statement.node.targets) if code.statement.kind == "local" else []
-    variable = next((each.variable for each in declared if each.variable and each.variable.value is code.node), None)
-    return code.each(variable.reads) if variable else None
-
-
-def _is_tested_later(code: Code) -> bool:
-    return any(use.is_only_looked_at for use in (_uses_of_its_local(code) or [])[:1])
-
-
-def _can_do_without(code: Code) -> bool:
-    """Whether the hook has something else to use where the value is nil."""
-    test = next(iter(_uses_of_its_local(code) or ()), code)
-    if _has_fallback(test):
-        return True
-    if test.statement.kind != "if":
-        return False
-    # An `if` that only gives a variable another value leaves it with one either way.
-    statements = test.each(test.statement.node.blocks[0].statements)
-    only_replaces = all(each.kind == "assign" and each.node.targets[0].kind == "name" for each in statements)
-    return only_replaces or bool(test.statement.node.else_block)
 
 
 def _sdk_names(evidence: Evidence, hook: str) -> tuple[set[str], set[str]]:
@@ -125,14 +89,12 @@ def _sdk_names(evidence: Evidence, hook: str) -> tuple[set[str], set[str]]:
 def _is_hidden_addition(evidence: Evidence, read: FieldRead) -> bool:
     key = read.path[-1]
     added, shown = _sdk_names(evidence, read.hook)
-    return key.removeprefix("add-") in added and key not in shown and not _can_do_without(read.code)
+    return key.removeprefix("add-") in added and key not in shown and not can_do_without(read.code)
 
 
 def _other_sdk_names(evidence: Evidence, read: FieldRead) -> list[str]:
     """The names that the hook is shown, if it asks for another one and the plugin never gives an addition."""
     key, shown = read.path[-1], _sdk_names(evidence, read.hook)[1]
     has_additions = any(file.mentions("addition") for file in evidence.program.files)
-    code = read.code
-    has_default = code.parent.operator == "or" and _is_constant(code.other_operand)
-    is_optional = not has_default and (code.is_guarded or _is_tested_later(code))
+    is_optional = is_tested_first(read.code) and not constant_default(read.code)
     return [] if key in ("*", *shown) or has_additions or is_optional else sorted(shown)
