@@ -416,11 +416,10 @@ TWINS = {
             legacy('text:match("[^\\n]*")'),
             legacy('text:match("%d[%d.]*"):lower()'),
             legacy('#text > 0 and text:match("^%d[%d.]*"):lower() or nil'),
-        ],
-        [
-            legacy('text:match("%d[%d.]*")'),
+            # This keeps a byte-order mark.
             legacy('text:match("%S+")'),
         ],
+        [legacy('text:match("%d[%d.]*")')],
     ),
     "empty-list": (
         [available('if RUNTIME.archType == "arm64" then return nil end')],

@@ -38,8 +38,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     """ParseLegacyFile misreads a file as people really save it.
 
     The file has a final newline or none, a CRLF line ending, a trailing space, a byte-order mark, or nothing in it.
-    Only a file that holds just the version is judged. A hook need not strip a byte-order mark, but must not crash on
-    one.
+    Only a file that holds just the version is judged.
     """
     forms_by_name: dict[str, list[Call]] = {}
     for call in evidence.calls("lifecycle"):
@@ -48,8 +47,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     for name, forms in forms_by_name.items():
         is_ever_read = any(_version(call) == call.version for call in forms)
         misread = [call for call in forms if _is_misread(call) and call.platform == forms[0].platform]
-        # Few editors write a byte-order mark, and few hooks expect one, so that alone is not worth a finding.
-        if is_ever_read and any(call.error or call.label != "a byte-order mark" for call in misread):
+        if is_ever_read and misread:
             first = misread[0]
             outcome = f"crashes: {first.problem}" if first.error else f"gives {_version(first)!r}"
             ways = ", or ".join("a final newline" if call.label == "plain" else call.label for call in misread)
