@@ -10,7 +10,7 @@ from ..lua.vm import Vm
 from ..model.errors import TransportError, UnmatchedError
 from ..plugin.folders import relative_name
 from ..system.commands import Command, CommandResult
-from ..system.environment import private_environment
+from ..system.environment import posed_environment, private_environment
 from ..system.files import is_inside
 from ..system.http import Refusal, Request, Response, cause_of
 from ..system.system import System, discard
@@ -90,9 +90,7 @@ class Surroundings:
         return None
 
     def _environment(self, passed_on: Mapping[str, str]) -> dict[str, str]:
-        env = private_environment(self._root, passed_on)
-        if self._trial.platform.os == "windows":
-            env |= {"OS": "Windows_NT", "APPDATA": env["HOME"], "LOCALAPPDATA": env["HOME"]}
+        env = posed_environment(private_environment(self._root, passed_on), self._trial.platform.os)
         return env | dict([self._trial.mirror] if self._trial.mirror else [])
 
     def _stack(self) -> tuple[Place, ...]:

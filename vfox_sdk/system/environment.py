@@ -33,3 +33,10 @@ def private_environment(root: str, base: Mapping[str, str]) -> dict[str, str]:
         os.makedirs(folder, exist_ok=True)
     is_personal = re.compile(_PERSONAL_VARIABLE).fullmatch
     return {name: value for name, value in base.items() if not is_personal(name)} | folders
+
+
+def posed_environment(env: Mapping[str, str], os_type: str) -> dict[str, str]:
+    """A private environment, with the variables by which a plugin tells Windows from other systems."""
+    if os_type == "windows":
+        return {**env, "OS": "Windows_NT", "APPDATA": env["HOME"], "LOCALAPPDATA": env["HOME"]}
+    return {name: value for name, value in env.items() if (name, value) != ("OS", "Windows_NT")}

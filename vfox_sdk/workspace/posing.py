@@ -1,7 +1,6 @@
 """What changes when a workspace poses as another platform."""
 
 import os
-from collections.abc import Mapping
 
 from ..lua.vm import Vm
 from ..model.platform import Platform, native_platform
@@ -13,15 +12,6 @@ from ..system.files import Files
 def skip_command(platform: Platform, command: Command) -> CommandResult:
     """Another platform's commands can't run here. Each is taken to succeed, and only `uname` and its like print."""
     return known_result(command.line, platform) or CommandResult()
-
-
-def posed_environment(env: Mapping[str, str], platform: Platform) -> dict[str, str]:
-    """`env`, with the variables by which a plugin tells Windows from other systems."""
-    if platform.os == native_platform().os:
-        return dict(env)
-    if platform.os == "windows":
-        return {**env, "OS": "Windows_NT", "APPDATA": env["HOME"], "LOCALAPPDATA": env["HOME"]}
-    return {name: value for name, value in env.items() if name != "OS"}
 
 
 def pose_in_vm(platform: Platform, vm: Vm) -> None:

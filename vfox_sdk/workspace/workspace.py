@@ -19,11 +19,11 @@ from ..plugin.plugin import Options, Plugin, users_system
 from ..plugin.settings import choose_hosts, known_platform, read_settings
 from ..system.commands import Command, Commands, shell
 from ..system.deadline import Deadline, check_timeout
-from ..system.environment import private_environment, variable_name
+from ..system.environment import posed_environment, private_environment, variable_name
 from ..system.files import Files
 from ..system.folders import make_temporary_folder, remove_tree
 from ..system.http import Transport
-from .posing import WindowsFiles, pose_in_vm, posed_environment, skip_command
+from .posing import WindowsFiles, pose_in_vm, skip_command
 from .programs import Environment, Output, run_program
 
 DEFAULT_TIMEOUT = 30 * 60.0
@@ -88,7 +88,9 @@ class Workspace:
         self._is_removed = False
         self.root = Path(make_temporary_folder())
         try:
-            self._base_env = posed_environment(private_environment(str(self.root), env), platform)
+            self._base_env = private_environment(str(self.root), env)
+            if platform.os != native_platform().os:
+                self._base_env = posed_environment(self._base_env, platform.os)
             commands = partial(skip_command, platform) if self._skips_commands else commands
             self._system = users_system(http, commands, self._base_env, trace)
             self._system.files = (WindowsFiles if platform.os == "windows" else Files)(self._base_env["TMPDIR"])
