@@ -51,7 +51,7 @@ _MUTATION_OPTIONS = ("hosts", "file", "keyword", "timeout", "jobs")
 def test(directory: str, watch: bool, **options: Any) -> None:
     """Run the Lua tests of the plugin in DIRECTORY, or in the current one."""
     if directory.endswith(".lua") and os.path.isfile(directory):
-        raise click.UsageError(f"DIRECTORY is the plugin's folder; to run one file, pass --file {directory}")
+        raise click.UsageError(f"{directory} is not a plugin's directory; to run one file, pass --file {directory}")
     if watch:
         _watch(directory, options)
     elif not _run(directory, **options):
