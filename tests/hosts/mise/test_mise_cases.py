@@ -29,7 +29,8 @@ POSIX_NEEDS = {
     "sh": r"cmd|execute|popen",
     "links that need no privilege": r"symlink",
     "Linux as the system's name": r'linux|"name": "RUNTIME: its fields',
-    "`:` between paths": r"repeats and empty entries|a repeated key with a separator|MISE_ADD_PATH|are tidied",
+    "`:` between paths": r"repeats and empty entries|with a separator|MISE_ADD_PATH|are tidied",
+    "`/` within paths": r"capitals in kebab case",
     "a C library that opens folders and keeps carriage returns": r"io\.open of a folder|keeps a carriage return",
     "file names that differ by letter case": r'"d/b\.txt".*"d/B\.txt"',
 }

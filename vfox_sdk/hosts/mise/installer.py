@@ -189,7 +189,8 @@ class MiseInstaller(Installer):
         installed, tool_folder = self._installed(wanted), os.path.dirname(self._folder("installs", wanted))
         links: dict[str, str] = {}
         for version in sorted(installed, key=by_number):
-            if not is_prerelease(version):
+            # A PostInstall may have removed its own folder.
+            if not is_prerelease(version) and os.path.isdir(installed[version].sdk.path):
                 links |= dict.fromkeys(link_names(version), installed[version].sdk.path)
         real_folders = {os.path.basename(install.sdk.path) for install in installed.values()}
         for name in set(os.listdir(tool_folder)) - real_folders if os.path.isdir(tool_folder) else ():
