@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 from faulty import CASES, GET, METADATA, available, command, hook, package, upstream
-from support import CLI, environment, needs_symlinks, read_tree, write_tree
+from support import CLI, environment, needs_symlinks, not_on_wine, read_tree, write_tree
 
 from vfox_sdk import build_archive, check_plugin
 from vfox_sdk.model.text import lua_string
@@ -131,6 +131,7 @@ def test_a_comment_silences_one_rule_on_one_line(check, code, found):
     assert len(check(hook("PostInstall", code), select="unsupported-idiom").findings) == found
 
 
+@not_on_wine("a quick way to add a file to a large folder")
 def test_a_hook_that_writes_thousands_of_files(check):
     code = 'for i = 1, 3000 do local f = assert(io.open(RUNTIME.pluginDirPath .. "/f" .. i, "w")) f:close() end'
     changes = hook("PostInstall", code) | {"vfox-sdk.toml": 'platforms = ["linux/amd64"]'}
