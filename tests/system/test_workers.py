@@ -59,6 +59,12 @@ print([pid == os.getpid() for pid in map_in_order(where, [0, 0.11, 0, 0, 0, 0])]
     assert run(code) == ["[True, False]", "[True, True, False, False, False, False]"]
 
 
+def test_work_that_is_known_to_be_large_gets_workers_at_once(run):
+    code = """os.sched_getaffinity, os.cpu_count = lambda _: {0, 1}, lambda: 2
+print(os.getpid() in map_in_order(where, [0, 0], expected_seconds=1))"""
+    assert run(code) == ["False"]
+
+
 def test_a_worker_that_dies_or_raises_changes_nothing(run):
     code = """try:
     for number in map_in_order(fragile, [(number, os.getpid()) for number in range(9)], 2):

@@ -1,6 +1,7 @@
 """However many cores are at work, a run gives what one file after another gives."""
 
 import json
+import os
 import re
 import sqlite3
 import subprocess
@@ -84,6 +85,16 @@ def test_a_small_suite_starts_no_worker(make_plugin):
     # On a busy machine, even a small file may be slow once.
     command = [sys.executable, "-c", script, make_plugin(files=files_of(["", ""]))]
     assert eventually(lambda: subprocess.run(command, capture_output=True, text=True).stdout == "False\n")
+
+
+@pytest.mark.skipif(os.cpu_count() == 1, reason="needs two cores")
+def test_a_suite_with_large_fixtures_has_workers_for_its_first_file(make_plugin):
+    plugin = make_plugin(files=files_of(["", "", ""]) | {"tests/fixtures/index": bytes(40_000_000)})
+    script = """if True:
+        import sys, vfox_sdk
+        vfox_sdk.run_tests(sys.argv[1])
+        print("lupa" in sys.modules)"""
+    assert subprocess.run([sys.executable, "-c", script, plugin], capture_output=True, text=True).stdout == "False\n"
 
 
 def test_calls_from_several_threads_at_once(make_plugin):

@@ -1,8 +1,8 @@
 """Do independent tasks on every core, and give their results in order.
 
-Work starts in this process, so that a small job pays nothing. Workers start once the remaining tasks are worth it.
-Whatever a worker can't do, because its job raised or it died, is done here in its turn. So the results, and the
-exceptions, are those of a plain loop.
+Work starts in this process unless it is known to be large, so that a small job pays nothing. Workers start once the
+remaining tasks are worth it. Whatever a worker can't do, because its job raised or it died, is done here in its turn.
+So the results, and the exceptions, are those of a plain loop.
 """
 
 import os
@@ -36,22 +36,31 @@ def check_jobs(jobs: int | None) -> None:
 
 
 def map_in_order(
-    job: Callable[[T], R], tasks: Sequence[T], jobs: int | None = None, worker_job: Callable[[T], R] | None = None
+    job: Callable[[T], R],
+    tasks: Sequence[T],
+    jobs: int | None = None,
+    worker_job: Callable[[T], R] | None = None,
+    *,
+    expected_seconds: float = 0.0,
 ) -> Generator[R]:
     """Give `job(task)` for each task. Closing the generator ends every worker.
 
     `jobs` is a number of workers to start at once; left out, up to one for each core start when they pay. Workers run
     `worker_job` in place of `job`, if it is given. It runs ahead of its turn, so it must change nothing that
     matters outside its process, and should raise where it would have to. Tasks and results must be fit to pickle.
+
+    `expected_seconds` is a low estimate of all the work. With it, workers need not wait until tasks have been timed.
     """
     check_jobs(jobs)
     workers = _Workers(worker_job or job, tasks, jobs or _usable_cores())
     with closing(workers), sharing_a_thread():
         if jobs:
             workers.start(jobs, first_task=0)
+        else:
+            workers.start_if_worthwhile(expected_seconds, first_task=0)
         pace = _Pace()
         for index, task in enumerate(tasks):
-            if index and not workers.are_complete:
+            if index:
                 workers.start_if_worthwhile(pace.seconds_per_task * (len(tasks) - index), first_task=index)
             if workers.pool and index >= workers.pool.first_task and (done := workers.pool.result_of(index)):
                 yield done.result
@@ -103,7 +112,7 @@ class _Workers:
 
     def start_if_worthwhile(self, seconds_left: float, first_task: int) -> None:
         count = min(int(seconds_left / self._seconds_to_start), len(self._tasks) - first_task)
-        if count < 2:
+        if count < 2 or self.are_complete:
             return
         if self._seconds_to_start == _SECONDS_TO_FORK and not _prepare_to_fork():
             self._seconds_to_start = _SECONDS_TO_SPAWN

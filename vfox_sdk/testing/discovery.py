@@ -1,6 +1,7 @@
 """Find the test files of a plugin."""
 
 import os
+from collections.abc import Iterator
 
 from ..model.errors import InputError, os_cause
 from ..model.text import StrPath, to_text
@@ -14,25 +15,32 @@ def find_test_files(directory: str, file: StrPath | None = None) -> list[str]:
         if not os.path.isfile(path):
             raise InputError(f"the test file {path} {'is not a file' if os.path.exists(path) else 'does not exist'}")
         return [path]
-    tests = os.path.join(directory, "tests")
-    found = _test_files_below(tests) if os.path.isdir(tests) else []
+    found = [entry.path for entry in _files_of_tests(directory) if entry.name.endswith("_test.lua")]
     if not found:
-        raise InputError(f"no test files found: expected *_test.lua under {tests}")
+        raise InputError(f"no test files found: expected *_test.lua under {os.path.join(directory, 'tests')}")
     return sorted(found, key=os.fsencode)
 
 
-def _test_files_below(folder: str) -> list[str]:
-    found, pending = [], [folder]
+def size_of_tests(directory: str) -> int:
+    """The bytes of all tests and their fixtures, or 0 if they can't be listed."""
+    try:
+        return sum(entry.stat().st_size for entry in _files_of_tests(directory))
+    except (OSError, InputError):
+        return 0
+
+
+def _files_of_tests(directory: str) -> Iterator[os.DirEntry[str]]:
+    tests = os.path.join(directory, "tests")
+    pending = [tests] if os.path.isdir(tests) else []
     try:
         while pending:
             for entry in os.scandir(pending.pop()):
-                if entry.name.endswith("_test.lua") and entry.is_file(follow_symlinks=False):
-                    found.append(entry.path)
+                if entry.is_file(follow_symlinks=False):
+                    yield entry
                 elif entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {os_cause(error)}") from None
-    return found
 
 
 def report_name(path: str, directory: str) -> str:

@@ -11,6 +11,7 @@ from ..model import limits
 from ..system.http import Transport, from_the_start, is_repeatable
 from ..system.system import System, write_to_stderr
 from ..system.workers import map_in_order
+from .discovery import size_of_tests
 from .effects import EffectListener, WatchedFiles, refuse_effect, refuse_request, watched_transport
 from .execution import FileRun
 from .results import FileResult
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 # A file that prints more than this runs in its turn, where nothing has to be kept.
 _MOST_OUTPUT_KEPT = limits.MIB
+# About the least that a plugin takes to go through its fixtures, which is with one pattern.
+_SECONDS_PER_BYTE = 0.01 / limits.MIB
 
 
 class FileOutcome(NamedTuple):
@@ -106,11 +109,16 @@ def _merged(results: list[FileResult], host_names: tuple[str, ...]) -> FileResul
 def run_files(job: Job, files: list[TestFile], jobs: int | None) -> Generator[FileOutcome]:
     """The outcome of each file, in order. Closing the generator ends every worker."""
     for_workers = job if job.http and is_repeatable(job.http) else job._replace(http=refuse_request)
+    # Timing the first files of a suite with large fixtures would leave the other cores idle for a tenth of the run.
+    expected = size_of_tests(job.suite.directory) * _SECONDS_PER_BYTE if len(files) > 2 else 0.0
     done, had_effects = 0, False
     while done < len(files):
         # Files with effects tend to come together, so workers wait for one that has none.
         tasks = files[done : done + 1] if had_effects else files[done:]
-        with closing(map_in_order(job.run_in_turn, tasks, jobs, for_workers.run_ahead)) as outcomes:
+        outcomes = map_in_order(
+            job.run_in_turn, tasks, jobs, for_workers.run_ahead, expected_seconds=0.0 if done else expected
+        )
+        with closing(outcomes):
             for outcome in outcomes:
                 done, had_effects = done + 1, outcome.had_effects
                 yield outcome
