@@ -28,7 +28,7 @@ def fragile(task):
 OPENING = """
 import os, threading, time
 from jobs import *
-from vfox_sdk.system.workers import map_in_order
+from vfox_sdk.system.workers import end_workers_ahead, map_in_order
 print("started")
 """
 # A program with a thread of its own gets new Pythons as workers, as every program does on Windows and macOS.
@@ -63,6 +63,14 @@ def test_work_that_is_known_to_be_large_gets_workers_at_once(run):
     code = """os.sched_getaffinity, os.cpu_count = lambda _: {0, 1}, lambda: 2
 print(os.getpid() in map_in_order(where, [0, 0], expected_seconds=1))"""
     assert run(code) == ["False"]
+
+
+def test_a_job_in_its_turn_can_end_the_workers(run):
+    code = """def here(task):
+    end_workers_ahead()
+    return os.getpid()
+print([pid == os.getpid() for pid in map_in_order(here, [0, "no number", 99, 99], 2, where)])"""
+    assert run(code) == ["[False, True, True, True]"]
 
 
 def test_a_worker_that_dies_or_raises_changes_nothing(run):

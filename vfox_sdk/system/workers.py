@@ -9,7 +9,8 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
+from contextvars import ContextVar
 from time import perf_counter, sleep
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -27,6 +28,9 @@ _SECONDS_TO_FORK = 0.02
 _SECONDS_TO_SPAWN = 0.15
 # A first task that takes this long is slow in itself, and not because it loads our code.
 _LONGEST_WARM_UP = 0.25
+
+# The workers that run ahead of the job that this process is doing.
+_WORKERS_AHEAD: "ContextVar[_Workers]" = ContextVar("workers_ahead")
 
 
 def check_jobs(jobs: int | None) -> None:
@@ -66,13 +70,15 @@ def map_in_order(
                 yield done.result
                 continue
             started = perf_counter()
-            if index == 0:
-                with workers.starting_if_slow():
-                    result = job(task)
-            else:
+            with workers.running_ahead(), workers.starting_if_slow() if index == 0 else nullcontext():
                 result = job(task)
             pace.add(perf_counter() - started)
             yield result
+
+
+def end_workers_ahead() -> None:
+    """From a job that runs in its turn: end the workers and drop their results. This process does the other tasks."""
+    _WORKERS_AHEAD.get().close()
 
 
 class _Pace:
@@ -104,6 +110,9 @@ class _Workers:
         self.pool: WorkerPool | None = None
         # Whether no more workers will start.
         self.are_complete = self._most < 2
+        # A timer's thread may start workers while a call's thread ends them.
+        self._lock = threading.Lock()
+        self._is_closed = False
 
     def start(self, count: int, first_task: int) -> None:
         if not self.are_complete:
@@ -119,6 +128,15 @@ class _Workers:
             self.start_if_worthwhile(seconds_left, first_task)
         else:
             self.start(count, first_task)
+
+    @contextmanager
+    def running_ahead(self) -> Iterator[None]:
+        """Make these the workers that `end_workers_ahead` ends."""
+        token = _WORKERS_AHEAD.set(self)
+        try:
+            yield
+        finally:
+            _WORKERS_AHEAD.reset(token)
 
     @contextmanager
     def starting_if_slow(self) -> Iterator[None]:
@@ -137,12 +155,16 @@ class _Workers:
     def _grow(self, count: int, first_task: int) -> None:
         from .worker_pool import WorkerPool
 
-        self.pool = self.pool or WorkerPool(self._job, self._tasks, first_task)
-        self.pool.grow(min(count, self._most), by_forking=_prepare_to_fork())
+        with self._lock:
+            if not self._is_closed:
+                self.pool = self.pool or WorkerPool(self._job, self._tasks, first_task)
+                self.pool.grow(min(count, self._most), by_forking=_prepare_to_fork())
 
     def close(self) -> None:
-        if self.pool:
-            self.pool.close()
+        with self._lock:
+            pool, self.pool, self._is_closed = self.pool, None, True
+            if pool:
+                pool.close()
 
 
 def _usable_cores() -> int:

@@ -10,7 +10,7 @@ from ..lua.supervisor import OnCallersThread
 from ..model import limits
 from ..system.http import Transport, from_the_start, is_repeatable
 from ..system.system import System, write_to_stderr
-from ..system.workers import map_in_order
+from ..system.workers import end_workers_ahead, map_in_order
 from .discovery import size_of_tests
 from .effects import EffectListener, WatchedFiles, refuse_effect, refuse_request, watched_transport
 from .execution import FileRun
@@ -51,6 +51,8 @@ class Job(NamedTuple):
         def note_effect() -> None:
             nonlocal had_effects
             had_effects = True
+            # Windows can't remove or rename a file that a worker has open.
+            end_workers_ahead()
 
         outcome = self._run(file, write_to_stderr, note_effect)
         return outcome._replace(had_effects=had_effects)
