@@ -83,6 +83,12 @@ def test_a_command_is_placed_where_it_is_written_and_not_where_it_is_run(check):
     assert finding.location == "hooks/post_install.lua:5"
 
 
+@pytest.mark.parametrize(("program", "where"), [("sh", "the script of a second shell"), ("gzip", "a command")])
+def test_only_a_shell_takes_a_script_after_its_c_option(check, program, where):
+    (finding,) = check(command(f'"{program} -c " .. path'), select="unquoted-path")
+    assert finding.message.startswith(where)
+
+
 def test_a_secret_at_the_cut_of_a_long_command_is_masked(check):
     code = 'os.execute("ls " .. ctx.rootPath .. " " .. ("x"):rep(110) .. os.getenv("A_TOKEN"))'
     report = check(hook("PostInstall", code), select="unquoted-path", env={"A_TOKEN": "s3cret" + "value" * 20})

@@ -29,6 +29,11 @@ class SimpleCommand(NamedTuple):
         """The first word in lower case, without a folder and `.exe`."""
         return _program(self.words[0])
 
+    @property
+    def starts_sh(self) -> bool:
+        """Whether the program is sh or a shell like it."""
+        return _SH.fullmatch(self.program) is not None
+
 
 def _program(word: str) -> str:
     return re.split(r"[/\\]", word.lower().lstrip("@("))[-1].removesuffix(".exe")

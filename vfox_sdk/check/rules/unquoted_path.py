@@ -54,7 +54,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
         splits = [_first_split(line, shell) for shell in _possible_shells(call, written_for_windows)]
         if splits[0] and all(splits):
             command, path_number = splits[0]
-            is_in_script = command.depth or command.words[1:2] == ["-c"]
+            is_in_script = command.depth or (command.starts_sh and command.words[1:2] == ["-c"])
             where, fix = ("the script of a second shell", _INNER_FIX) if is_in_script else ("a command", None)
             message = f"{where} has an unquoted path ({shown_command(evidence, call, run, path_number)})"
             yield Problem(message, call, telling_place(evidence, run), fix=fix)
