@@ -305,10 +305,16 @@ CASES = {
     "mise-ignored": (
         [
             hook("PreUse", 'error("called")'),
+            hook("PreUse", 'return { version = "1.0.0" }'),
             hook("PostInstall", "assert(ctx.rootPath == ctx.sdkInfo.demo.path)"),
             hook("ParseLegacyFile", "return { version = ctx.strategy }"),
         ],
-        [hook("PreUse", ""), hook("PostInstall", "print(ctx.sdkInfo)"), hook("PreUninstall", "print(1)")],
+        [
+            hook("PreUse", ""),
+            hook("PreUse", "local version = ctx.version return { version = version }"),
+            hook("PostInstall", "print(ctx.sdkInfo)"),
+            hook("PreUninstall", "print(1)"),
+        ],
     ),
     "mise-package": (
         [

@@ -17,6 +17,8 @@ _OTHER_MEANINGS = {
         "Return the version as the file has it, and leave the choice among installed ones to the host.",
     ),
 }
+# The PreUse of vfox's own template has none of these. It only hands the version back, so nothing is lost on mise.
+_SIGNS_OF_WORK = ("call", "method", "if", "binary", "string")
 
 
 @rule(
@@ -45,8 +47,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     The hook is PreUse. The fields are judged only when the check runs on vfox too.
     """
     for function in evidence.program.plugin_functions:
-        statements = function.code.each(function.code.node.body.statements)
-        if function.name == "PreUse" and any(each.text not in ("return", "returnnil") for each in statements):
+        if function.name == "PreUse" and any(part.kind in _SIGNS_OF_WORK for part in function.code.parts):
             yield Problem("mise never calls PreUse", function.definition)
     for read in context_reads(evidence.program) if evidence.record_of("vfox") else ():
         if (read.hook, *read.path) in _OTHER_MEANINGS:
