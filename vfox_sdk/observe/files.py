@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ..model.platform import Platform
 from ..system.confinement import ConfinedFiles
-from ..system.files import is_inside
+from ..system.files import is_inside, with_native_separators
 from .known_commands import OS_RELEASE
 
 _ABOUT_THE_DISTRIBUTION = re.compile(r"/(etc|usr/lib)/([\w-]+-release|debian_version)|/lib/ld-musl-[\w.]+")
@@ -99,7 +99,7 @@ class TrialFiles(ConfinedFiles):
 
     def _native(self, path: str) -> str:
         """A plugin that takes itself to be on Windows may write backslashes."""
-        return path.replace("\\", os.sep) if self._platform.os == "windows" else path
+        return with_native_separators(path) if self._platform.os == "windows" else path
 
     def _is_assumed(self, real: str) -> bool:
         return self._assumes_files and is_inside(os.path.abspath(real), self._trial_root)

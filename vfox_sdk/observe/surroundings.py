@@ -11,7 +11,7 @@ from ..model.errors import TransportError, UnmatchedError
 from ..plugin.folders import relative_name
 from ..system.commands import Command, CommandResult
 from ..system.environment import posed_environment, private_environment
-from ..system.files import is_inside
+from ..system.files import is_inside, with_native_separators
 from ..system.http import Refusal, Request, Response, cause_of
 from ..system.system import System, discard
 from . import answers
@@ -102,7 +102,7 @@ class Surroundings:
 
     def _note_missing_file(self, path: str) -> None:
         """A real download, or a command that really ran, might have made it."""
-        full_path = os.path.abspath(path.replace("\\", os.sep))
+        full_path = os.path.abspath(with_native_separators(path))
         is_installed = is_inside(full_path, os.path.join(self._root, SDKS_FOLDER))
         # `require` looks in several places, and finds nothing in most.
         is_module = path.endswith(".lua") and is_inside(full_path, self._sources.directory)

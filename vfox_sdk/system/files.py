@@ -109,6 +109,11 @@ def is_inside(path: str, folder: str) -> bool:
     return os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
+def with_native_separators(path: str) -> str:
+    """A path that a plugin wrote for Windows, as this system spells it."""
+    return path.replace("\\", os.sep)
+
+
 def link_folder(target: str, link: str) -> None:
     """Make `link` lead to the folder `target`, wherever the two are. See `make_link` for Windows."""
     make_link(os.path.abspath(target), link)

@@ -9,8 +9,8 @@ from ..model.errors import PluginError
 from ..model.platform import Platform
 from ..model.results import Sdk
 from ..model.text import printable
+from ..system.files import with_native_separators
 from .executables import why_no_program
-from .posing import with_native_separators
 from .workspace import Workspace
 
 _SHOWN_ENTRIES = 40

@@ -6,7 +6,7 @@ from ..lua.vm import Vm
 from ..model.platform import Platform, native_platform
 from ..observe.known_commands import known_result
 from ..system.commands import Command, CommandResult
-from ..system.files import Files
+from ..system.files import Files, with_native_separators
 
 
 def skip_command(platform: Platform, command: Command) -> CommandResult:
@@ -18,11 +18,6 @@ def pose_in_vm(platform: Platform, vm: Vm) -> None:
     """Give `package.config` the platform's separator."""
     if platform.os != native_platform().os:
         vm.call("observe/tracing", "pose_as", platform.os)
-
-
-def with_native_separators(path: str) -> str:
-    """A path that a plugin wrote for Windows, as this system spells it."""
-    return path.replace("\\", os.sep)
 
 
 class WindowsFiles(Files):

@@ -8,6 +8,7 @@ from ...lua.vm import Raise
 from ...model.platform import native_platform
 from ...model.text import for_system
 from ...system.environment import variable_name
+from ...system.files import with_native_separators
 from ..description import LoaderServices
 from .description import HOST
 from .options import hook_variables, seen_options
@@ -31,7 +32,7 @@ class Services(LoaderServices):
 
     def native_path(self, path: str) -> str:
         """A path that we must take apart. A plugin that believes it is on Windows may have written backslashes."""
-        return path.replace("\\", os.sep) if self._os_type == "windows" else path
+        return with_native_separators(path) if self._os_type == "windows" else path
 
     def hook_names(self) -> list[str]:
         """The hooks that mise calls."""
