@@ -36,7 +36,7 @@ class MiseInstaller(Installer):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self._name, self._kind = self.plugin.metadata.name, find_kind(self.plugin.path)
-        self._is_windows = site.platform.os == "windows"
+        self._path_separator = ";" if site.platform.os == "windows" else os.pathsep
         # By tool, which is None for a tool plugin, and then by version.
         self._installs: dict[str | None, dict[str, _Install]] = {}
 
@@ -212,9 +212,7 @@ class MiseInstaller(Installer):
             raise variables
         link = self._folder("installs", wanted)
         link = link if os.path.isdir(link) else install.sdk.path
-        return InUse(
-            install.sdk, tuple(tool_variables.in_use(variables, install.sdk.path, link, is_windows=self._is_windows))
-        )
+        return InUse(install.sdk, tuple(tool_variables.in_use(variables, install.sdk.path, link, self._path_separator)))
 
     def _find_installed(self, wanted: Wanted) -> _Install:
         installed = self._installed(wanted)
@@ -234,7 +232,7 @@ class MiseInstaller(Installer):
                 with self.step(hook, install.sdk.version):
                     result = self.plugin.call_with(hook, **self._context(install))
                     variables = result.env_vars if self._kind == "backend" else result
-                    install.variables = tool_variables.joined(variables, is_windows=self._is_windows)
+                    install.variables = tool_variables.joined(variables, self._path_separator)
             except StepError as failure:
                 install.variables = failure
         return install.variables

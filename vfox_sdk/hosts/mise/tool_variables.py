@@ -8,9 +8,8 @@ from ...model.errors import PluginError
 from ...model.results import EnvVar
 
 
-def joined(variables: Iterable[EnvVar], *, is_windows: bool) -> dict[str, str]:
+def joined(variables: Iterable[EnvVar], separator: str) -> dict[str, str]:
     """The value of each key. Those of a repeated key are joined as the folders of a path are."""
-    separator = ";" if is_windows else os.pathsep
     values: dict[str, str] = {}
     for variable in variables:
         if variable.key not in values:
@@ -24,9 +23,8 @@ def joined(variables: Iterable[EnvVar], *, is_windows: bool) -> dict[str, str]:
     return values
 
 
-def in_use(values: dict[str, str], install_path: str, link: str, *, is_windows: bool) -> Iterator[EnvVar]:
+def in_use(values: dict[str, str], install_path: str, link: str, separator: str) -> Iterator[EnvVar]:
     """What a project gets, with one item for each entry of `PATH`. Entries in the install folder go through `link`."""
-    separator = ";" if is_windows else os.pathsep
     # Of `PATH` and `Path`, mise takes the first in the order of their bytes.
     path_keys = sorted(key for key in values if key.upper() == "PATH")
     path = values[path_keys[0]] if path_keys else os.path.join(install_path, "bin")
