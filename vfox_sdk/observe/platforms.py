@@ -87,6 +87,6 @@ def is_emulated(url: str, platform: Platform) -> bool:
 def native_spellings(url: str) -> Iterator[str]:
     """The URL of an Intel build, with each usual word for ARM in place of its word for Intel."""
     origin, path = re.split(r"(?<=[^/])(?=/[^/])|$", url, maxsplit=1)
+    is_upper_case = any(found.isupper() for found in _INTEL_WORD.findall(path))
     for word in _NATIVE_WORDS:
-        is_upper_case = any(found.isupper() for found in _INTEL_WORD.findall(path))
         yield origin + _INTEL_WORD.sub(word.upper() if is_upper_case else word, path)

@@ -112,14 +112,14 @@ def run_files(job: Job, files: list[TestFile], jobs: int | None) -> Generator[Fi
     """The outcome of each file, in order. Closing the generator ends every worker."""
     for_workers = job if job.http and is_repeatable(job.http) else job._replace(http=refuse_request)
     # Timing the first files of a suite with large fixtures would leave the other cores idle for a tenth of the run.
-    expected = size_of_tests(job.suite.directory) * _SECONDS_PER_BYTE if len(files) > 2 else 0.0
+    expected = size_of_tests(job.suite.directory) * _SECONDS_PER_BYTE if jobs is None and len(files) > 2 else 0.0
     done, had_effects = 0, False
     while done < len(files):
         # Files with effects tend to come together, so workers wait for one that has none.
         tasks = files[done : done + 1] if had_effects else files[done:]
-        outcomes = map_in_order(
-            job.run_in_turn, tasks, jobs, for_workers.run_ahead, expected_seconds=0.0 if done else expected
-        )
+        outcomes = map_in_order(job.run_in_turn, tasks, jobs, for_workers.run_ahead, expected_seconds=expected)
+        # The estimate is of the whole suite, so what is left after a file with effects is timed.
+        expected = 0.0
         with closing(outcomes):
             for outcome in outcomes:
                 done, had_effects = done + 1, outcome.had_effects
