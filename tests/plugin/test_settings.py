@@ -44,6 +44,17 @@ def test_which_host_runs_a_plugin(tmp_path, files, option, host):
         ('platforms = ["macos/arm64"]', "unknown system 'macos'"),
         ('platforms = ["linux/x86_64"]', "unknown architecture 'x86_64'"),
         ("tools = [1]", "tools must be a list of names"),
+        ('command = "gum version"', "command must be a list of a program and its arguments"),
+        ('command = ["", "version"]', "command must be a list"),
+        ('project = ["tests"]', "project must be the path of a folder"),
+        ('project = "tests/project"', "there is no folder .*project"),
+        ('exclude = "lib/json.lua"', "exclude must be a list"),
+        ('exclude = ["../json.lua"]', "exclude has '../json.lua'"),
+        ('options = ["a=1"]', "options must be a table"),
+        ("options.since = [2026-01-01]", "the option 'since' holds a date"),
+        ("options" + ".a" * 2000 + " = 1", "the option 'a' is nested deeper than the limit"),
+        ('[options]\nhosts = ["mise"]', "hosts stands below"),
+        ('[options]\nplatforms = ["linux/amd64"]', "platforms stands below"),
         ("hosts = [", "not valid TOML"),
         ("hosts = " + "9" * 5000, "not valid TOML"),
         ("hosts = " + "[" * 5000, "nested too deeply|not valid TOML"),
@@ -54,6 +65,26 @@ def test_which_host_runs_a_plugin(tmp_path, files, option, host):
 def test_a_bad_setting_is_named(tmp_path, text, words):
     with pytest.raises(InputError, match=f"vfox-sdk.toml: .*({words})"):
         load_plugin(write_tree(tmp_path, TOOL | {"vfox-sdk.toml": text}))
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Vfox-SDK.toml", ".vfox-sdk.toml", "vfox_sdk.toml", "vfox-skd.toml", "vfox-sdk.toml.txt", "vfox-sdk.yml"],
+)
+def test_a_near_miss_of_the_name_is_refused(tmp_path, name):
+    with pytest.raises(InputError, match=f"{name}: .* named exactly vfox-sdk.toml"):
+        load_plugin(write_tree(tmp_path, TOOL | {name: 'hosts = ["mise"]'}), host="vfox")
+
+
+def test_a_near_miss_beside_the_file_gets_a_note(tmp_path, capsys):
+    load_plugin(write_tree(tmp_path, TOOL | {"vfox-sdk.toml": 'hosts = ["vfox"]', ".vfox-sdk.toml": ""})).close()
+    assert capsys.readouterr().err == "note: .vfox-sdk.toml is not read, since the settings are in vfox-sdk.toml\n"
+
+
+@pytest.mark.parametrize("name", [".vfox.toml", "mise.toml", "vfox-sdk.toml.bak", "vfox-sdk.toml~", "._vfox-sdk.toml"])
+def test_a_file_for_another_purpose_is_no_near_miss(tmp_path, name):
+    with load_plugin(write_tree(tmp_path, TOOL | {name: 'hosts = ["mise"]'})) as plugin:
+        assert plugin.host == "vfox"
 
 
 def test_an_unknown_host_is_named(tmp_path):

@@ -1,15 +1,28 @@
 """What a plugin says that it supports, in `vfox-sdk.toml`, and the hosts that follow from that."""
 
 import os
-from collections.abc import Iterable
+import posixpath
+import re
+import reprlib
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ..hosts import HOST_NAMES, Host, default_host_name, find_host
-from ..model.errors import InputError, os_cause
+from ..model.errors import InputError
 from ..model.platform import ARCHITECTURES, SYSTEMS, Platform, native_platform, parse_platform
+from .settings_file import SETTINGS_FILE as SETTINGS_FILE, find_settings_file, read_table
 
-SETTINGS_FILE = "vfox-sdk.toml"
-_LARGEST_FILE = 1 << 20
+_DEEPEST_OPTION = 32
+_EXAMPLES = {
+    "hosts": '["mise"]',
+    "platforms": '["linux/amd64"]',
+    "ignore": '["publishing"]',
+    "tools": '["prettier"]',
+    "command": '["gum", "--version"]',
+    "project": '"tests/project"',
+    "exclude": '["lib/json.lua"]',
+    "options": '{ profile = "dev" }',
+}
 
 
 class Settings(NamedTuple):
@@ -22,20 +35,38 @@ class Settings(NamedTuple):
     ignore: tuple[str, ...] = ()
     # What to ask a backend plugin for.
     tools: tuple[str, ...] = ()
+    # The program that `smoke` runs, and its arguments.
+    command: tuple[str, ...] = ()
+    # The absolute path of a folder that exists. Hooks get a copy of it, and never the folder itself.
+    project: str | None = None
+    # Files, folders and patterns that are not the author's own source: from the plugin's folder, with forward slashes.
+    exclude: tuple[str, ...] = ()
+    # As a user sets them in mise.toml.
+    options: Mapping[str, Any] = {}
+
+    def options_with(self, given: Mapping[str, Any] | None) -> dict[str, Any]:
+        """The file's options, with those that were given in their place, key by key."""
+        return {**self.options, **(given or {})}
 
 
 def read_settings(directory: str) -> Settings:
     """The settings of the plugin in this folder. An unknown key or value is an `InputError` that names it."""
-    path = os.path.join(directory, SETTINGS_FILE)
-    if not os.path.lexists(path):
+    path = find_settings_file(directory)
+    if path is None:
         return Settings()
     try:
-        lists = {key: _texts(key, value) for key, value in _read_table(path).items()}
+        table = read_table(path)
+        if unknown := [key for key in table if key not in Settings._fields]:
+            raise InputError(f"unknown key {unknown[0]!r}; the keys are {', '.join(Settings._fields)}")
         return Settings(
-            hosts=tuple(dict.fromkeys(map(_host_name, lists.get("hosts", ())))),
-            platforms=tuple(dict.fromkeys(known_platform(parse_platform(text)) for text in lists.get("platforms", ()))),
-            ignore=lists.get("ignore", ()),
-            tools=lists.get("tools", ()),
+            hosts=tuple(dict.fromkeys(map(_host_name, _names(table, "hosts")))),
+            platforms=tuple(dict.fromkeys(known_platform(parse_platform(text)) for text in _names(table, "platforms"))),
+            ignore=_names(table, "ignore"),
+            tools=_names(table, "tools"),
+            command=_command(table.get("command", [])),
+            project=_project(table["project"], directory) if "project" in table else None,
+            exclude=tuple(map(_excluded_path, _names(table, "exclude"))),
+            options=_options(table.get("options", {})),
         )
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -59,39 +90,72 @@ def known_platform(platform: Platform) -> Platform:
     return platform
 
 
-def _read_table(path: str) -> dict[str, Any]:
-    import tomllib
-
-    try:
-        if os.path.getsize(path) > _LARGEST_FILE:
-            raise InputError("it is larger than the limit of 1 MiB")
-        with open(path, encoding="utf-8-sig") as file:
-            return tomllib.loads(file.read())
-    except OSError as error:
-        raise InputError(f"cannot read it: {os_cause(error)}") from None
-    except UnicodeDecodeError:
-        raise InputError("it is not UTF-8, which TOML must be; PowerShell's `>` writes UTF-16") from None
-    except ValueError as error:
-        # A number of thousands of digits is no TOMLDecodeError.
-        raise InputError(f"it is not valid TOML: {error}") from None
-    except RecursionError:
-        raise InputError("it is nested too deeply") from None
+def _wrong_type(key: str, expected: str, value: Any) -> InputError:
+    return InputError(f"{key} must be {expected}, such as {key} = {_EXAMPLES[key]}, and is {reprlib.repr(value)}")
 
 
-def _texts(key: str, value: Any) -> tuple[str, ...]:
-    if key not in Settings._fields:
-        raise InputError(f"unknown key {key!r}; the keys are {', '.join(Settings._fields)}")
-    if not isinstance(value, list) or not all(isinstance(item, str) and item.strip() for item in value):
-        raise InputError(f'{key} must be a list of names, such as {key} = ["{_EXAMPLES[key]}"], and is {value!r}')
-    if not value and key in ("hosts", "platforms"):
+def _is_list_of_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) and "\0" not in item for item in value)
+
+
+def _names(table: Mapping[str, Any], key: str) -> tuple[str, ...]:
+    value = table.get(key, [])
+    if not _is_list_of_texts(value) or not all(item.strip() for item in value):
+        raise _wrong_type(key, "a list of names", value)
+    if key in table and not value and key in ("hosts", "platforms"):
         raise InputError(f"{key} is empty, so nothing would be tried; name one, or remove the line")
     return tuple(item.strip() for item in value)
-
-
-_EXAMPLES = {"hosts": "mise", "platforms": "linux/amd64", "ignore": "publishing", "tools": "prettier"}
 
 
 def _host_name(name: str) -> str:
     if name.lower() not in HOST_NAMES:
         raise InputError(f"unknown host {name!r}; the hosts are {', '.join(HOST_NAMES)}")
     return name.lower()
+
+
+def _command(value: Any) -> tuple[str, ...]:
+    if not _is_list_of_texts(value) or (value and not value[0].strip()):
+        raise _wrong_type("command", "a list of a program and its arguments", value)
+    return tuple(value)
+
+
+def _project(value: Any, directory: str) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise _wrong_type("project", "the path of a folder", value)
+    folder = os.path.abspath(os.path.join(directory, value.replace("\\", "/")))
+    if not os.path.isdir(folder):
+        raise InputError(f"project is {value!r}, but there is no folder {folder}")
+    return folder
+
+
+def _excluded_path(text: str) -> str:
+    path = posixpath.normpath(text.replace("\\", "/"))
+    if re.match(r"/|[A-Za-z]:|\.\.?(/|$)", path):
+        raise InputError(f"exclude has {text!r}, which is no path from the plugin's folder to something inside it")
+    return path
+
+
+def _options(value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise _wrong_type("options", "a table", value)
+    for key, option in value.items():
+        _check_option(key, option)
+        if _is_misplaced_setting(key, option):
+            raise InputError(f"{key} stands below [options], which makes it an option; move it above that line")
+    return value
+
+
+def _check_option(key: str, value: Any, depth: int = 0) -> None:
+    if depth > _DEEPEST_OPTION:
+        raise InputError(f"the option {key!r} is nested deeper than the limit of {_DEEPEST_OPTION}")
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_option(key, item, depth + 1)
+    elif not isinstance(value, str | int | float):
+        raise InputError(f"the option {key!r} holds a date or a time, which Lua has no value for; put it in quotes")
+
+
+def _is_misplaced_setting(key: str, value: Any) -> bool:
+    """A line that is added at the end of the file lands in its last table. These two are no plugin's own options."""
+    known = {"hosts": HOST_NAMES, "platforms": SYSTEMS}.get(key, ())
+    return _is_list_of_texts(value) and any(item.lower().partition("/")[0] in known for item in value)
