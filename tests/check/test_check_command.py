@@ -3,13 +3,14 @@
 import json
 
 import pytest
-from faulty import CASES, METADATA, available
+from faulty import METADATA, available
 from support import cli
+from twins import faulty_files
 
 from vfox_sdk import check_plugin
 from vfox_sdk.check.printing import report_text
 
-TWO_FAULTS = {"metadata.lua": METADATA.replace("MIT", ""), **CASES["crash-on-fault"][0][0]}
+TWO_FAULTS = {"metadata.lua": METADATA.replace("MIT", ""), **faulty_files("crash-on-fault", "the response is nil")}
 
 
 @pytest.fixture

@@ -3,8 +3,9 @@
 import tarfile
 
 import pytest
-from faulty import CASES, ROUTES, available, hook, package, upstream
+from faulty import ROUTES, available, hook, package, upstream
 from support import KINDS, ROOT, write_tree
+from twins import faulty_files
 
 from vfox_sdk import Response, Router, check_plugin, load_plugin, record, unreachable
 
@@ -42,7 +43,7 @@ def test_a_module_that_does_not_parse_fails_a_rule_that_reads_the_source(check):
 
 @pytest.mark.parametrize("http", [unreachable, Router({"*": Response(503)}), Router({"*": Response(404)})])
 def test_an_outage_is_not_the_plugins_fault(check, http):
-    report = check(CASES["crash-on-fault"][0][1], http=http)
+    report = check(faulty_files("crash-on-fault", "the error is nil"), http=http)
     assert report.findings == ()
     assert not report.passed
     assert report.skipped["crash-on-fault"] == "the upstream is down"
@@ -68,7 +69,9 @@ def test_a_list_that_only_a_command_gives_fails_unless_offline(check):
 
 
 def test_offline_skips_and_still_finds_the_rest(check):
-    report = check(CASES["request-in-env-keys"][0][0], offline=True, http=Router({"*": AssertionError()}))
+    report = check(
+        faulty_files("request-in-env-keys", "through a library"), offline=True, http=Router({"*": AssertionError()})
+    )
     assert [finding.rule for finding in report] == ["request-in-env-keys"]
     assert set(report.skipped.values()) == {"the check is offline"}
     assert report.incomplete == ()

@@ -1,38 +1,17 @@
-"""Each rule on the cases of `faulty.py`, and what a finding says."""
+"""What a finding says."""
 
 import os
 import subprocess
 from collections import Counter
 
 import pytest
-from faulty import CASES, GET, METADATA, available, command, hook, package, upstream
+from faulty import GET, METADATA, available, command, hook, package, upstream
 from support import CLI, environment, needs_symlinks, not_on_wine, read_tree, write_tree
+from twins import faulty_files
 
 from vfox_sdk import build_archive, check_plugin
 from vfox_sdk.model.text import lua_string
 from vfox_sdk.system.commands import quote_command
-
-
-def cases(is_faulty):
-    return [
-        pytest.param(rule, changes, id=f"{rule}-{number}")
-        for rule, (faulty, near_misses) in CASES.items()
-        for number, changes in enumerate(faulty if is_faulty else near_misses)
-    ]
-
-
-@pytest.mark.parametrize(("rule", "changes"), cases(is_faulty=True))
-def test_the_rule_fires(check, rule, changes):
-    report = check(changes, select=[rule], versions=3, timeout=8 if "while true" in str(changes) else 40)
-    assert report.findings
-    assert report.skipped == {}
-
-
-@pytest.mark.parametrize(("rule", "changes"), cases(is_faulty=False))
-def test_the_rule_passes_a_near_miss(check, rule, changes):
-    report = check(changes, select=[rule], versions=3)
-    assert report.findings == ()
-    assert report.skipped == {}
 
 
 def test_a_sound_plugin_passes_every_rule_on_both_hosts(check):
@@ -97,17 +76,21 @@ def test_a_secret_at_the_cut_of_a_long_command_is_masked(check):
 
 
 SECOND_REQUEST_CRASHES = available('up.get("/sum") ' + GET + "local _ = r.body")
-JSON_NULL_IS_TRUE = CASES["mise-differs"][0][0]
+JSON_NULL_IS_TRUE = faulty_files("mise-differs", "a JSON null is tested for truth")
 
 
 @pytest.mark.parametrize(
     ("rule", "changes", "shown"),
     [
-        ("crash-on-fault", CASES["crash-on-fault"][0][0], "attempt to index"),
+        ("crash-on-fault", faulty_files("crash-on-fault", "the response is nil"), "attempt to index"),
         ("crash-on-fault", SECOND_REQUEST_CRASHES, "attempt to index"),
-        ("empty-on-fault", CASES["empty-on-fault"][0][0], "should have raised"),
-        ("unquoted-path", CASES["unquoted-path"][0][0], f"chmod +x with space{os.sep}demo"),
-        ("wrong-version", CASES["wrong-version"][0][0], '"version": "1.10.0"'),
+        (
+            "empty-on-fault",
+            faulty_files("empty-on-fault", "an empty list for a refused connection"),
+            "should have raised",
+        ),
+        ("unquoted-path", faulty_files("unquoted-path", "the SDK's folder"), f"chmod +x with space{os.sep}demo"),
+        ("wrong-version", faulty_files("wrong-version", "another version than the listed one"), '"version": "1.10.0"'),
         ("hook-error", hook("PreUse", "print(ctx.installedSdks[ctx.version].path)"), "attempt to index"),
         ("mirror-slash", available('up.url = os.getenv("MIRROR") or up.url'), "dist//index"),
         ("mise-differs", JSON_NULL_IS_TRUE, "yanked"),

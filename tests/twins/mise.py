@@ -1,0 +1,88 @@
+"""Twins for the rules about what differs on mise."""
+
+from faulty import DIGEST, available, hook, package
+
+ANCHORS = 'local found = {} require("html").parse(up.get("/page").body):find("a"):each(function(i, a) %s end) return up.rows(found)'
+
+FAULTY = {}
+SOUND = {}
+
+FAULTY["mise-missing"] = {
+    "goto": ("hooks/available.lua:3", available("goto on ::on::")),
+    "debug": ("hooks/available.lua:3", available("debug.traceback()")),
+    "os.setenv": ("hooks/available.lua:3", available('os.setenv("A", "b")')),
+    "printTable": ("hooks/available.lua:3", available("printTable({})")),
+    "VFOX_NAVIGATOR": ("hooks/available.lua:3", available("local _ = VFOX_NAVIGATOR.userAgent")),
+    "fs": ("hooks/available.lua:3", available('require("fs")')),
+    "vfox.archiver": ("hooks/available.lua:3", available('require("vfox.archiver")')),
+    "strings.fields": ("hooks/available.lua:3", available('require("vfox.strings").fields("a", "b")')),
+    "strings.trim_prefix": ("hooks/available.lua:3", available('require("vfox.strings").trim_prefix("a", "b")')),
+    "strings.trim_suffix": ("hooks/available.lua:3", available('require("vfox.strings").trim_suffix("a", "b")')),
+    "a selection's last": ("hooks/available.lua:3", available('require("html").parse("<p>"):find("p"):last()')),
+    "a selection's html": ("hooks/available.lua:3", available('require("html").parse("<p>"):find("p"):html()')),
+    "a field of RUNTIME": ("hooks/available.lua:3", available("local _ = RUNTIME.libc")),
+    "a field of ctx": ("hooks/available.lua:3", available("local _ = ctx.nothing")),
+    "ctx.runtimeVersion": ("hooks/pre_install.lua:3", package(before="local _ = ctx.runtimeVersion")),
+}
+SOUND["mise-missing"] = {
+    "tested first, or inside pcall": available(
+        'if debug then debug.traceback() end local _ = ctx.args, RUNTIME.osType, pcall(require, "fs")'
+    ),
+}
+
+FAULTY["mise-pcall-http"] = {
+    "http.get": (
+        "hooks/available.lua:3",
+        available('assert(pcall(require("http").get, { url = up.url .. "/index" }))'),
+    ),
+}
+SOUND["mise-pcall-http"] = {
+    "json.decode": available('pcall(require("json").decode, "1")'),
+}
+
+FAULTY["mise-ignored"] = {
+    "a PreUse that raises": ("hooks/pre_use.lua:2", hook("PreUse", 'error("called")')),
+    "a PreUse that picks a version": ("hooks/pre_use.lua:2", hook("PreUse", 'return { version = "1.0.0" }')),
+    "rootPath": ("hooks/post_install.lua:3", hook("PostInstall", "assert(ctx.rootPath == ctx.sdkInfo.demo.path)")),
+    "strategy": ("hooks/parse_legacy_file.lua:3", hook("ParseLegacyFile", "return { version = ctx.strategy }")),
+}
+SOUND["mise-ignored"] = {
+    "an empty PreUse": hook("PreUse", ""),
+    "a PreUse that hands the version back": hook("PreUse", "local version = ctx.version return { version = version }"),
+    "sdkInfo": hook("PostInstall", "print(ctx.sdkInfo)"),
+    "PreUninstall": hook("PreUninstall", "print(1)"),
+}
+
+FAULTY["mise-package"] = {
+    "an empty md5": ("hooks/pre_install.lua:2", package('md5 = ""')),
+    "an empty sha256": ("hooks/pre_install.lua:2", package('sha256 = ""')),
+    "an empty url": ("hooks/pre_install.lua:2", package(url='""')),
+    "a local url": ("hooks/pre_install.lua:2", package(url='"/a/local/file"')),
+    "headers": ("hooks/pre_install.lua:2", package('headers = { ["X-Key"] = "k" }')),
+    "an addition": ("hooks/pre_install.lua:2", package('addition = { { name = "extra", url = up.url .. "/extra" } }')),
+}
+SOUND["mise-package"] = {
+    "no headers and no checksum": package("headers = {}, sha256 = nil"),
+    "an md5": package(f'md5 = "{DIGEST[:32]}"'),
+}
+
+FAULTY["mise-differs"] = {
+    "a JSON null is tested for truth": (
+        "hooks/available.lua:3",
+        available('if up.index().yanked then error("yanked") end'),
+    ),
+    "a header's name in capitals": ("hooks/available.lua:3", available('assert(up.get("/index").headers["X-Latest"])')),
+    "the text of a nested element": (
+        "hooks/available.lua:2",
+        hook("Available", ANCHORS % "table.insert(found, a:text())"),
+    ),
+    "the index that each gives": ("hooks/available.lua:2", hook("Available", ANCHORS % 'found[i] = a:attr("href")')),
+    "strings.trim": (
+        "hooks/available.lua:2",
+        hook("Available", 'return up.rows({ require("vfox.strings").trim("v1.0", "v") })'),
+    ),
+}
+SOUND["mise-differs"] = {
+    "an attribute": hook("Available", ANCHORS % 'table.insert(found, (a:attr("href")))'),
+    "a JSON null whose type is tested": available('assert(type(up.index().yanked) ~= "string")'),
+}
