@@ -21,9 +21,7 @@ _exclude:
     {% if template == "existing" %}
     /hooks
     /lib
-    /tests/**
-    !/tests/helper.lua
-    !/tests/plugin_test.lua
+    /tests/fixtures
     /metadata.lua
     /README.md
     /LICENSE
@@ -35,25 +33,19 @@ _exclude:
     /lib/*
     !/lib/dotenv.lua
     !/lib/paths.lua
-    /tests/**
-    !/tests/helper.lua
-    !/tests/env_test.lua
+    /tests/fixtures
     {% else %}
     /hooks/mise_*
     /lib/dotenv.lua
     /lib/paths.lua
-    /tests/env_test.lua
-    /tests/plugin_test.lua
     {% endif %}
   - |
     {% if template == "mise-backend" %}
     /hooks/*
     !/hooks/backend_*
-    /tests/hooks_test.lua
     {% else %}
     /hooks/backend_*
     /lib/backend.lua
-    /tests/backend_test.lua
     {% endif %}
   - "{{ '/types/fs.lua' if template.startswith('mise') }}"
   - "{{ '/types/vfox_archiver.lua' if template.startswith('mise') }}"
@@ -70,7 +62,8 @@ name:
   type: str
   qmark: "?"
   help: The plugin's name, as in `vfox install NAME`
-  default: "{{ _folder_name | regex_replace('^(vfox|mise)-', '') }}"
+  # vfox looks a plugin up by its name in lower case.
+  default: "{{ _folder_name | lower | regex_replace('^(vfox|mise)-', '') }}"
   validator: >-
     {% if not name | regex_search('\\A[a-zA-Z][a-zA-Z0-9_-]{0,63}\\Z') %}
     a name starts with a letter, and has up to 64 letters, digits, hyphens and underscores

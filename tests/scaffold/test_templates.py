@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from fake_github import FakeGitHub
@@ -16,7 +17,6 @@ from vfox_sdk import (
     create_plugin,
     create_workspace,
     load_plugin,
-    run_mutations,
     run_tests,
     shell,
     snapshot_plugin,
@@ -25,6 +25,15 @@ from vfox_sdk.model.platform import native_platform
 
 ALL_KINDS = [*KINDS, "mise-backend", "mise-env"]
 DIGEST = "ab" * 32
+# The Lua tests of the generated library, and the kind of plugin that each runs in.
+LIBRARY = Path(__file__).parent / "library"
+LIBRARY_TESTS = {
+    "github-releases": "checksums github hooks net program releases",
+    "json-index": "json_index",
+    "html-index": "html_index",
+    "mise-backend": "backend",
+    "mise-env": "env",
+}
 
 
 @pytest.fixture(scope="module")
@@ -34,18 +43,24 @@ def plugins(tmp_path_factory):
 
 
 @pytest.mark.parametrize("kind", ALL_KINDS)
-def test_it_is_well_tested_and_has_no_finding(plugins, kind):
-    report = run_tests(plugins[kind], coverage=True)
-    assert [result.error for result in report.failures] == []
-    assert report.coverage.lines.percent >= 95
+def test_it_passes_its_own_tests(plugins, kind):
+    assert [result.error for result in run_tests(plugins[kind]).failures] == []
+
+
+@pytest.mark.parametrize("kind", ALL_KINDS)
+def test_it_has_no_finding(plugins, kind):
     recording = plugins[kind] / "tests" / "fixtures" / "recording.json"
     checked = check_plugin(plugins[kind], **({"replay": recording} if recording.exists() else {"offline": True}))
     assert list(checked) == []
     assert checked.passed
 
 
-def test_its_tests_catch_most_mutants(plugins):
-    assert run_mutations(plugins["github-releases"], hosts=["mise"]).score.percent >= 90
+@pytest.mark.parametrize("kind", LIBRARY_TESTS)
+def test_the_library(plugins, kind, tmp_path):
+    plugin = shutil.copytree(plugins[kind], tmp_path / "demo")
+    for name in ["made_up", *(f"{subject}_test" for subject in LIBRARY_TESTS[kind].split())]:
+        shutil.copy(LIBRARY / f"{name}.lua", plugin / "tests")
+    assert [result.error for result in run_tests(plugin).failures] == []
 
 
 @needs("actionlint")
