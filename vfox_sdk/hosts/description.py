@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from ..system.http import Response
     from ..system.system import System
     from ..system.urls import Url
-    from .installing import Installer, Site
 
 
 class Layout(NamedTuple):
@@ -98,6 +97,5 @@ class Host(NamedTuple):
     additions_in_use: Callable[[Sdk, Iterable[Sdk]], tuple[Sdk, ...]]
     # Each algorithm and digest that a download is compared with.
     checksums: Callable[[Package], list[tuple[str, str]]]
-    installer: "Callable[[Site], Installer]"
     # Takes the message of a failure on another host, and the plugin's folder. Names the feature of ours that it lacked.
     missed_feature: Callable[[str, str], str | None]

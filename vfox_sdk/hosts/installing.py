@@ -5,6 +5,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
+from importlib import import_module
 from typing import Any, NamedTuple, Protocol
 
 from ..model.errors import InputError, PluginError, TransportError
@@ -122,6 +123,12 @@ class Installer(ABC):
     def warn(self, message: str) -> None:
         """Show what the host would let pass."""
         self.system.output(f"warning: {message}\n".encode(errors="replace"))
+
+
+def start_installer(site: Site) -> Installer:
+    """The installer of the site's host. Its module is imported only now, since most runs install nothing."""
+    installer: Installer = import_module(f".{site.host.name}.installer", __package__).INSTALLER(site)
+    return installer
 
 
 def not_installed(version: str, installed: Iterable[str]) -> InputError:

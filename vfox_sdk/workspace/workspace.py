@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from ..hosts import Host, find_kind
-from ..hosts.installing import InUse, Site, Wanted
+from ..hosts.installing import InUse, Site, Wanted, start_installer
 from ..model.errors import InputError, StepError, VfoxSdkError, os_cause
 from ..model.platform import Platform, choose_platform, native_platform
 from ..model.results import EnvVar, Sdk
@@ -95,7 +95,8 @@ class Workspace:
             self._system = users_system(http, commands, self._base_env, trace)
             self._system.files = (WindowsFiles if platform.os == "windows" else Files)(self._base_env["TMPDIR"])
             self.plugin = Plugin(directory, host, self._system, platform, timeout, partial(pose_in_vm, platform))
-            self._installer = host.installer(Site(host, platform, str(self.root), self._system, self.plugin, self.step))
+            site = Site(host, platform, str(self.root), self._system, self.plugin, self.step)
+            self._installer = start_installer(site)
         except BaseException:
             remove_tree(self.root)
             raise

@@ -1,7 +1,7 @@
 """mise, as a host."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...lua.engines import LUA_51
 from ..description import Host
@@ -11,9 +11,6 @@ from .hooks import HOOKS
 from .install_folders import package_checksums, place_package
 from .layout import find_layout
 from .versions import resolve_version
-
-if TYPE_CHECKING:
-    from ..installing import Installer, Site
 
 _MODULES = ("archiver", "cmd", "env", "file", "html", "http", "json", "log", "semver", "strings", "vfox")
 _MODULES_WITH_ALIAS = ("cmd", "env", "semver", "strings")
@@ -32,12 +29,6 @@ def _shares_vm(previous_hook: str, hook: str, context: Mapping[str, Any]) -> boo
         # No hook has run in it yet. It serves, unless the plugin should have loaded with the variables of options.
         return not context.get("options")
     return (previous_hook, hook) == ("PreInstall", "PostInstall")
-
-
-def _installer(site: "Site") -> "Installer":
-    from .installer import MiseInstaller
-
-    return MiseInstaller(site)
 
 
 HOST = Host(
@@ -69,6 +60,5 @@ HOST = Host(
     place_package=place_package,
     additions_in_use=lambda main, additions: (),
     checksums=package_checksums,
-    installer=_installer,
     missed_feature=missed_feature,
 )

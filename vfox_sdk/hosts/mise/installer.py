@@ -262,3 +262,6 @@ class MiseInstaller(Installer):
             remove_tree(install.sdk.path)
             del installed[wanted.version]
             self._link_prefixes(wanted)
+
+
+INSTALLER = MiseInstaller

@@ -1,7 +1,7 @@
 """vfox, as a host."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...lua.engines import LUA_52
 from ..description import Host
@@ -11,9 +11,6 @@ from .hooks import HOOKS
 from .install_folders import additions_in_use, place_package
 from .layout import find_layout
 from .versions import resolve_version
-
-if TYPE_CHECKING:
-    from ..installing import Installer, Site
 
 _MODULE_PARTS = {
     "http": "http",
@@ -30,12 +27,6 @@ def _fetch(*arguments: Any, **options: Any) -> Any:
     from .http_client import fetch
 
     return fetch(*arguments, **options)
-
-
-def _installer(site: "Site") -> "Installer":
-    from .installer import VfoxInstaller
-
-    return VfoxInstaller(site)
 
 
 HOST = Host(
@@ -58,6 +49,5 @@ HOST = Host(
     place_package=place_package,
     additions_in_use=additions_in_use,
     checksums=lambda package: [package.checksum] if package.checksum else [],
-    installer=_installer,
     missed_feature=missed_feature,
 )

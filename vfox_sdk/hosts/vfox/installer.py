@@ -170,6 +170,9 @@ class VfoxInstaller(Installer):
             del self._installed[main.version]
 
 
+INSTALLER = VfoxInstaller
+
+
 def _refuse_tool(wanted: Wanted) -> None:
     if wanted.tool is not None:
         raise InputError(f"a plugin on vfox is for one tool, so it can't be asked for {wanted.tool!r}")
