@@ -3,8 +3,8 @@
 import hashlib
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, closing
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol
 
@@ -33,7 +33,7 @@ class Hooks(Protocol):
         """Call a hook with the fields of its context, and give its typed result."""
 
     def unload(self) -> None:
-        """Close the files that hooks have left open, which Windows would not let us remove."""
+        """Free the VM, and the files that hooks have left open. The next call loads the plugin anew."""
 
 
 class Site(NamedTuple):
@@ -62,10 +62,15 @@ class InUse(NamedTuple):
 
     sdk: Sdk | None
     variables: tuple[EnvVar, ...]
+    # The entry of `PATH` that the host added by itself, since the plugin gave none.
+    default_path: str | None = None
 
 
 class Installer(ABC):
-    """The steps of one host, and the versions that they have installed at one site."""
+    """The steps of one host, and the versions that they have installed at one site.
+
+    A user lists, installs, uses and uninstalls with a command each, so these share no Lua state and no variable.
+    """
 
     def __init__(self, site: Site) -> None:
         self.site = site
@@ -74,6 +79,10 @@ class Installer(ABC):
     @abstractmethod
     def lists_versions_for(self, version: str) -> bool:
         """Whether an install of what a user typed asks the plugin for its versions."""
+
+    @abstractmethod
+    def list_versions(self, wanted: Wanted) -> list[str]:
+        """The versions that the plugin lists, newest first."""
 
     @abstractmethod
     def install(self, wanted: Wanted) -> Sdk:
@@ -86,6 +95,18 @@ class Installer(ABC):
     @abstractmethod
     def uninstall(self, wanted: Wanted) -> None:
         """Remove an installed version."""
+
+    @contextmanager
+    def own_process(self) -> Iterator[None]:
+        """One run of the host's program: it loads the plugin anew, and the variables that hooks set end with it."""
+        self.plugin.unload()
+        variables = dict(self.system.env)
+        try:
+            yield
+        finally:
+            self.plugin.unload()
+            self.system.env.clear()
+            self.system.env.update(variables)
 
     def download(
         self,

@@ -33,8 +33,7 @@ def smoke_test(
         workspace.use(tool=tool, options=options, project=project)
     else:
         if workspace.kind == "tool" and not workspace.lists_versions_for(version):
-            with workspace.step("Available", workspace.plugin.metadata.name):
-                workspace.plugin.available()
+            workspace.list_versions(tool, options=options)
         sdk = workspace.install(version, tool, options=options)
         workspace.use(sdk.version, tool, options=options, project=project)
         check_layout(workspace, sdk)

@@ -149,6 +149,10 @@ class Workspace:
         """Whether the host asks the plugin for its versions when a user installs this one."""
         return self._installer.lists_versions_for(version)
 
+    def list_versions(self, tool: str | None = None, *, options: Options = None) -> list[str]:
+        """The versions that the plugin lists, newest first."""
+        return self._installer.list_versions(self._wanted("", tool, options))
+
     def install(self, version: str, tool: str | None = None, *, options: Options = None) -> Sdk:
         """Install what the host makes of `version`. If a step up to the last install hook fails, nothing of it stays.
 

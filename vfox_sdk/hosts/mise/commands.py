@@ -21,6 +21,11 @@ _OWN_VARIABLES: WeakKeyDictionary[System, dict[str, str]] = WeakKeyDictionary()
 _FUNCTIONS = {"execute": "os.execute", "popen": "io.popen", "exec": "cmd.exec", "stream": "cmd.stream"}
 
 
+def forget_own_variables(system: System) -> None:
+    """Drop what `env.setenv` has set, as the end of mise's process does."""
+    _OWN_VARIABLES.pop(system, None)
+
+
 class Services(PartServices):
     """What `commands.lua` asks of Python."""
 

@@ -3,6 +3,8 @@
 import os
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from attrs import define
@@ -14,6 +16,7 @@ from ...system.folders import remove_tree
 from ..installing import Installer, InUse, Site, Wanted, not_installed
 from . import tool_variables
 from .archives import unpack_if_archive
+from .commands import forget_own_variables
 from .install_folders import checksums, link_names, tool_folder_name, version_folder_name
 from .layout import find_kind
 from .results import InstallStatus
@@ -39,6 +42,14 @@ class MiseInstaller(Installer):
         self._path_separator = ";" if site.platform.os == "windows" else os.pathsep
         # By tool, which is None for a tool plugin, and then by version.
         self._installs: dict[str | None, dict[str, _Install]] = {}
+
+    @contextmanager
+    def own_process(self) -> Iterator[None]:
+        try:
+            with super().own_process():
+                yield
+        finally:
+            forget_own_variables(self.system)
 
     def _installed(self, wanted: Wanted) -> dict[str, _Install]:
         if self._kind != "backend" and wanted.tool is not None:
@@ -79,7 +90,25 @@ class MiseInstaller(Installer):
     def lists_versions_for(self, version: str) -> bool:
         return git_ref(version) is None
 
+    def list_versions(self, wanted: Wanted) -> list[str]:
+        self._installed(wanted)
+        with self.own_process(), self._listing_step(wanted):
+            return self._newest_first(wanted)
+
+    def _listing_step(self, wanted: Wanted) -> AbstractContextManager[None]:
+        return self.step("BackendListVersions" if self._kind == "backend" else "Available", wanted.tool or self._name)
+
+    def _newest_first(self, wanted: Wanted) -> list[str]:
+        if self._kind == "backend":
+            listed = self.plugin.call_with("BackendListVersions", tool=wanted.tool, options=wanted.options)
+            return list(reversed(listed.versions))
+        return [release.version for release in self.plugin.call_with("Available")]
+
     def install(self, wanted: Wanted) -> Sdk:
+        with self.own_process():
+            return self._install(wanted)
+
+    def _install(self, wanted: Wanted) -> Sdk:
         installed = self._installed(wanted)
         wanted = self._resolve(wanted)
         if install := installed.get(wanted.version):
@@ -99,6 +128,7 @@ class MiseInstaller(Installer):
                 self._install_tool(install, downloads)
             installed[wanted.version] = install
         finally:
+            # Windows would not let us remove a file that a hook has left open.
             self.plugin.unload()
             if wanted.version not in installed:
                 remove_tree(install.sdk.path)
@@ -112,12 +142,9 @@ class MiseInstaller(Installer):
         check_typed(wanted.version)
         if ref := git_ref(wanted.version):
             return wanted._replace(version=ref)
-        hook = "BackendListVersions" if self._kind == "backend" else "Available"
-        with self.step(hook, wanted.tool or self._name):
-            listed = self.plugin.call_with(hook, tool=wanted.tool, options=wanted.options)
-            newest_first = listed.versions[::-1] if self._kind == "backend" else [each.version for each in listed]
+        with self._listing_step(wanted):
             version = resolve_version(
-                wanted.version or "latest", newest_first, prereleases=self._wants_prereleases(wanted)
+                wanted.version or "latest", self._newest_first(wanted), prereleases=self._wants_prereleases(wanted)
             )
             version_folder_name(version)
         return wanted._replace(version=version)
@@ -201,8 +228,12 @@ class MiseInstaller(Installer):
     # Using
 
     def use(self, wanted: Wanted) -> InUse:
-        if self._kind == "env" and wanted.tool is None:
-            return InUse(None, self._env_plugin_variables(wanted))
+        with self.own_process():
+            if self._kind == "env" and wanted.tool is None:
+                return InUse(None, self._env_plugin_variables(wanted))
+            return self._use_version(wanted)
+
+    def _use_version(self, wanted: Wanted) -> InUse:
         install = self._find_installed(wanted)
         if wanted.options and wanted.options != install.wanted.options:
             install.wanted, install.variables = wanted._replace(version=install.sdk.version), None
@@ -212,7 +243,9 @@ class MiseInstaller(Installer):
             raise variables
         link = self._folder("installs", wanted)
         link = link if os.path.isdir(link) else install.sdk.path
-        return InUse(install.sdk, tuple(tool_variables.in_use(variables, install.sdk.path, link, self._path_separator)))
+        in_use = tuple(tool_variables.in_use(variables, install.sdk.path, link, self._path_separator))
+        has_path = any(key.upper() == "PATH" for key in variables)
+        return InUse(install.sdk, in_use, None if has_path else os.path.join(link, "bin"))
 
     def _find_installed(self, wanted: Wanted) -> _Install:
         installed = self._installed(wanted)
@@ -255,9 +288,9 @@ class MiseInstaller(Installer):
         if wanted.version not in installed:
             raise not_installed(wanted.version, installed)
         install, hook = installed[wanted.version], "BackendUninstall" if self._kind == "backend" else "PreUninstall"
-        self.plugin.unload()
-        if self.plugin.has_hook(hook):
-            self._call(hook, install)
+        with self.own_process():
+            if self.plugin.has_hook(hook):
+                self._call(hook, install)
         with self.step("delete", wanted.version):
             remove_tree(install.sdk.path)
             del installed[wanted.version]

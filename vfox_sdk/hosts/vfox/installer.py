@@ -3,12 +3,13 @@
 import os
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
 
 from attrs import evolve
 
-from ...model.errors import InputError, PluginError
+from ...model.errors import InputError, PluginError, VfoxSdkError
 from ...model.results import EnvVar, Package, Sdk
 from ...system.files import link_folder
 from ...system.folders import remove_tree
@@ -18,10 +19,11 @@ from ..installing import Installer, InUse, Site, Wanted, not_installed
 from .archives import unpack_if_archive
 from .install_folders import additions_in_use, place_package
 from .urls import parse_url
-from .versions import dotted_version, resolve_version
+from .versions import dotted_version, read_typed, resolve_version
 
 # vfox sets none for an install's download, so Go sends its own.
 _GO_USER_AGENT = "Go-http-client/1.1"
+_BEFORE_LINK = "`vfox use` calls EnvKeys before it makes the link, so on a first use nothing exists at ctx.path."
 
 
 class VfoxInstaller(Installer):
@@ -36,13 +38,33 @@ class VfoxInstaller(Installer):
         self._current = ""
 
     def lists_versions_for(self, version: str) -> bool:
-        return version == "latest"
+        return read_typed(version) == "latest"
+
+    def list_versions(self, wanted: Wanted) -> list[str]:
+        _refuse_tool(wanted)
+        with self.step("Available", self._name):
+            return self._available()
+
+    def _available(self) -> list[str]:
+        # `install tool@latest` takes the list from a cache when it can, so PreInstall can't count on this VM.
+        with self.own_process():
+            return [release.version for release in self.plugin.call_with("Available") or ()]
 
     def install(self, wanted: Wanted) -> Sdk:
         _refuse_tool(wanted)
-        if wanted.version in self._installed:
-            return self._installed[wanted.version][0]
-        package, (main, *additions) = self._resolve(wanted.version)
+        if "@" in wanted.version:
+            raise InputError(f"vfox refuses the version {wanted.version!r}, since it has an `@`")
+        version = read_typed(wanted.version)
+        if self.lists_versions_for(wanted.version):
+            with self.step("Available", self._name):
+                version = resolve_version(wanted.version, self._available())
+        if version in self._installed:
+            return self._installed[version][0]
+        with self.own_process():
+            return self._install(version)
+
+    def _install(self, version: str) -> Sdk:
+        package, (main, *additions) = self._pre_install(version)
         if main.version in self._installed:
             return self._installed[main.version][0]
         try:
@@ -50,6 +72,7 @@ class VfoxInstaller(Installer):
                 self._bring_in(each, sdk.path)
             self._call_optional("PostInstall", main, additions)
         except BaseException:
+            # Windows would not let us remove a file that a hook has left open.
             self.plugin.unload()
             remove_tree(os.path.dirname(main.path))
             raise
@@ -57,11 +80,7 @@ class VfoxInstaller(Installer):
         self._call_optional("Fingerprint", main, additions)
         return main
 
-    def _resolve(self, version: str) -> tuple[Package, tuple[Sdk, ...]]:
-        if self.lists_versions_for(version):
-            with self.step("Available", self._name):
-                releases = self.plugin.call_with("Available") or ()
-                version = resolve_version(version, [release.version for release in releases])
+    def _pre_install(self, version: str) -> tuple[Package, tuple[Sdk, ...]]:
         with self.step("PreInstall", version):
             package = self.plugin.call_with("PreInstall", version=version)
             if package is None or not package.version:
@@ -113,22 +132,52 @@ class VfoxInstaller(Installer):
 
     def use(self, wanted: Wanted) -> InUse:
         _refuse_tool(wanted)
-        sdks = self._sdks_of(self._choose(wanted))
-        with self.step("EnvKeys", sdks[0].version):
+        with self.own_process():
+            version = self._choose(wanted)
+        if version not in self._installed and wanted.version in self._installed:
+            self._check_can_be_typed(wanted.version)
+        sdks = self._sdks_of(version)
+        main, *additions = linked = [evolve(sdk, path=os.path.join(self._links, sdk.name)) for sdk in sdks]
+        with self.step("EnvKeys", version):
             self._deselect()
-            os.mkdir(self._links)
-            main, *additions = map(self._link, sdks)
-            variables: tuple[EnvVar, ...] = self._call("EnvKeys", main, additions) or ()
-            if not variables:
-                raise PluginError("the plugin gave no environment variable")
+            try:
+                before_link = self._env_keys(main, additions)
+            except PluginError as error:
+                self._link(sdks, linked)
+                with suppress(VfoxSdkError):
+                    self._env_keys(main, additions)
+                    error.args = (f"{error}\n{_BEFORE_LINK}",)
+                self._deselect()
+                raise
+            self._link(sdks, linked)
+            variables = self._env_keys(main, additions)
+        if variables != before_link:
+            self.warn(f"EnvKeys gave another answer once the link was made. {_BEFORE_LINK} Windows keeps that answer.")
+            variables = before_link if self.site.platform.os == "windows" else variables
         self._current = main.version
         # `PATH` entries add up. For any other key, the last value wins.
         last = {variable.key: variable for variable in variables}
         return InUse(main, tuple(each for each in variables if each.key == "PATH" or last[each.key] is each))
 
+    def _check_can_be_typed(self, version: str) -> None:
+        if (taken := read_typed(version)) != version:
+            with self.step("use", version):
+                raise PluginError(
+                    f"vfox reads `{self._name}@{version}` as version {taken}, which is not installed. "
+                    "Give versions without a leading `v` and without `@`"
+                )
+
+    def _env_keys(self, main: Sdk, additions: Iterable[Sdk]) -> tuple[EnvVar, ...]:
+        """`vfox use` calls the hook before it makes the links, and the shell's next `vfox env` calls it again."""
+        with self.own_process():
+            variables: tuple[EnvVar, ...] = self._call("EnvKeys", main, additions) or ()
+        if not variables:
+            raise PluginError("the plugin gave no environment variable")
+        return variables
+
     def _choose(self, wanted: Wanted) -> str:
         """PreUse's version, else the exact one, else the newest that starts with what was typed."""
-        typed = wanted.version
+        typed = read_typed(wanted.version)
         if self.plugin.has_hook("PreUse"):
             with self.step("PreUse", typed):
                 choice = self.plugin.call_with(
@@ -149,10 +198,10 @@ class VfoxInstaller(Installer):
         matches = (version for version in self._installed if typed == "latest" or version.startswith(typed + "."))
         return max(matches, key=dotted_version, default=typed)
 
-    def _link(self, sdk: Sdk) -> Sdk:
-        link = os.path.join(self._links, sdk.name)
-        link_folder(sdk.path, link)
-        return evolve(sdk, path=link)
+    def _link(self, sdks: Iterable[Sdk], links: Iterable[Sdk]) -> None:
+        os.makedirs(self._links, exist_ok=True)
+        for sdk, link in zip(sdks, links, strict=True):
+            link_folder(sdk.path, link.path)
 
     def _deselect(self) -> None:
         self._current = ""
@@ -161,8 +210,8 @@ class VfoxInstaller(Installer):
     def uninstall(self, wanted: Wanted) -> None:
         _refuse_tool(wanted)
         main, *additions = self._sdks_of(wanted.version)
-        self.plugin.unload()
-        self._call_optional("PreUninstall", main, additions)
+        with self.own_process():
+            self._call_optional("PreUninstall", main, additions)
         with self.step("delete", main.version):
             if self._current == main.version:
                 self._deselect()

@@ -1,4 +1,4 @@
-"""How vfox compares versions."""
+"""How vfox reads and compares versions."""
 
 from collections.abc import Sequence
 
@@ -13,10 +13,15 @@ def dotted_version(version: str) -> tuple[int, ...]:
     return tuple(parts)
 
 
+def read_typed(typed: str) -> str:
+    """What vfox takes from the text after `tool@`: it drops a leading `v`, and stops at another `@`."""
+    return typed.partition("@")[0].removeprefix("v")
+
+
 def resolve_version(typed: str, listed: Sequence[str]) -> str:
-    """What PreInstall is asked for, given Available's versions: `latest` is the first, and all else is as typed."""
-    if typed != "latest":
-        return typed
+    """What PreInstall is asked for, given Available's versions: `latest` is the first of them."""
+    if (version := read_typed(typed)) != "latest":
+        return version
     if not listed:
         raise PluginError("the plugin lists no version")
     return listed[0]
