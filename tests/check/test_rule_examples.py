@@ -7,8 +7,8 @@ import re
 import pytest
 from support import ROOT, write_tree
 
+from docs.generators.rule_pages import rule_pages
 from vfox_sdk import Response, Router, check_plugin
-from vfox_sdk.check.manual import rule_pages
 from vfox_sdk.check.rules import RULES
 
 VERSIONS = ["2.0.0", "1.10.0", "1.1.0"]
@@ -85,7 +85,7 @@ def test_the_right_example_passes(tmp_path, rule):
 
 
 def test_the_manual_has_the_current_page_of_each_rule():
-    """`python -m vfox_sdk.check.manual docs` writes them."""
+    """`python -m docs.generators` writes them."""
     docs = ROOT / "docs"
     pages = [docs / "rules.md", *(docs / "rules").iterdir()]
     assert {page.relative_to(docs).as_posix(): page.read_text("utf-8") for page in pages} == rule_pages()

@@ -3,11 +3,11 @@
 import pytest
 from support import ROOT, read_tree, write_tree
 
+from docs.generators.api import find_api
+from docs.generators.editor_types import type_files
+from docs.generators.reference_page import reference_page
 from vfox_sdk import load_plugin
 from vfox_sdk.hosts import HOST_NAMES, find_host
-from vfox_sdk.hosts.api import find_api
-from vfox_sdk.scaffold.editor_types import type_files
-from vfox_sdk.scaffold.reference_page import reference_page
 
 LISTS_FUNCTIONS = """function PLUGIN:PreInstall(ctx)
     local names = {}

@@ -1,15 +1,8 @@
-"""Types for the Lua language server, written from the hosts' own descriptions.
+"""Types for the Lua language server. copier reads templates from git, so they are committed."""
 
-copier reads templates from git, so the output is committed. After a change to a hook or a module:
-
-    python -m vfox_sdk.scaffold.editor_types templates/plugin/types
-"""
-
-import sys
 from collections.abc import Mapping
-from pathlib import Path
 
-from ..hosts.api import Member
+from .api import Member
 from .lua_api import HookTypes, LuaApi, Table
 
 _GENERATED = "-- Written by vfox-sdk, whose `update` keeps it current."
@@ -130,8 +123,3 @@ def type_files() -> dict[str, str]:
         declaration = f"--- Only on {host}.\n---@type vfox.module.{module}\nlocal module = ...\n\nreturn module\n"
         files[alias.replace(".", "_") + ".lua"] = f"---@meta {alias}\n{_GENERATED}\n\n{declaration}"
     return files
-
-
-if __name__ == "__main__":
-    for file_name, file_text in type_files().items():
-        Path(sys.argv[1], file_name).write_bytes(file_text.encode())

@@ -1,6 +1,6 @@
 """What vfox gives a plugin."""
 
-from ..api import Api, Member
+from .api import Api, Member
 
 _RESPONSE = "vfox.HttpResponse?, string?"
 _TEST = "fun(text: string, part: string): boolean"

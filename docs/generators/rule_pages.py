@@ -1,10 +1,7 @@
-"""The manual's pages about the rules. `python -m vfox_sdk.check.manual docs` writes them."""
+"""The manual's pages about the rules."""
 
-import sys
-from pathlib import Path
-
-from .rule import Rule
-from .rules import RULES
+from vfox_sdk.check.rule import Rule
+from vfox_sdk.check.rules import RULES
 
 _INTRODUCTION = """# Rules
 
@@ -50,10 +47,3 @@ def _page(rule: Rule) -> str:
         f"{facts} See [all the rules](../rules.md).",
     ]
     return "\n\n".join(parts) + "\n"
-
-
-if __name__ == "__main__":
-    for name, text in rule_pages().items():
-        path = Path(sys.argv[1], name)
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(text.encode())

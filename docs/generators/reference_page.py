@@ -1,14 +1,9 @@
-"""The manual's reference page, from the same source as the editor types. After a change to a hook or a module:
-
-python -m vfox_sdk.scaffold.reference_page docs/reference.md
-"""
+"""The manual's reference page, from the same source as the editor types."""
 
 import re
-import sys
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
-from ..hosts.api import Member
+from .api import Member
 from .lua_api import HookTypes, LuaApi, Table
 
 _INTRODUCTION = """# Hooks and modules
@@ -117,7 +112,3 @@ def reference_page() -> str:
         *(f"### {name}\n\n{_members('Member', table, api)}" for name, table in api.classes.items()),
     ]
     return "\n\n".join(sections) + "\n"
-
-
-if __name__ == "__main__":
-    Path(sys.argv[1]).write_bytes(reference_page().encode())

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
-from ..hosts import HOST_NAMES, find_host
-from ..hosts.api import Member, Members, find_api
-from ..model.results import Metadata
-from ..model.shapes import Shape, shape_of
+from vfox_sdk.hosts import HOST_NAMES, find_host
+from vfox_sdk.model.results import Metadata
+from vfox_sdk.model.shapes import Shape, shape_of
+
+from .api import Member, Members, find_api
 
 T = TypeVar("T")
 

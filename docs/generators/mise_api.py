@@ -1,6 +1,6 @@
 """What mise gives a plugin. A function raises its failure as userdata, unless its note says otherwise."""
 
-from ..api import Api, Member
+from .api import Api, Member
 
 _TRIED = "fun(request: vfox.HttpRequest): vfox.HttpResponse?, string?"
 _TEST = "fun(text: string, part: string): boolean"

@@ -1,4 +1,4 @@
-"""How a host's Lua API is described. Each host's `api.py` is the one source of the editor types and the reference."""
+"""How a host's Lua API is described. Each host's `*_api.py` is the one source of the editor types and the reference."""
 
 from collections.abc import Mapping
 from importlib import import_module
@@ -30,6 +30,6 @@ class Api(NamedTuple):
 
 
 def find_api(host_name: str) -> Api:
-    """The API of a host. No run of a plugin needs it, so it is not part of the host's description."""
-    api: Api = import_module(f".{host_name}.api", __package__).API
+    """The API of a host."""
+    api: Api = import_module(f".{host_name}_api", __package__).API
     return api
