@@ -6,9 +6,12 @@ from contextlib import suppress
 from threading import Barrier
 
 import pytest
-from support import LOAD, cli, read_tree, write_tree
+from support import LOAD, SAMPLE, cli, read_tree, write_tree
 
-from vfox_sdk import InputError, Request, Response, Router, TransportError, record, replay
+from vfox_sdk import InputError, Request, Response, Router, TransportError, check_plugin, load_plugin, record, replay
+from vfox_sdk.system.transports import note_upstream_down
+
+LOGIN_PAGE = "<!DOCTYPE html>\n<html><body>Sign in to use this Wi-Fi</body></html>"
 
 
 @pytest.fixture
@@ -47,8 +50,16 @@ def test_exchanges_that_a_run_did_not_ask_for_stay_with_their_side_files(path):
 
 @pytest.mark.parametrize(
     "outage",
-    [Response(503, "down"), Response(429), Response(403, "rate limit"), TransportError("refused"), cut_off],
-    ids=["503", "429", "403", "no answer", "cut off"],
+    [
+        Response(503, "down"),
+        Response(429),
+        Response(403, "rate limit"),
+        TransportError("refused"),
+        cut_off,
+        Response(404),
+        LOGIN_PAGE,
+    ],
+    ids=["503", "429", "403", "no answer", "cut off", "404 to everything", "login page"],
 )
 @pytest.mark.parametrize("url", ["h://a/list", "h://a/list?token=has-expired", "h://a/moved"])
 def test_an_outage_replaces_no_good_answer(path, outage, url):
@@ -84,6 +95,30 @@ def test_a_good_answer_replaces_an_outage_and_a_404_is_no_outage(path):
     record_all(path, {"h://a/back": "back", "h://a/gone": Response(404, "gone")})
     assert replayed(path, "h://a/back") == b"back"
     assert replayed(path, "h://a/gone") == b"gone"
+
+
+def test_a_new_web_page_replaces_an_old_one(path):
+    record_all(path, {"h://a/": "<html>1.0</html>"})
+    record_all(path, {"h://a/": "<html>2.0</html>"})
+    assert replayed(path, "h://a/") == b"<html>2.0</html>"
+
+
+def test_a_run_that_finds_the_upstream_down_only_adds_answers(path):
+    record_all(path, {"h://a/": "<html>1.0</html>"})
+    with record(path, Router({"*": LOGIN_PAGE})) as http:
+        http(Request("GET", "h://a/")).read()
+        http(Request("GET", "h://a/new")).read()
+        note_upstream_down(http)
+    assert replayed(path, "h://a/") == b"<html>1.0</html>"
+    assert replayed(path, "h://a/new") == LOGIN_PAGE.encode()
+
+
+@pytest.mark.parametrize("answer", [Response(404, "Not Found"), LOGIN_PAGE], ids=["404", "login page"])
+def test_a_check_during_an_outage_keeps_the_list(path, answer):
+    check_plugin(SAMPLE, http=Router({"*": '{"versions": ["1.2.3"]}'}), record=path, select=["empty-list"])
+    check_plugin(SAMPLE, http=Router({"*": answer}), record=path, select=["empty-list"])
+    with load_plugin(SAMPLE, env={}, http=replay(path)) as plugin:
+        assert [release.version for release in plugin.available()] == ["1.2.3"]
 
 
 def test_one_variant_is_renewed_and_the_other_stays(path):

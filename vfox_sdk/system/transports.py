@@ -23,3 +23,11 @@ def choose_transport(
 
     source = http if replay is None else recording.replay(replay)
     return nullcontext(source) if record is None else recording.record(record, source)
+
+
+def note_upstream_down(http: transports.Transport | None) -> None:
+    """Tell a transport that records that no answer of this run may replace a good one. Any other ignores it."""
+    from .recording.recorder import Recorder
+
+    if isinstance(http, Recorder):
+        http.upstream_is_down.set()

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from threading import Lock
+from threading import Event, Lock
 from typing import NoReturn
 
 from ...model.errors import InputError
@@ -35,11 +35,13 @@ class Recorder:
         self._lock = Lock()
         self._times_asked: Counter[Hashable] = Counter()
         self.asked: dict[Hashable, Asked] = {}
+        self.upstream_is_down = Event()
 
     def from_the_start(self) -> "Recorder":
         """A recorder into the same recording, of which nothing was asked yet."""
         fresh = Recorder(self._upstream, self._spool)
         fresh._process, fresh._lock, fresh.asked = self._process, self._lock, self.asked
+        fresh.upstream_is_down = self.upstream_is_down
         return fresh
 
     def __call__(self, request: Request) -> Response:
@@ -77,10 +79,10 @@ def recording_to(path: Path, http: Transport | None) -> Iterator[Recorder]:
             yield recorder
         except Exception:
             if recorder.asked and not storage.exists():
-                _save(storage, list(recorder.asked.values()), spool)
+                _save(storage, recorder, spool)
             raise
         if recorder.asked or not storage.exists():
-            _save(storage, list(recorder.asked.values()), spool)
+            _save(storage, recorder, spool)
 
 
 def _check_is_recording(storage: Storage) -> None:
@@ -96,7 +98,8 @@ def _check_is_recording(storage: Storage) -> None:
         raise InputError(f"{refusal}: {cause}. Name another file, or delete this one to start afresh") from None
 
 
-def _save(storage: Storage, asked: list[Asked], spool: Spool) -> None:
+def _save(storage: Storage, recorder: Recorder, spool: Spool) -> None:
     with storage.locked():
         old = storage.read() if storage.exists() else []
-        storage.write(merge(old, Masker(asked, old, spool).variants()), spool.files)
+        new = Masker(list(recorder.asked.values()), old, spool).variants()
+        storage.write(merge(old, new, is_upstream_down=recorder.upstream_is_down.is_set()), spool.files)
