@@ -8,22 +8,22 @@ from typing import NamedTuple
 from ...lua.syntax.tree import Node
 from ...observe import Place
 from ...observe.sources import SourceFile
-from .scopes import Scopes, Variable
+from .variables import Variable, Variables
 
 _HOST_TEST = re.compile(r"(?i)(is|on|in)_?(mise|vfox)|envType")
 _LONGEST_ALIAS_CHAIN = 8
 
 
 class File:
-    """A source file, with its scopes."""
+    """A source file, with its variables."""
 
     def __init__(self, source: SourceFile) -> None:
         self.source, self.name, self.tree = source, source.name, source.tree
 
     @cached_property
-    def scopes(self) -> Scopes:
+    def variables(self) -> Variables:
         """The variable behind each name."""
-        return Scopes(self.tree)
+        return Variables(self.tree)
 
     def find(self, *kinds: str) -> Iterator["Code"]:
         """Its pieces of these kinds."""
@@ -162,7 +162,7 @@ class Code(NamedTuple):
     @property
     def variable(self) -> Variable | None:
         """The local that it names or declares."""
-        return self.file.scopes.variables.get(self.node)
+        return self.file.variables.locals.get(self.node)
 
     @property
     def origin(self) -> "Code":

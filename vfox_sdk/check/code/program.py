@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...hosts import Host
+from ...lua.syntax.scopes import is_method_name
 from ...observe import Place
 from ...observe.sources import Sources
 from .expressions import Code, File
-from .scopes import is_method_name
 
 _LONGEST_CHAIN = 8
 # Those of strings, files and HTML selections.

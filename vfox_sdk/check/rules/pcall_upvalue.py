@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..code.expressions import Code, File
 from ..code.program import Function, functions_in
-from ..code.scopes import Variable
+from ..code.variables import Variable
 from ..evidence import Evidence, Problem
 from ..rule import rule
 
@@ -47,7 +47,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     tests = map(File, evidence.observations.sources.in_folder("tests"))
     for file in (file for file in (*evidence.program.files, *tests) if file.mentions("pcall")):
         catches = _catching_calls(file, set(evidence.host.hooks))
-        variables = [variable for variable in dict.fromkeys(file.scopes.variables.values()) if variable.writes]
+        variables = [variable for variable in dict.fromkeys(file.variables.locals.values()) if variable.writes]
         for variable in variables if catches else ():
             yield from _split_variable(file, variable, catches)
 

@@ -59,7 +59,9 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     local_names = {code.text for code in program.find("declared")}
     local_names |= {code.key for code in program.find("field") if code.key and code.is_written}
     for file in program.files:
-        reads = [read for read in (Code(file, node) for node in file.scopes.global_reads) if read.text not in defined]
+        reads = [
+            read for read in (Code(file, node) for node in file.variables.global_reads) if read.text not in defined
+        ]
         first_faults: dict[str, Code] = {}
         for read in (read for read in reads if read.text not in _OF_OTHER_LUAS):
             if not _is_optional(evidence, read, local_names, defined):
@@ -89,7 +91,7 @@ def _assigned_globals(program: Program) -> Iterator[str]:
 
 
 def _globals_set_in(file: File) -> Iterator[str]:
-    yield from map(file.tree.text, file.scopes.global_writes)
+    yield from map(file.tree.text, file.variables.global_writes)
     if file.mentions("_G"):
         yield from (field.full_name for field in file.find("field", "index") if field.is_written)
         yield from filter(None, map(_rawset_name, file.find("call")))

@@ -1,7 +1,7 @@
 """Find the local variable that each name stands for."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from .tree import Node, Tree
@@ -12,13 +12,14 @@ class _Scope(NamedTuple):
 
     first: int
     last: int
-    declared: Node
+    name: str
+    declaration: Node
 
 
 def find_declarations(tree: Tree) -> dict[Node, Node]:
-    """The `declared` node of each `name` node that has one. The other names are globals, or a method's `self`."""
+    """The `declared` node of each `name` node that is no global. That of `self` or `arg` is their `function`."""
     texts = tree.tokens.texts
-    upcoming = sorted(_scopes(tree), key=lambda scope: (scope.first, scope.declared.first), reverse=True)
+    upcoming = sorted(_scopes(tree), key=lambda scope: (scope.first, scope.declaration.first), reverse=True)
     # For each name, the scopes that have begun, with the innermost last.
     begun: defaultdict[str, list[_Scope]] = defaultdict(list)
     declarations = {}
@@ -27,27 +28,41 @@ def find_declarations(tree: Tree) -> dict[Node, Node]:
             continue
         while upcoming and upcoming[-1].first <= node.first:
             scope = upcoming.pop()
-            begun[texts[scope.declared.first]].append(scope)
+            begun[scope.name].append(scope)
         candidates = begun[texts[node.first]]
         while candidates and candidates[-1].last < node.first:
             candidates.pop()
         if candidates:
-            declarations[node] = candidates[-1].declared
+            declarations[node] = candidates[-1].declaration
     return declarations
 
 
+def is_method_name(tree: Tree, target: Node) -> bool:
+    """Whether a function statement defines `t:f`, and so has a `self`."""
+    return target.kind == "field" and tree.tokens.texts[target.last - 1] == ":"
+
+
 def _scopes(tree: Tree) -> Iterator[_Scope]:
+    texts = tree.tokens.texts
+
+    def of_names(names: Iterable[Node], first: int, last: int) -> Iterator[_Scope]:
+        return (_Scope(first, last, texts[name.first], name) for name in names)
+
     # The condition of `repeat` sees the locals of its body.
     block_ends = {node.body: node.last for node in tree.nodes if node.kind == "repeat"}
     for node in tree.nodes:
         if node.kind == "function":
-            yield from (_Scope(node.body.first, node.last, name) for name in node.parameters)
+            yield from of_names(node.parameters, node.body.first, node.last)
+            if texts[node.body.first - 2] == "...":
+                yield _Scope(node.body.first, node.last, "arg", node)
+        elif node.kind == "namedfunction" and is_method_name(tree, node.target):
+            yield _Scope(node.function.body.first, node.last, "self", node.function)
         elif node.kind in ("fornumber", "forin"):
-            yield from (_Scope(node.body.first, node.last, name) for name in node.targets)
+            yield from of_names(node.targets, node.body.first, node.last)
         elif node.kind == "block":
             end = block_ends.get(node, node.last)
             for statement in node.statements:
                 if statement.kind == "local":
-                    yield from (_Scope(statement.last + 1, end, name) for name in statement.targets)
+                    yield from of_names(statement.targets, statement.last + 1, end)
                 elif statement.kind == "localfunction":
-                    yield _Scope(statement.function.first, end, statement.target)
+                    yield from of_names([statement.target], statement.function.first, end)
