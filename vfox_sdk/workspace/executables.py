@@ -4,34 +4,16 @@ import os
 import re
 
 from ..model.platform import Platform
+from ..system.program_headers import HEAD_SIZE, SCRIPT_STARTS, binary_target
 
 _WINDOWS_SCRIPTS = (".bat", ".cmd", ".ps1")
 _WINDOWS_BINARIES = (".exe", ".com")
-_HEAD_SIZE = 4096
 # Files that often have execute permission, as all do in some archives, and that nobody runs.
 _LIBRARY = r"(?i).*\.(so(\.\d+)*|dylib|dll|a)"
 _DOCUMENT = (
     r"(?i)(readme|licen[cs]e|copying|notice|changelog|authors|version|makefile)\b.*"
     r"|.*\.(md|txt|rst|json|ya?ml|toml|ini|conf|h|sha\d+|sig|asc|bat|cmd|ps1)"
 )
-# A program of Cosmopolitan's starts as one for Windows does, and is a shell script too.
-_SCRIPT_STARTS = (b"#!", b"MZqFpD")
-
-# Each format's numbers for Go's architectures.
-_ELF_MACHINES = {
-    3: "386",
-    40: "arm",
-    62: "amd64",
-    183: "arm64",
-    21: "ppc64",
-    22: "s390x",
-    243: "riscv64",
-    258: "loong64",
-}
-_PE_MACHINES = {0x14C: "386", 0x1C4: "arm", 0x8664: "amd64", 0xAA64: "arm64"}
-_MACH_O_MACHINES = {7: "386", 0x1000007: "amd64", 0x100000C: "arm64"}
-_MACH_O_MAGIC = (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe")
-_UNIVERSAL_MAGIC = (b"\xca\xfe\xba\xbe", b"\xca\xfe\xba\xbf")
 _PACKED_MAGIC = (
     b"\x1f\x8b",
     b"PK\x03\x04",
@@ -57,10 +39,10 @@ _ALSO_RUNS = {
 def why_no_program(path: str, platform: Platform, *, assume_executable: bool = False) -> str | None:
     """Why `platform` could not run this file from the `PATH`, in words that follow its name. None if it could."""
     with open(path, "rb") as file:
-        head = file.read(_HEAD_SIZE)
+        head = file.read(HEAD_SIZE)
     if head.startswith(_PACKED_MAGIC) or head[257:262] == b"ustar":
         return "is still packed"
-    if built_for := _binary_platform(head):
+    if built_for := binary_target(head):
         system, arch = built_for
         is_other_system = system != platform.os and (system != "linux" or platform.os in ("darwin", "windows"))
         if is_other_system or arch not in (None, platform.arch, *_ALSO_RUNS.get(str(platform), ())):
@@ -84,19 +66,4 @@ def why_no_program(path: str, platform: Platform, *, assume_executable: bool = F
 def _is_script(name: str, head: bytes) -> bool:
     """A shell runs text that has no `#!` too."""
     is_text = b"\0" not in head and not head.lstrip().startswith(b"{")
-    return head.startswith(_SCRIPT_STARTS) or (is_text and not re.fullmatch(_DOCUMENT, name))
-
-
-def _binary_platform(head: bytes) -> tuple[str, str | None] | None:
-    """The system and architecture of an ELF, Mach-O or PE file. ELF counts as Linux's."""
-    if head.startswith(b"\x7fELF"):
-        is_big_endian = head[5:6] == b"\2"
-        return "linux", _ELF_MACHINES.get(int.from_bytes(head[18:20], "big" if is_big_endian else "little"))
-    if head.startswith(_MACH_O_MAGIC):
-        return "darwin", _MACH_O_MACHINES.get(int.from_bytes(head[4:8], "little"))
-    if head.startswith(_UNIVERSAL_MAGIC):
-        return "darwin", None
-    if head.startswith(b"MZ") and not head.startswith(_SCRIPT_STARTS):
-        header = int.from_bytes(head[0x3C:0x40], "little")
-        return "windows", _PE_MACHINES.get(int.from_bytes(head[header + 4 : header + 6], "little"))
-    return None
+    return head.startswith(SCRIPT_STARTS) or (is_text and not re.fullmatch(_DOCUMENT, name))

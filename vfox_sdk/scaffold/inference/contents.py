@@ -13,6 +13,7 @@ from ...system import archive_readers as readers
 from ...system.client import save
 from ...system.deadline import Deadline
 from ...system.folders import temporary_folder
+from ...system.program_headers import HEAD_SIZE, SCRIPT_STARTS, binary_target
 from .builds import Build
 from .github import Asset, GitHub
 
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 _LARGEST_DOWNLOAD = 1024 * limits.MIB
 _SECONDS_TO_READ = 300
-_HEAD_SIZE = 64
 WINDOWS_ENDINGS = (".exe", ".cmd", ".bat")
 _LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|dll|node|a|o|jar|txt|md|json|html|pdb)$", re.IGNORECASE)
 _BUILD_FILES = (
@@ -30,19 +30,6 @@ _BUILD_FILES = (
 )
 _UNIX = tuple(platform for platform in COMMON_PLATFORMS if platform.os != "windows")
 _WINDOWS = tuple(platform for platform in COMMON_PLATFORMS if platform.os == "windows")
-# The first bytes of ELF, Mach-O and PE files, and of scripts.
-_HEADS = [
-    (re.compile(pattern, re.DOTALL), platforms)
-    for pattern, platforms in (
-        (rb"\x7fELF.{14}\x3e\x00", (Platform("linux", "amd64"),)),
-        (rb"\x7fELF.{14}\xb7\x00", (Platform("linux", "arm64"),)),
-        (rb"\xcf\xfa\xed\xfe\x07", (Platform("darwin", "amd64"),)),
-        (rb"\xcf\xfa\xed\xfe\x0c", (Platform("darwin", "arm64"),)),
-        (rb"\xca\xfe\xba\xbe\x00\x00\x00[\x02-\x08]", (Platform("darwin", "amd64"), Platform("darwin", "arm64"))),
-        (rb"MZ", (Platform("windows", "amd64"),)),
-        (rb"#!", _UNIX),
-    )
-]
 
 
 class Member(NamedTuple):
@@ -133,11 +120,22 @@ def _member(entry: readers.Entry) -> Member | None:
         return None
     if entry.kind == "symlink":
         return Member(entry.name, 0, True, False, ()) if "/bin/" in f"/{entry.name}" else None
-    head = entry.read(_HEAD_SIZE)
-    platforms = next((platforms for pattern, platforms in _HEADS if pattern.match(head)), ())
+    head = entry.read(HEAD_SIZE)
+    platforms = _platforms_of(head)
     if entry.name.lower().endswith(WINDOWS_ENDINGS) and not head.startswith(b"MZ"):
         platforms = _WINDOWS
     has_permission = bool((entry.mode or 0) & 0o100)
     if not platforms and not has_permission:
         return None
     return Member(entry.name, entry.size, has_permission, head.startswith(b"#!"), platforms)
+
+
+def _platforms_of(head: bytes) -> tuple[Platform, ...]:
+    target = binary_target(head)
+    if target is None:
+        return _UNIX if head.startswith(SCRIPT_STARTS) else ()
+    if target.os == "windows":
+        # A 32-bit program runs on amd64 too.
+        return (Platform("windows", "arm64" if target.arch == "arm64" else "amd64"),)
+    is_universal = target == ("darwin", None)
+    return tuple(each for each in _UNIX if each.os == target.os and (is_universal or each.arch == target.arch))
