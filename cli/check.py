@@ -59,12 +59,32 @@ def _rules_option(name: str, text: str) -> Callable[[F], F]:
 def check(directory: str, record: str | None, replay: str | None, offline: bool, as_json: bool, **options: Any) -> None:
     """Find the faults of the plugin in DIRECTORY. No command is run, and no file is changed."""
     from vfox_sdk import check_plugin
+    from vfox_sdk.system.github_actions import is_in_actions, without_commands
 
     check_recording_options(record, replay, offline)
     report = check_plugin(directory, record=record, replay=replay, offline=offline, **options)
-    click.echo(_as_json(report) if as_json else _as_text(report))
+    if as_json:
+        click.echo(_as_json(report))
+    elif is_in_actions():
+        click.echo(without_commands(str(report)))
+    else:
+        click.echo(_as_text(report))
+    if is_in_actions():
+        _annotate(report, directory)
     if not report.passed:
         raise click.exceptions.Exit(1)
+
+
+def _annotate(report: "CheckReport", directory: str) -> None:
+    """They go to stderr, so that JSON stays whole."""
+    from vfox_sdk.system.github_actions import annotation
+
+    for each in report:
+        message = f"{each.message}\n{each.why}\nFix: {each.fix}"
+        command = annotation(each.severity, each.rule, message, directory=directory, file=each.file, line=each.line)
+        click.echo(command, err=True)
+    for reason in report.incomplete:
+        click.echo(annotation("error", "not tried", reason, directory=directory, file="", line=None), err=True)
 
 
 def _as_json(report: "CheckReport") -> str:

@@ -1,15 +1,14 @@
 """The listener that shows a run on the console."""
 
 import os
-import re
 import sys
-from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ..model.text import for_system, printable
+from ..model.text import printable
+from ..system.github_actions import annotation, is_in_actions, without_commands
 from ..system.terminal import fit_to_terminal
-from .results import Event, Failure, FileResult, RunStarted, TestReport
+from .results import Event, FileResult, RunStarted, TestReport
 
 if TYPE_CHECKING:
     from .failure_text import FailureTeller
@@ -28,7 +27,7 @@ class ConsoleReporter:
         self._directory = ""
         self._is_terminal = sys.stdout.isatty() and sys.stderr.isatty()
         self._has_colour = self._is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        self._in_actions = os.environ.get("GITHUB_ACTIONS") == "true"
+        self._in_actions = is_in_actions()
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, FileResult):
@@ -48,8 +47,7 @@ class ConsoleReporter:
         return f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m" if self._has_colour else text
 
     def _as_text(self, text: str) -> str:
-        """Actions would take a line that starts with `::` for a command."""
-        return re.sub(r"(?m)(^|\r)(\s*:)(?=:)|(#)(?=#\[)", r"\1\2\3 ", text) if self._in_actions else text
+        return without_commands(text) if self._in_actions else text
 
     def _say(self, text: str) -> None:
         print(self._as_text(text), file=sys.stderr, flush=True)
@@ -94,24 +92,10 @@ class ConsoleReporter:
         for group in group_by_cause(result.failures):
             first = group[0]
             title = host_prefix(group) + (first.case or result.path)
-            print(self._annotation(title, first, result.path), file=sys.stderr, flush=True)
-
-    def _annotation(self, title: str, failure: Failure, test_file: str) -> str:
-        place = failure.cause.place
-        file = place.file if place else test_file
-        # GitHub wants the path from the top of the repository.
-        with suppress(ValueError):
-            path = os.path.join(self._directory, for_system(file))
-            inside = os.path.relpath(path, os.environ.get("GITHUB_WORKSPACE") or None)
-            if not inside.startswith(".."):
-                file = os.fsencode(inside).decode(errors="replace").replace(os.sep, "/")
-        fields = {"file": file, "line": place and place.line, "title": title}
-        properties = [name + "=" + _escaped(str(value), "[%\r\n:,]") for name, value in fields.items() if value]
-        return f"::error {','.join(properties)}::" + _escaped(failure.message, "[%\r\n]")
-
-
-def _escaped(text: str, special: str) -> str:
-    return re.sub(special, lambda found: f"%{ord(found[0]):02X}", printable(text))
+            place = first.cause.place
+            file, line = (place.file, place.line) if place else (result.path, None)
+            command = annotation("error", title, first.message, directory=self._directory, file=file, line=line)
+            print(command, file=sys.stderr, flush=True)
 
 
 def slowest_files(report: TestReport, count: int = 10) -> str:
