@@ -1,5 +1,7 @@
 import gzip
+import importlib
 import io
+import lzma
 import os
 import tarfile
 import zipfile
@@ -9,6 +11,7 @@ from support import needs_symlinks, read_tree, write_tree
 
 from vfox_sdk import InputError, LimitError, Router, build_archive, create_workspace
 from vfox_sdk.model import limits
+from vfox_sdk.system.archive_readers import ZSTD_MODULE
 
 SUFFIXES = [".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".tar.zst", ".tzst", ".zip", ".7z"]
 
@@ -25,13 +28,68 @@ def unpack(lua, tmp_path):
     return run
 
 
-def tar_of(*members):
-    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as archive:
+def tar_of(*members, **options):
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w", **options) as archive:
         for name, kind, target in members:
             info = tarfile.TarInfo(name)
             info.type, info.linkname = kind, target
             archive.addfile(info)
     return buffer.getvalue()
+
+
+def zip_of(*members, method=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, kind, target in members:
+            info = zipfile.ZipInfo(name)
+            info.create_system, info.external_attr = 3, (0o120777 if kind == tarfile.SYMTYPE else 0o100644) << 16
+            archive.writestr(info, target, method)
+    return buffer.getvalue()
+
+
+zstd = importlib.import_module(ZSTD_MODULE).compress
+FILE = ("top/name", tarfile.REGTYPE, "")
+LINK = ("top/name", tarfile.SYMTYPE, "other")
+X86 = [{"id": lzma.FILTER_X86}, {"id": lzma.FILTER_LZMA2, "preset": 0}]
+REFUSED_BY_VFOX = {
+    "zstd of a folder's content": ("a.tar.zst", zstd(tar_of(("./", tarfile.DIRTYPE, ""), FILE)), "the entry './'"),
+    "zstd with a file named as its folder": (
+        "a.tar.zst",
+        zstd(tar_of(("top", tarfile.DIRTYPE, ""), ("top/top", tarfile.REGTYPE, ""))),
+        "a file of its own name",
+    ),
+    "xz with the x86 filter": ("a.tar.xz", lzma.compress(tar_of(FILE), filters=X86), "with a filter"),
+    "the format before xz": ("a.tar.xz", lzma.compress(tar_of(FILE), lzma.FORMAT_ALONE, preset=0), "not in the xz"),
+    "zip with bzip2": ("a.zip", zip_of(FILE, method=zipfile.ZIP_BZIP2), "neither stored nor deflated"),
+    "zip with LZMA": ("a.zip", zip_of(FILE, method=zipfile.ZIP_LZMA), "neither stored nor deflated"),
+    "a link after a file": ("a.tgz", gzip.compress(tar_of(FILE, LINK)), "name is taken"),
+    "a link before a file": ("a.tgz", gzip.compress(tar_of(LINK, FILE)), "name is taken"),
+    "a link twice": ("a.tar.zst", zstd(tar_of(LINK, LINK)), "name is taken"),
+    "a file below a link": ("a.tgz", gzip.compress(tar_of(LINK, ("top/name/x", tarfile.REGTYPE, ""))), "name is taken"),
+}
+
+
+@pytest.mark.parametrize(("name", "data", "words"), REFUSED_BY_VFOX.values(), ids=REFUSED_BY_VFOX)
+def test_what_vfox_refuses(unpack, tmp_path, name, data, words):
+    assert words in unpack(name, data)
+    assert list((tmp_path / "box").iterdir()) == []
+
+
+def test_a_tars_link_needs_a_name_that_is_free_in_the_destination(unpack, tmp_path):
+    out = write_tree(tmp_path / "box" / "out", {"name": "old"})
+    assert "name is taken" in unpack("a.tgz", gzip.compress(tar_of(LINK)))
+    assert read_tree(out) == {"name": b"old"}
+
+
+@pytest.mark.parametrize(("name", "pack", "path"), [("a.tzst", zstd, "top/name"), ("a.tgz", gzip.compress, "name")])
+def test_a_pax_global_header_keeps_the_top_folder_of_zstd_alone(unpack, tmp_path, name, pack, path):
+    assert unpack(name, pack(tar_of(FILE, pax_headers={"comment": "a commit"}))) is None
+    assert set(read_tree(tmp_path / "box" / "out")) == {path}
+
+
+@pytest.mark.parametrize("spoil", [lambda data: data[:-4], lambda data: data + b"junk"], ids=["cut", "with junk"])
+def test_the_ending_of_a_gzip_is_not_read(unpack, tmp_path, spoil):
+    assert unpack("a.tgz", spoil(gzip.compress(tar_of(FILE)))) is None
+    assert set(read_tree(tmp_path / "box" / "out")) == {"name"}
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
@@ -121,15 +179,15 @@ def test_nothing_is_written_through_a_link_that_leads_outside(unpack, tmp_path, 
 
 def test_a_file_replaces_an_earlier_link_of_its_name(unpack, tmp_path):
     outside = write_tree(tmp_path / "outside", {"file": "safe"})
-    data = tar_of(("top/name", tarfile.SYMTYPE, str(outside / "file")), ("top/name", tarfile.REGTYPE, ""))
-    assert unpack("a.tgz", gzip.compress(data)) is None
+    data = zip_of(("top/name", tarfile.SYMTYPE, str(outside / "file")), ("top/./name", tarfile.REGTYPE, ""))
+    assert unpack("a.zip", data) is None
     assert read_tree(outside) == {"file": b"safe"}
     assert read_tree(tmp_path / "box" / "out") == {"name": b""}
 
 
 def test_an_entry_below_a_link_that_stays_inside_goes_where_it_leads(unpack, tmp_path):
-    data = tar_of(("top/lib64", tarfile.SYMTYPE, "lib"), ("top/lib64/deep/file", tarfile.REGTYPE, ""))
-    assert unpack("a.tgz", gzip.compress(data)) is None
+    data = zip_of(("top/lib64", tarfile.SYMTYPE, "lib"), ("top/lib64/deep/file", tarfile.REGTYPE, ""))
+    assert unpack("a.zip", data) is None
     assert (tmp_path / "box" / "out" / "lib" / "deep" / "file").is_file()
 
 

@@ -29,7 +29,8 @@ class Entry(NamedTuple):
     """One member of an archive. Its content can be read until the next entry is asked for."""
 
     name: str
-    kind: Literal["file", "folder", "symlink", "hard link", "device"]
+    # A "header" is a pax global header, which some programs count as an entry. Nothing is written for it.
+    kind: Literal["file", "folder", "symlink", "hard link", "device", "header"]
     size: int = 0
     # None if the archive records no permissions.
     mode: int | None = None
@@ -70,15 +71,17 @@ class _BoundedReads:
         return self._stream.read(size)
 
 
-def _read_tar(codec_module: str, file: BinaryIO, _: str, deadline: Deadline) -> Iterator[Entry]:
+def _read_tar(codec_module: str, file: BinaryIO, _: str, deadline: Deadline, *, to_end: bool = True) -> Iterator[Entry]:
     with importlib.import_module(codec_module).open(file) as stream:
         bounded: Any = _BoundedReads(stream)
         archive: Any = tarfile.TarFile(fileobj=bounded, tarinfo=_StrictTarInfo, encoding="utf-8")
         while member := archive.next():
             archive.members.clear()
             yield _tar_entry(archive, member)
+        if archive.pax_headers:
+            yield Entry("pax_global_header", "header")
         # The checksum comes last.
-        while stream.read(limits.MIB):
+        while to_end and stream.read(limits.MIB):
             deadline.check()
 
 
@@ -96,6 +99,8 @@ def _tar_entry(archive: Any, member: tarfile.TarInfo) -> Entry:
 
 
 read_tar_gzip: Reader = partial(_read_tar, "gzip")
+# It stops where the tar ends, so it never sees a gzip's ending that is cut off or followed by junk.
+read_tar_gzip_loosely: Reader = partial(_read_tar, "gzip", to_end=False)
 read_tar_xz: Reader = partial(_read_tar, "lzma")
 read_tar_bzip2: Reader = partial(_read_tar, "bz2")
 read_tar_zstd: Reader = partial(_read_tar, ZSTD_MODULE)

@@ -24,6 +24,8 @@ class Rules:
 
     # Whether a file gets exactly its recorded mode and time, or is made like any new file, under the umask.
     restores_metadata = False
+    # Whether a symlink fails the archive if anything else has its name, or replaces and is replaced like a file.
+    links_need_free_names = False
 
     def adapt(self, entry: Entry) -> Entry | None:
         """The entry as the host writes it, or None if it is skipped."""
@@ -47,7 +49,10 @@ def unpack(archive: str, folder: str, read: Reader, rules: Rules, deadline: Dead
             for entry in read(file, scratch, deadline):
                 tree.add(entry)
             tree.make_symlinks()
-            _move_into(rules.choose(tree.root), os.path.realpath(folder))
+            chosen = rules.choose(tree.root)
+            if chosen and rules.links_need_free_names:
+                tree.check_links_are_new(os.path.dirname(chosen[0]), folder)
+            _move_into(chosen, os.path.realpath(folder))
     except VfoxSdkError:
         raise
     except Exception as error:
@@ -92,9 +97,11 @@ class _StagedTree:
     def add(self, original: Entry) -> None:
         self._check_limits(original)
         entry = self._rules.adapt(original)
-        if entry is None:
+        if entry is None or entry.kind == "header":
             return
         path = self._place(entry.name)
+        if self._rules.links_need_free_names and self._clashes_with_link(entry, path):
+            raise _taken_name_error(original.name)
         if entry.kind == "folder":
             self._make_folder(self._follow_symlinks(path, entry.name))
             return
@@ -120,6 +127,17 @@ class _StagedTree:
             if len(without_target) == len(waiting):
                 return
             waiting = without_target
+
+    def check_links_are_new(self, top: str, destination: str) -> None:
+        """Refuse a symlink below the folder `top` whose name the destination has already."""
+        for name in (os.path.relpath(path, top) for path in self._symlinks):
+            if os.path.lexists(os.path.join(destination, name)):
+                raise _taken_name_error(name)
+
+    def _clashes_with_link(self, entry: Entry, path: str) -> bool:
+        """An entry below a link takes the link's name too, for a folder."""
+        is_below_link = path != os.path.normpath(os.path.join(self.root, entry.name))
+        return is_below_link or path in self._symlinks or (entry.kind == "symlink" and os.path.lexists(path))
 
     def _try_symlink(self, path: str) -> bool:
         self._deadline.check()
@@ -197,6 +215,10 @@ def is_outside(name: str) -> bool:
 def outside_error(name: str) -> ArchiveError:
     """The refusal of an entry that would be written outside the destination."""
     return ArchiveError(f"archive entry {name!r} is outside the destination")
+
+
+def _taken_name_error(name: str) -> ArchiveError:
+    return ArchiveError(f"archive entry {name!r} takes the name of a link, or is a link whose name is taken")
 
 
 def _move_into(paths: list[str], folder: str) -> None:
