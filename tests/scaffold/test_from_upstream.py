@@ -204,6 +204,19 @@ def test_a_list_that_lacks_a_file_does_not_block_it(new):
     assert package(new(github), github).checksum is None
 
 
+def test_a_list_with_sizes_is_read_by_new_and_by_the_plugin(new):
+    lines = "".join(f"{digit * 64} 1024 {name}\n" for digit, name in (("1", "tool-linux-amd64"), ("2", "other")))
+    github = FakeGitHub().publish("v1.0", LINUX, contents={"checksums.txt": lines.encode()})
+    assert package(new(github), github).sha256 == "1" * 64
+
+
+def test_a_fresh_plugin_and_check_agree_on_what_is_a_prerelease(new):
+    github = FakeGitHub().publish("v2.0.0-head", LINUX).publish("v1.0.0", LINUX)
+    plugin = new(github)
+    assert package(plugin, github).version == "1.0.0"
+    assert list(check_plugin(plugin, http=github, hosts=["vfox"])) == []
+
+
 def test_it_says_where_the_latest_version_does_not_install(new):
     github = FakeGitHub().publish("v1.0", LINUX, contents={"tool-linux-amd64.sha256": b"in no known form"})
     (note,) = (note for note in new(github, snapshot=True).notes if "does not install on linux/amd64" in note)

@@ -32,7 +32,7 @@ def with_trimmed_listing(fit: Fit, github: GitHub) -> Transport:
             return Response(200, listing, {"Content-Type": "application/json"})
         if request.url in long_lists:
             asset, files = long_lists[request.url]
-            lines = github.read_text(asset).splitlines(keepends=True)
+            lines = github.read(asset).replace(b"\0", b"").decode(errors="ignore").splitlines(keepends=True)
             return Response(200, "".join(line for line in lines if any(name in line for name in files)))
         return github.system.http(request)
 

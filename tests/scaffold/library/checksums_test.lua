@@ -44,6 +44,7 @@ h.cases(function(case)
         ["a tab and a trailing space"] = "{sum}\t{name} \r\n",
         ["a star and a folder"] = "\\{sum} *dist\\\\{name}",
         ["the algorithm first"] = "sha256:{sum} dist/{name}",
+        ["the size before the name"] = "{sum} 1024 {name}\n" .. OTHER .. " 7 other.zip",
         ["a dash for the name"] = "{sum}  -\n",
         ["no name"] = "\239\187\191{sum}\n",
         ["the name first"] = "other.zip: " .. OTHER .. "\n{name}: {sum}",

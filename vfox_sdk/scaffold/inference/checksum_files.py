@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from ...lua.checksum_files import checksum_in
 from ...model.platform import Platform
 from .builds import Build, read_name, squash, with_version_as
 from .github import Asset, Release
@@ -24,7 +25,6 @@ _MARKS = [
     r"sums?",
 ]
 _MARK = re.compile(rf"(?:{'|'.join(_MARKS)})(?:[._-]?(?:check)?sums?|\d+|s)?(?![a-z])")
-_CHECKSUM = re.compile(r"[0-9a-fA-F]{32,128}")
 _OWN_ENDING = re.compile(rf"[._-]{_MARK.pattern}(?:\.txt)?")
 _ANY_MARK = re.compile(rf"(?<![a-z]){_MARK.pattern}")
 
@@ -44,7 +44,7 @@ def find_checksums(
     files: Mapping[ToolRelease, Build],
     newest: ToolRelease,
     own_name: str,
-    read: Callable[[Asset], str],
+    read: Callable[[Asset], bytes],
 ) -> ChecksumSource:
     """The checksum files of a platform's downloads. Only the lists of the newest release are read."""
     patterns: list[str] = []
@@ -58,7 +58,7 @@ def find_checksums(
         elif each is newest and own:
             description = "its own " + own.partition("}")[2]
         elif each is newest and lists:
-            listing = next((name for name in lists if _has_checksum(read(assets[name]), build.name)), None)
+            listing = next((name for name in lists if checksum_in(read(assets[name]), build.name)), None)
             description, is_unlisted = listing or f"none: {lists[0]} lacks it", listing is None
             lists = [listing] if listing else []
         patterns += [own] if own else [next(patterns_for(name, each.tag.version)) for name in lists[:1]]
@@ -72,15 +72,6 @@ def names_a_file(pattern: str, files: Mapping[ToolRelease, Build]) -> bool:
         if first_match([filled], each.tag.version, each.release.assets):
             return True
     return False
-
-
-def _has_checksum(text: str, name: str) -> bool:
-    """Whether the generated Lua would find one: alone on a line with the file's name, or as the whole text."""
-    for line in text.splitlines():
-        words = re.split(r"[\s*()=:/\\]+", line)
-        if name in words and sum(bool(_CHECKSUM.fullmatch(word.lstrip("\ufeff"))) for word in words) == 1:
-            return True
-    return bool(re.fullmatch(rf"\W*{_CHECKSUM.pattern}[\s*-]*", text))
 
 
 def _strength(name: str) -> int:

@@ -7,6 +7,7 @@ from attrs import frozen
 
 from ...model.errors import InputError
 from ...model.platform import COMMON_PLATFORMS, Platform
+from ...model.prereleases import version_words
 from ...model.text import printable
 from .checksum_files import ChecksumSource, find_checksums, names_a_file
 from .contents import Look, look_into
@@ -74,7 +75,7 @@ def fit_upstream(github: GitHub, name: str, given: Mapping[str, str], ask: Ask) 
     newest = next(iter(usable))
     newest_files = {platform: files[newest] for platform, (_, files) in selections.items() if newest in files}
     layout = find_layout(newest_files, newest.tag.version, names, partial(look, newest))
-    read = cache(github.read_text)
+    read = cache(github.read)
     never_latest = _never_latest([each.tag for each in usable], newest.tag)
 
     def why_left_out(platform: Platform) -> str:
@@ -88,7 +89,7 @@ def fit_upstream(github: GitHub, name: str, given: Mapping[str, str], ask: Ask) 
         newest=newest.release,
         tags=_distinct(each.tag.pattern for each in usable if each.tag.pattern not in never_latest),
         prerelease_tags=tuple(sorted(never_latest)),
-        stable_words=_distinct(newest.tag.words if newest.is_stable else ()),
+        stable_words=_distinct(version_words(newest.tag.version) if newest.is_stable else ()),
         executable=layout.executable,
         seen_in=layout.seen_in,
         needs_chmod=layout.needs_chmod,

@@ -91,11 +91,10 @@ class GitHub:
                 raise TransportError(f"cannot download {asset.url}: the server answered HTTP {response.status_code}")
             yield response if response.status_code == 200 else None
 
-    def read_text(self, asset: Asset) -> str:
-        """The text of a small file, or nothing if it is gone."""
+    def read(self, asset: Asset) -> bytes:
+        """The content of a small file, or nothing if it is gone."""
         with self.download(asset) as response:
-            # Without its zero bytes, UTF-16 reads as ASCII.
-            return response.read().replace(b"\0", b"").decode(errors="ignore") if response else ""
+            return response.read() if response else b""
 
     def _entries(self, releases_url: str, name: str) -> Iterator[Any]:
         for number in range(1, _MOST_PAGES + 1):

@@ -4,8 +4,8 @@ import re
 
 from attrs import frozen
 
+from ...model.prereleases import PRERELEASE_WORDS, is_prerelease, version_words
 from .builds import CHANGING_PART, squash
-from .vocabulary import PRERELEASE_WORDS
 
 # Tried in turn. In each, the version is what the generated Lua takes for {version}.
 _FORMS = [
@@ -45,22 +45,15 @@ class Tag:
     @property
     def has_prerelease_prefix(self) -> bool:
         """Whether it starts as nightly-2024.01.01 does."""
-        return _has_prerelease_word(re.findall(r"[a-z]{2,}", self.prefix.lower()))
-
-    @property
-    def words(self) -> list[str]:
-        """The words in its version that could make it a prerelease, as the generated Lua finds them."""
-        return re.findall(r"[a-z]+", re.sub(r"\dz?[a-z]$", "", self.version.lower().partition("+")[0]))
+        return not PRERELEASE_WORDS.isdisjoint(re.findall(r"[a-z]+", self.prefix.lower()))
 
     @property
     def is_prerelease(self) -> bool:
         """Whether the tag itself says that it is one, or names a commit."""
         has_commit = any(re.search("[a-z]", part) for part in CHANGING_PART.findall(self.version.partition("+")[0]))
-        return self.has_prerelease_prefix or has_commit or _has_prerelease_word(self.words)
-
-
-def _has_prerelease_word(words: list[str]) -> bool:
-    return any(re.fullmatch(PRERELEASE_WORDS, word) for word in words)
+        # A plugin that took one of these letters for stable would take 3.13.0a1 too.
+        has_letter = not {"a", "b", "m"}.isdisjoint(version_words(self.version))
+        return self.has_prerelease_prefix or has_commit or has_letter or is_prerelease(self.version)
 
 
 def read_tag(text: str) -> Tag | None:

@@ -1,5 +1,7 @@
 """The words that upstreams use in the names of their files. Each is a pattern for a whole word, in lower case."""
 
+from ...model.platform_words import ARCHITECTURE_WORDS, SYSTEM_WORDS, any_of
+
 # Stands for any system or architecture that no plugin is generated for.
 OTHER = "other"
 # A build for several architectures.
@@ -8,15 +10,15 @@ UNIVERSAL = "universal"
 X86, ARM = "x86", "arm"
 
 SYSTEMS = {
-    "linux": r"(?:many|musl)?linux|lin|lnx|ubuntu|debian|alpine|centos|rhel|fedora",
-    "darwin": r"darwin|mac(?:os)?x?|osx|apple",
-    "windows": r"windows|win|mingw|msvc",
+    "linux": any_of(SYSTEM_WORDS["linux"]) + r"|(?:many|musl)linux|lin|lnx|ubuntu|debian|alpine|centos|rhel|fedora",
+    "darwin": any_of(SYSTEM_WORDS["darwin"]) + "|macx",
+    "windows": any_of(SYSTEM_WORDS["windows"]),
     OTHER: r"\w+bsd|dragonfly|solaris|sunos|illumos|aix|android\w*|ios|plan9|haiku|zos|wasi\w*|wasm\w*|emscripten"
     r"|termux|cygwin|redox|fuchsia|ohos|tvos|omnios",
 }
 ARCHITECTURES = {
-    "amd64": r"amd64(?:v1)?|x64|amd|intel(?:64)?|64bits?",
-    "arm64": r"arm64(?:e|v8|bit)?|aarch64|aarch|armv8[a-z]?|m1|silicon",
+    "amd64": any_of(ARCHITECTURE_WORDS["amd64"]) + r"|amd64v1|amd|intel64|64bits?",
+    "arm64": any_of(ARCHITECTURE_WORDS["arm64"]) + r"|arm64(?:e|v8|bit)|aarch|armv8[a-z]|m1|silicon",
     UNIVERSAL: r"universal2?|all|fat|noarch|any",
     X86: r"x86",
     ARM: r"arm",
@@ -42,9 +44,3 @@ COMPRESSED_ENDINGS = (".gz", ".exe.gz", ".xz", ".bz2", ".zst")
 RARE_ARCHIVE_ENDINGS = (".tar", ".txz", ".tbz", ".tbz2", ".tar.zst", ".tzst", ".7z")
 RARE_BARE_ENDINGS = (".appimage", ".bin", ".sh", ".bash", ".phar", ".pyz")
 ENDINGS = (*ARCHIVE_ENDINGS, *BARE_ENDINGS, *COMPRESSED_ENDINGS, *RARE_ARCHIVE_ENDINGS, *RARE_BARE_ENDINGS)
-
-# In a version or before it, they mark a prerelease whatever GitHub says of it.
-PRERELEASE_WORDS = (
-    r"[abm]|rc|cr|ea|alpha|beta|pre|preview|prerelease|dev|devel|nightly|weekly|daily|snapshot|canary|next|test|edge"
-    r"|experimental|insiders?|milestone|unstable|master|main|tip|latest"
-)
