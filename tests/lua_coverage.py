@@ -57,7 +57,7 @@ def main(pytest_arguments):
         probed_source(path.relative_to(ROOT / "vfox_sdk").with_suffix("").as_posix())
     Engine.part_code = probed_code
     Vm.close = collect_and_close
-    workers._usable_cores = lambda: 1
+    workers.usable_cores = lambda: 1
     status = pytest.main(["-q", "-k", f"not ({SKIPPED})", *(pytest_arguments or [str(ROOT / "tests")])])
     share = len(reached) / len(statements)
     print("Missed:", *(place for number, place in enumerate(statements) if number not in reached))

@@ -17,6 +17,13 @@ def stay(folder):
     open(os.path.join(folder, str(os.getpid())), "w").close()
     time.sleep(100)
 
+def company(folder):
+    mine = os.path.join(folder, str(os.getpid()))
+    open(mine, "w").close()
+    while len(os.listdir(folder)) < 2:
+        time.sleep(0.01)
+    return len(os.listdir(folder))
+
 def fragile(task):
     number, parent = task
     if number == 2 and os.getpid() != parent:
@@ -28,7 +35,7 @@ def fragile(task):
 OPENING = """
 import os, threading, time
 from jobs import *
-from vfox_sdk.system.workers import end_workers_ahead, map_in_order
+from vfox_sdk.system.workers import map_in_order
 print("started")
 """
 # A program with a thread of its own gets new Pythons as workers, as every program does on Windows and macOS.
@@ -52,25 +59,23 @@ def test_workers_do_the_tasks(run):
     assert run(code) == ["2", "False"]
 
 
-def test_slow_tasks_get_workers_unasked(run):
-    code = """os.sched_getaffinity, os.cpu_count = lambda _: {0, 1}, lambda: 2
-print([pid == os.getpid() for pid in map_in_order(where, [0.4, 0])])
-print([pid == os.getpid() for pid in map_in_order(where, [0, 0.11, 0, 0, 0, 0])])"""
-    assert run(code) == ["[True, False]", "[True, True, False, False, False, False]"]
+def test_slow_work_gets_workers_unasked(run):
+    code = """import vfox_sdk.system.workers
+vfox_sdk.system.workers.usable_cores = lambda: 2
+print([pid == os.getpid() for pid in map_in_order(where, [0.25, 0, 0])][1:])"""
+    assert run(code) == ["[False, False]"]
 
 
-def test_work_that_is_known_to_be_large_gets_workers_at_once(run):
-    code = """os.sched_getaffinity, os.cpu_count = lambda _: {0, 1}, lambda: 2
-print(os.getpid() in map_in_order(where, [0, 0], expected_seconds=1))"""
-    assert run(code) == ["False"]
-
-
-def test_a_job_in_its_turn_can_end_the_workers(run):
-    code = """def here(task):
-    end_workers_ahead()
-    return os.getpid()
-print([pid == os.getpid() for pid in map_in_order(here, [0, "no number", 99, 99], 2, where)])"""
+def test_the_work_goes_on_here_after_the_first_task_that_a_worker_refuses(run):
+    code = """results = map_in_order(lambda task: "here", [0, "no number", 0, 99], 2, where)
+print([result == "here" for result in results])"""
     assert run(code) == ["[False, True, True, True]"]
+
+
+def test_a_task_that_timed_out_is_done_again_by_a_new_worker(run, tmp_path):
+    folder = write_tree(tmp_path / "workers", {})
+    code = f"print(list(map_in_order(company, [{str(folder)!r}] * 2, 2, timed_out=lambda seen: seen == 2))[0])"
+    assert run(code) == ["3"]
 
 
 def test_a_worker_that_dies_or_raises_changes_nothing(run):

@@ -80,21 +80,24 @@ def test_each_file_replays_from_the_start(make_plugin, tmp_path, capfd, jobs):
     assert capfd.readouterr().err.split() == ["503", "200", "503", "503"]
 
 
-def test_a_small_suite_starts_no_worker(make_plugin):
-    script = "import sys, vfox_sdk; vfox_sdk.run_tests(sys.argv[1]); print('multiprocessing' in sys.modules)"
-    # On a busy machine, even a small file may be slow once.
-    command = [sys.executable, "-c", script, make_plugin(files=files_of(["", ""]))]
-    assert eventually(lambda: subprocess.run(command, capture_output=True, text=True).stdout == "False\n")
+# Stands in for work that is too slow while it shares the cores: it goes on for as long as another worker is there.
+WHILE_CROWDED = """local function read(path)
+    local file = assert(io.open(path))
+    local text = file:read("*a")
+    file:close()
+    return text
+end
+local parent = read("/proc/thread-self/status"):match("PPid:%s*(%d+)")
+while read("/proc/" .. parent .. "/task/" .. parent .. "/children"):find("%d %d") do end
+"""
 
 
-@pytest.mark.skipif(os.cpu_count() == 1, reason="needs two cores")
-def test_a_suite_with_large_fixtures_has_workers_for_its_first_file(make_plugin):
-    plugin = make_plugin(files=files_of(["", "", ""]) | {"tests/fixtures/index": bytes(40_000_000)})
-    script = """if True:
-        import sys, vfox_sdk
-        vfox_sdk.run_tests(sys.argv[1])
-        print("lupa" in sys.modules)"""
-    assert subprocess.run([sys.executable, "-c", script, plugin], capture_output=True, text=True).stdout == "False\n"
+@pytest.mark.skipif(not os.path.exists("/proc/thread-self/children"), reason="needs Linux's list of children")
+def test_a_timeout_does_not_depend_on_the_other_workers(make_plugin):
+    plugin = make_plugin(files=files_of([WHILE_CROWDED, "", "while true do end"]))
+    done = cli("plugin", "test", plugin, "--jobs", "3", "--timeout", "400ms")
+    assert done.stdout == "PASS tests/0_test.lua\nPASS tests/1_test.lua\nFAIL tests/2_test.lua\n"
+    assert "tests/2_test.lua: deadline exceeded after 0.4s" in done.stderr
 
 
 def test_calls_from_several_threads_at_once(make_plugin):

@@ -149,6 +149,11 @@ def sharing_a_thread() -> Iterator[None]:
         release_threads()
 
 
+def can_fork() -> bool:
+    """Whether a fork is safe now: on Linux, with no other threads than our idle ones, which it ends."""
+    return sys.platform == "linux" and threading.active_count() == 1 + len(_IDLE_THREADS)
+
+
 def end_idle_threads() -> None:
     """End the threads that wait for a call, as a fork requires. The next call starts another."""
     with suppress(IndexError):

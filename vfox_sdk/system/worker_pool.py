@@ -1,99 +1,95 @@
 """Hand tasks to worker processes, and collect their results.
 
-The pools of `multiprocessing` and `concurrent.futures` do not fit: without a fork they run the user's script again,
-they can't end a worker that is busy, and their workers outlive a parent that is killed. We use their connections.
+The pools of `concurrent.futures`, loky and pebble do not fit. Starting and ending one takes 40 to 200 ms, which is much
+of a whole run, and their workers outlive a parent that is killed. All but loky's run the user's script again where
+there is no fork.
 """
 
-from collections import deque
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from multiprocessing.connection import wait
-from time import perf_counter
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing, suppress
+from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import Any
 
-from .worker_processes import Done, WorkerProcess, fork_worker, pickled, spawn_worker
+from .worker_processes import Work, WorkerProcess, start_workers
 
-# Small tasks go out in batches that take about this long, so that messages cost little and workers end together.
-_BATCH_SECONDS = 0.02
-
-
-class _Worker:
-    """A process, and the indexes of the tasks whose results it still owes."""
-
-    def __init__(self, process: WorkerProcess) -> None:
-        self.process = process
-        self.owed: deque[int] = deque()
-        self._batch_size = 0
-        self._batch_started = 0.0
-
-    def next_batch_size(self) -> int:
-        """As many tasks as should fill a batch, to judge by the last one."""
-        seconds = max(perf_counter() - self._batch_started, 1e-6)
-        return min(int(self._batch_size * _BATCH_SECONDS / seconds), 4 * self._batch_size)
-
-    def assign(self, indexes: range, tasks: list[Any]) -> None:
-        self.owed.extend(indexes)
-        self._batch_size, self._batch_started = len(indexes), perf_counter()
-        # If the worker has died, the next read says so.
-        with suppress(OSError):
-            self.process.connection.send(tasks)
+# Tasks go out in batches, so that messages cost little. With this many for each worker, they still end together.
+_BATCHES_PER_WORKER = 32
+# Stands in the place of the result of a task that raised, or killed its worker.
+_FAILED = object()
 
 
-class WorkerPool:
-    """Works through `tasks`, from the index `first_task` on."""
+def results_from_workers(
+    job: Callable[[Any], Any], tasks: Sequence[Any], count: int, timed_out: Callable[[Any], bool]
+) -> Generator[Any]:
+    """The result of each task, in order, up to the first that no worker can do."""
+    with closing(_Pool(Work(job, tasks))) as pool:
+        for index in range(len(tasks)):
+            result = pool.take(index, count)
+            if result is not _FAILED and timed_out(result):
+                result = pool.repeat_alone(index)
+            if result is _FAILED:
+                return
+            yield result
 
-    def __init__(self, job: Callable[[Any], Any], tasks: Sequence[Any], first_task: int) -> None:
-        self._job, self._tasks = job, tasks
-        self.first_task = first_task
-        self._next_task = first_task
-        self._started: list[WorkerProcess] = []
-        self._busy: dict[Any, _Worker] = {}
-        self._results: dict[int, Done | None] = {}
 
-    def grow(self, count: int, *, by_forking: bool) -> None:
-        """Have `count` workers, as far as they have work and can be started."""
-        job_as_bytes = None if by_forking else pickled(self._job)
-        if not by_forking and job_as_bytes is None:
-            return
-        with suppress(OSError):
-            while len(self._busy) < count and self._next_task < len(self._tasks):
-                self._started.append(spawn_worker(job_as_bytes) if job_as_bytes else fork_worker(self._job))
-                self._keep_busy(_Worker(self._started[-1]))
+class _Pool:
+    """Workers, each with a thread here that feeds it. They start when a result is wanted, also after `close`."""
 
-    def result_of(self, index: int) -> Done | None:
-        """Wait for the result of a task. None says that no worker could do it."""
-        while index not in self._results and self._busy:
-            for connection in wait(list(self._busy)):
-                self._hear(self._busy[connection])
-        self._next_task = max(self._next_task, index + 1)
-        return self._results.pop(index, None)
+    def __init__(self, work: Work) -> None:
+        self._work = work
+        self._workers: list[WorkerProcess] = []
+        self._feeders: list[Thread] = []
+        self._arriving: SimpleQueue[dict[int, Any]] = SimpleQueue()
+        self._results: dict[int, Any] = {}
+
+    def take(self, index: int, count: int) -> Any:
+        """The result of a task. Meanwhile `count` workers go on with the later ones."""
+        if index not in self._results and not self._workers:
+            self._start([each for each in range(index, len(self._work.tasks)) if each not in self._results], count)
+        return self._wait_for(index)
+
+    def repeat_alone(self, index: int) -> Any:
+        """The result of a task that has the cores to itself."""
+        self.close()
+        self._start([index], 1)
+        with closing(self):
+            return self._wait_for(index)
 
     def close(self) -> None:
-        """End every worker."""
-        for worker in self._busy.values():
-            worker.process.kill()
-        for process in self._started:
-            process.finish()
+        """End every worker, and drop what is under way."""
+        workers, feeders, self._workers, self._feeders = self._workers, self._feeders, [], []
+        for worker in workers:
+            worker.kill()
+        for feeder in feeders:
+            feeder.join()
+        for worker in workers:
+            worker.finish()
+        self._arriving = SimpleQueue()
 
-    def _hear(self, worker: _Worker) -> None:
-        try:
-            for result in worker.process.connection.recv():
-                self._results[worker.owed.popleft()] = result
-        except (EOFError, OSError):
-            self._results.update(dict.fromkeys(worker.owed))
-            del self._busy[worker.process.connection]
-            worker.process.kill()
-            return
-        if not worker.owed:
-            self._keep_busy(worker)
+    def _start(self, indexes: list[int], count: int) -> None:
+        size = max(len(indexes) // (count * _BATCHES_PER_WORKER), 1)
+        # The feeders take from its end.
+        batches = [indexes[start : start + size] for start in range(0, len(indexes), size)][::-1]
+        # Every fork must come before the first thread.
+        self._workers.extend(start_workers(self._work, min(count, len(batches))))
+        for worker in self._workers:
+            feeder = Thread(target=self._feed, args=(worker, batches), name="vfox-sdk worker", daemon=True)
+            feeder.start()
+            self._feeders.append(feeder)
 
-    def _keep_busy(self, worker: _Worker) -> None:
-        """Give a worker its next batch. An empty one tells it to end."""
-        self._busy[worker.process.connection] = worker
-        left = len(self._tasks) - self._next_task
-        size = max(min(worker.next_batch_size(), left // (2 * len(self._busy))), 1)
-        indexes = range(self._next_task, self._next_task + min(size, left))
-        self._next_task = indexes.stop
-        worker.assign(indexes, [self._tasks[index] for index in indexes])
-        if not indexes:
-            del self._busy[worker.process.connection]
+    def _feed(self, worker: WorkerProcess, batches: list[list[int]]) -> None:
+        with suppress(IndexError):
+            while batch := batches.pop():
+                results = worker.do(batch)
+                self._arriving.put(dict(zip(batch, [*results, _FAILED], strict=False)))
+                if len(results) < len(batch):
+                    # No later result will be wanted.
+                    batches.clear()
+
+    def _wait_for(self, index: int) -> Any:
+        while index not in self._results and self._workers:
+            # On Windows, Ctrl-C does not interrupt a wait that has no timeout.
+            with suppress(Empty):
+                self._results.update(self._arriving.get(timeout=0.1))
+        return self._results.pop(index, _FAILED)

@@ -1,85 +1,114 @@
 """Start a worker process, by a fork or as a new Python, and the loop that it runs.
 
-A worker gets lists of tasks, and sends back lists of `Done`, with None for a task whose job raised. An empty list ends
-it. It ignores Ctrl-C, which is the parent's to handle, and it never outlives the parent.
+A worker reads pickled lists of indexes from one pipe, and writes the results of those tasks to another. It ignores
+Ctrl-C, which is the parent's to handle. It ends as soon as the first pipe closes, so it never outlives the parent.
 """
 
 import gc
 import os
 import pickle
 import signal
-import subprocess
 import sys
-import threading
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout, suppress
-from multiprocessing import connection as connections
-from time import sleep
-from typing import Any, NamedTuple, NoReturn
+from functools import partial
+from queue import SimpleQueue
+from threading import Thread
+from typing import IO, Any, NamedTuple, NoReturn
 
 from ..model.errors import VfoxSdkError
-from .threads import sharing_a_thread
-
-# How long a result may wait for the rest of its batch.
-_SECONDS_BETWEEN_REPORTS = 0.05
+from .threads import can_fork, sharing_a_thread
 
 
-class Done(NamedTuple):
-    """The result of one task."""
+class Work(NamedTuple):
+    """All that a worker may be asked to do."""
 
-    result: Any
-
-
-class WorkerProcess(NamedTuple):
-    """The parent's hold on a worker. `finish` waits for its end, and frees the rest."""
-
-    connection: Any
-    kill: Callable[[], None]
-    finish: Callable[[], None]
+    job: Callable[[Any], Any]
+    tasks: Sequence[Any]
 
 
-def pickled(job: Callable[[Any], Any]) -> bytes | None:
-    """A job as a new Python can load it, unless it holds something like a lambda."""
+class WorkerProcess:
+    """The parent's hold on a worker. `introduction` is sent before the first request."""
+
+    def __init__(
+        self,
+        requests: IO[bytes],
+        answers: IO[bytes],
+        kill: Callable[[], object],
+        wait: Callable[[], object],
+        introduction: bytes = b"",
+    ) -> None:
+        self._requests, self._answers, self._introduction = requests, answers, introduction
+        self._kill, self._wait = kill, wait
+
+    def do(self, indexes: list[int]) -> list[Any]:
+        """The results of some tasks, up to the first that raises. There are none if the worker has died."""
+        introduction, self._introduction = self._introduction, b""
+        try:
+            self._requests.write(introduction + pickle.dumps(indexes))
+            self._requests.flush()
+            results: list[Any] = pickle.load(self._answers)
+        except Exception:
+            # Half a pickle may raise anything.
+            return []
+        return results
+
+    def kill(self) -> None:
+        """End the worker, whatever it is doing."""
+        with suppress(ProcessLookupError):
+            self._kill()
+
+    def finish(self) -> None:
+        """Wait for the end of a worker that was killed, and free the rest."""
+        with suppress(OSError), self._answers:
+            self._requests.close()
+        with suppress(ChildProcessError):
+            self._wait()
+
+
+def start_workers(work: Work, count: int) -> Iterator[WorkerProcess]:
+    """Up to `count` workers: fewer if the system refuses, and none if new Pythons could not load the work."""
     try:
-        return pickle.dumps(job)
+        start = partial(_fork, work) if can_fork() else partial(_spawn, pickle.dumps(work))
     except (pickle.PicklingError, AttributeError, TypeError, VfoxSdkError):
-        return None
+        return
+    with suppress(OSError):
+        for _ in range(count):
+            yield start()
 
 
-def fork_worker(job: Callable[[Any], Any]) -> WorkerProcess:
-    """A copy of this process, which must have only one thread. It is ready at once, with all that we have loaded."""
-    if sys.platform == "win32":
-        raise OSError("Windows has no fork")
-    ours, theirs = connections.Pipe()
-    parent = os.getpid()
+def _fork(work: Work) -> WorkerProcess:
+    """A copy of this process. It is ready at once, with all that we have loaded."""
+    assert sys.platform == "linux"
+    (their_requests, requests), (answers, their_answers) = _pipe(), _pipe()
     # A handler of the parent's must never run in the child, where it would unwind the parent's stack.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
     try:
-        pid = os.fork()
+        # Python warns of any thread: one of ours that has just ended, or a C library's, which a worker never calls.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            pid = os.fork()
         if pid == 0:
             try:
-                ours.close()
+                requests.close()
+                answers.close()
                 _drop_signal_handlers()
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
                 # The parent's garbage is not ours to finalise.
                 gc.freeze()
-                _serve(job, theirs, parent)
+                _serve(work, their_requests, their_answers)
             finally:
                 os._exit(0)
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        theirs.close()
+        their_requests.close()
+        their_answers.close()
+    return WorkerProcess(requests, answers, partial(os.kill, pid, signal.SIGKILL), partial(os.waitpid, pid, 0))
 
-    def kill() -> None:
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
 
-    def finish() -> None:
-        ours.close()
-        with suppress(ChildProcessError):
-            os.waitpid(pid, 0)
-
-    return WorkerProcess(ours, kill, finish)
+def _pipe() -> tuple[IO[bytes], IO[bytes]]:
+    reading, writing = os.pipe()
+    return open(reading, "rb"), open(writing, "wb")
 
 
 def _drop_signal_handlers() -> None:
@@ -90,72 +119,55 @@ def _drop_signal_handlers() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def spawn_worker(job: bytes) -> WorkerProcess:
-    """A new Python, which imports only what the pickled job needs, and never the user's script."""
+def _spawn(pickled_work: bytes) -> WorkerProcess:
+    """A new Python, which imports only what the work needs, and never the user's script."""
+    from subprocess import DEVNULL, PIPE
+
     from .process_trees import ProcessTree
 
-    ours, theirs = connections.Pipe()
-    handle = theirs.fileno()
-    passing: dict[str, Any]
-    if sys.platform == "win32":
-        os.set_handle_inheritable(handle, True)
-        passing = {"startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]})}
-    else:
-        passing = {"pass_fds": [handle]}
     # The same text encoding as here gives the same file names.
     python = [sys.executable, "-P", "-X", f"utf8={sys.flags.utf8_mode}"]
-    with theirs:
-        process = ProcessTree(
-            [*python, "-c", f"from {__name__} import serve_parent; serve_parent({handle})"],
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            **passing,
-        )
-    with suppress(OSError):
-        ours.send_bytes(job)
+    process = ProcessTree(
+        [*python, "-c", f"from {__name__} import serve_parent; serve_parent()"],
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=DEVNULL,
+    )
+    assert process.stdin and process.stdout
 
-    def finish() -> None:
-        with process:
-            ours.close()
+    def wait() -> None:
+        process.wait()
+        process.release()
 
-    return WorkerProcess(ours, process.kill, finish)
+    return WorkerProcess(process.stdin, process.stdout, process.kill, wait, introduction=pickled_work)
 
 
-def serve_parent(handle: int) -> NoReturn:
+def serve_parent() -> NoReturn:
     """The whole life of a spawned worker."""
     try:
         # Our data has few cycles.
         gc.set_threshold(200_000)
-        if sys.platform == "win32":
-            connection = connections.PipeConnection(handle)
-        else:
-            connection = connections.Connection(handle)
-        _serve(connection.recv(), connection, os.getppid())
+        # The pipes leave the standard streams, where a task could reach them.
+        requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        for standard_stream in (0, 1):
+            os.dup2(os.open(os.devnull, os.O_RDWR), standard_stream)
+        _serve(pickle.load(requests), requests, answers)
     finally:
         os._exit(0)
 
 
-def _serve(job: Callable[[Any], Any], connection: Any, parent: int) -> None:
-    unsent: list[Done | None] = []
-    sending = threading.Lock()
+def _serve(work: Work, requests: IO[bytes], answers: IO[bytes]) -> NoReturn:
+    batches: SimpleQueue[list[int]] = SimpleQueue()
 
-    def report() -> None:
-        with sending:
-            if count := len(unsent):
-                connection.send(unsent[:count])
-                del unsent[:count]
-
-    def report_while_the_parent_lives() -> None:
+    def listen_while_the_parent_lives() -> None:
         try:
-            while os.getppid() == parent:
-                sleep(_SECONDS_BETWEEN_REPORTS)
-                report()
+            while True:
+                batches.put(pickle.load(requests))
         finally:
             os._exit(0)
 
-    threading.Thread(target=report_while_the_parent_lives, daemon=True).start()
+    Thread(target=listen_while_the_parent_lives, daemon=True).start()
     # The terminal is the parent's.
     with (
         open(os.devnull, "w", encoding="utf-8") as nowhere,
@@ -163,15 +175,11 @@ def _serve(job: Callable[[Any], Any], connection: Any, parent: int) -> None:
         redirect_stderr(nowhere),
         sharing_a_thread(),
     ):
-        while tasks := connection.recv():
-            for task in tasks:
-                unsent.append(_attempt(job, task))
-            report()
-
-
-def _attempt(job: Callable[[Any], Any], task: Any) -> Done | None:
-    try:
-        return Done(job(task))
-    except Exception:
-        # The parent does the task itself, and so meets the exception, if there is still one.
-        return None
+        while True:
+            results = []
+            # The parent does such a task itself, and so meets the exception, if there is still one.
+            with suppress(Exception):
+                for index in batches.get():
+                    results.append(work.job(work.tasks[index]))
+            answers.write(pickle.dumps(results))
+            answers.flush()

@@ -21,14 +21,6 @@ def find_test_files(directory: str, file: StrPath | None = None) -> list[str]:
     return sorted(found, key=os.fsencode)
 
 
-def size_of_tests(directory: str) -> int:
-    """The bytes of all tests and their fixtures, or 0 if they can't be listed."""
-    try:
-        return sum(entry.stat().st_size for entry in _files_of_tests(directory))
-    except (OSError, InputError):
-        return 0
-
-
 def _files_of_tests(directory: str) -> Iterator[os.DirEntry[str]]:
     tests = os.path.join(directory, "tests")
     pending = [tests] if os.path.isdir(tests) else []

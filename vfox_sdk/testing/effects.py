@@ -10,13 +10,10 @@ from typing import IO, NoReturn
 
 from ..system.files import Files
 from ..system.http import Request, Response, Transport
+from ..system.workers import OutOfTurn
 
 # Is called just before each effect, and may raise to prevent it.
 EffectListener = Callable[[], None]
-
-
-class OutOfTurn(Exception):
-    """Stops a file that runs ahead in a worker, just before its first effect."""
 
 
 def refuse_effect() -> NoReturn:

@@ -8,7 +8,7 @@ from typing import Self
 from ..hosts import Host
 from ..lua.chunks import Compiler
 from ..lua.supervisor import supervised_call
-from ..model.errors import LuaError, VfoxSdkError
+from ..model.errors import DeadlineError, LuaError, VfoxSdkError
 from ..model.platform import native_platform
 from ..plugin.vms import start_vm
 from ..system.deadline import Deadline
@@ -47,6 +47,7 @@ class FileRun:
         self._seconds = 0.0
         # Why the file failed, with a traceback and absolute paths.
         self._error: str | None = None
+        self.timed_out = False
 
     def __enter__(self) -> Self:
         return self
@@ -76,7 +77,7 @@ class FileRun:
         except LuaError as failure:
             self._error = f"{failure}\n{failure.traceback}".removesuffix("\nstack traceback:").removesuffix("\n")
         except VfoxSdkError as failure:
-            self._error = str(failure)
+            self._error, self.timed_out = str(failure), isinstance(failure, DeadlineError)
         self._seconds = perf_counter() - started
         return self._error is None
 

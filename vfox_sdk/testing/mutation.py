@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from attrs import frozen
@@ -99,6 +100,11 @@ class _Task(NamedTuple):
     trials: tuple[_Trial, ...]
 
 
+class _Verdict(NamedTuple):
+    is_killed: bool
+    timed_out: bool = False
+
+
 class _Bench(NamedTuple):
     """Runs test files where they can't change anything outside `scratch`, run a command or reach the network."""
 
@@ -142,8 +148,8 @@ class _Bench(NamedTuple):
             covered = self.own.coverage([host_name], [run.counters()]).files
         return trial, [(each.path, line) for each in covered for line, hits in each.lines.items() if hits]
 
-    def passes(self, trial: _Trial, name: str, change: Change | None) -> bool:
-        """Whether a trial passes with a change to the file `name`, or with its switches all off."""
+    def attempt(self, trial: _Trial, name: str, change: Change | None) -> _Verdict:
+        """What a trial makes of a change to the file `name`, or of its switches all off."""
         host = find_host(trial.host_name)
 
         def compile_file(path: str, source: bytes) -> bytes:
@@ -156,16 +162,18 @@ class _Bench(NamedTuple):
         with self._prepare(trial.file, trial.host_name, compile_file) as run:
             run.cases.stops_at_failure = trial.needs_every_case
             run.vm.work_limit = _LOOP_FACTOR * trial.work + _SPARE_WORK
-            return run.execute(trial.file.path, min(_LOOP_FACTOR * trial.seconds + _SPARE_SECONDS, self.suite.timeout))
+            seconds = min(_LOOP_FACTOR * trial.seconds + _SPARE_SECONDS, self.suite.timeout)
+            return _Verdict(not run.execute(trial.file.path, seconds), run.timed_out)
 
-    def is_killed(self, task: _Task) -> bool:
+    def judge(self, task: _Task) -> _Verdict:
         """Whether any trial fails with this mutant."""
         likeliest = self.last_killers.get(task.name)
         for trial in sorted(task.trials, key=lambda trial: trial != likeliest):
-            if not self.passes(trial, task.name, task.change):
+            verdict = self.attempt(trial, task.name, task.change)
+            if verdict.is_killed:
                 self.last_killers[task.name] = trial
-                return True
-        return False
+                return verdict
+        return _Verdict(is_killed=False)
 
 
 def run_mutations(
@@ -199,12 +207,10 @@ def run_mutations(
         bench = bench._replace(switched=_files_to_switch(bench, tasks))
         for_workers = bench if is_repeatable(http) else bench._replace(http=refuse_request)
         mutants = []
-        with (
-            closing(map_in_order(bench.is_killed, tasks, jobs, for_workers.is_killed)) as verdicts,
-            progress("Mutants", len(tasks)) as advance,
-        ):
-            for task, is_killed in zip(tasks, verdicts, strict=True):
-                mutants.append(_describe(trees[task.name], task, killed=is_killed))
+        verdicts = map_in_order(bench.judge, tasks, jobs, for_workers.judge, timed_out=attrgetter("timed_out"))
+        with closing(verdicts), progress("Mutants", len(tasks)) as advance:
+            for task, verdict in zip(tasks, verdicts, strict=True):
+                mutants.append(_describe(trees[task.name], task, killed=verdict.is_killed))
                 advance(1)
     return MutationReport(tuple(mutants))
 
@@ -230,7 +236,7 @@ def _files_to_switch(bench: _Bench, tasks: list[_Task]) -> frozenset[str]:
         name
         for name, of_each_constant in trials.items()
         if len(of_each_constant) >= _MANY_CONSTANTS
-        and all(bench.passes(trial, name, None) for trial in set().union(*of_each_constant))
+        and all(not bench.attempt(trial, name, None).is_killed for trial in set().union(*of_each_constant))
     )
 
 
