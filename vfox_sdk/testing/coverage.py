@@ -15,14 +15,11 @@ from ..lua.probes import Branch, Probes, counter_key
 from ..lua.syntax.parser import read_source
 from ..model.errors import LuaError
 from ..model.text import for_system
-from ..plugin.folders import source_files
+from ..plugin.folders import own_source_files
 from .discovery import report_name
 
 # For each file, by its name in reports, how often each probe was passed.
 Hits = Mapping[str, Sequence[int]]
-
-# vfox's plugin template describes `RUNTIME` to editors in this file, and no host loads it.
-_EDITOR_HINTS = "Injection.lua"
 
 
 @frozen
@@ -100,16 +97,14 @@ class OwnFiles:
 
     def __init__(self, directory: str) -> None:
         # Each file by its name in reports.
-        self.paths = {report_name(path, directory): path for path in source_files(directory)}
-        self.paths.pop(_EDITOR_HINTS, None)
+        self.paths = {report_name(path, directory): path for path in own_source_files(directory)}
         self._names = {os.path.realpath(path): name for name, path in self.paths.items()}
         self._seen: dict[str, str | None] = {}
 
     def name_of(self, path: str) -> str | None:
         """The name of the file that Lua loads by this path, if it is one of the plugin's own."""
         if path not in self._seen:
-            is_test = path.endswith("_test.lua")
-            self._seen[path] = None if is_test else self._names.get(os.path.realpath(for_system(path)))
+            self._seen[path] = self._names.get(os.path.realpath(for_system(path)))
         return self._seen[path]
 
     def compile_with_probes(self, host: Host, path: str, source: bytes) -> bytes:

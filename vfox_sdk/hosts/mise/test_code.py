@@ -4,14 +4,14 @@ import os
 from functools import lru_cache
 
 from ...lua.vm import PartServices
-from ...model.source_folders import TEST_FOLDERS
+from ...model.source_folders import TEST_FILE_ENDINGS, TEST_FOLDERS
 from ...system.files import is_inside
 
 
 @lru_cache(maxsize=1024)
 def _is_test_code(absolute_path: str, directory: str) -> bool:
     path = os.path.normpath(absolute_path)
-    if path.endswith("_test.lua") or not is_inside(path, directory):
+    if path.endswith(TEST_FILE_ENDINGS) or not is_inside(path, directory):
         return True
     return any(is_inside(path, os.path.join(directory, folder)) for folder in TEST_FOLDERS)
 
