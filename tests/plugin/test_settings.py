@@ -1,7 +1,7 @@
 """`vfox-sdk.toml`, the choice of a host, and what a plugin on the wrong host is told."""
 
 import pytest
-from support import write_tree
+from support import cli, write_tree
 
 from vfox_sdk import InputError, PluginError, load_plugin, shell
 
@@ -31,6 +31,52 @@ ENV = {"metadata.lua": METADATA, "hooks/mise_env.lua": ""}
 def test_which_host_runs_a_plugin(tmp_path, files, option, host):
     with load_plugin(write_tree(tmp_path, files), host=option) as plugin:
         assert plugin.host == host
+
+
+FOR_MISE = "Install it:\n\n    mise plugin install demo https://example.test/demo\n"
+
+
+def with_metadata(line):
+    return {"README.md": FOR_MISE, "metadata.lua": f"{METADATA}\n{line}"}
+
+
+SIGNS = {
+    "mise command": ({"README.md": FOR_MISE}, "mise", "README.md shows `mise plugin install`"),
+    "both commands": ({"README.md": FOR_MISE + "`vfox add demo`"}, "vfox", "README.md shows `vfox add`"),
+    "translation": ({"README.md": FOR_MISE, "README_CN.md": "运行vfox use demo"}, "vfox", "README_CN.md shows"),
+    "UTF-16": ({"Readme.rst": "mise use demo\r\n".encode("utf-16")}, "mise", "Readme.rst shows `mise use`"),
+    "in .github": ({".github/README.md": "$ mise install"}, "mise", ".github/README.md shows"),
+    "prose about vfox": ({"README.md": "A vfox plugin, as vfox uses.\n" + FOR_MISE}, "mise", "README.md shows"),
+    "prose about mise": ({"README.md": "Not yet a mise plugin for you"}, "vfox", "no README shows a mise command"),
+    "manifestUrl": (with_metadata('PLUGIN.manifestUrl = "https://a.test"'), "vfox", "the metadata has a manifestUrl"),
+    "manifestUrl in a comment": (with_metadata('-- PLUGIN.manifestUrl = "x"'), "mise", "README.md shows"),
+    "empty manifestUrl": (with_metadata('PLUGIN.manifestUrl = ""'), "mise", "README.md shows"),
+    "a module of mise": ({"lib/a.lua": 'require("cmd")'}, "vfox", "no README shows a mise command"),
+}
+
+
+@pytest.mark.parametrize(("files", "host", "reason"), SIGNS.values(), ids=SIGNS)
+def test_the_host_that_the_author_means(tmp_path, capsys, files, host, reason):
+    with load_plugin(write_tree(tmp_path, TOOL | files)) as plugin:
+        assert plugin.host == host
+    assert capsys.readouterr().err.startswith(f"note: running on {host}, since {reason}")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["run", "Available", "--json"], ["test", "--jobs", "2"], ["check", "--offline"], ["smoke"]],
+    ids=" ".join,
+)
+def test_each_command_says_its_choice_once(tmp_path, command):
+    tests = {f"tests/{name}_test.lua": "" for name in "ab"}
+    done = cli("plugin", *command, cwd=write_tree(tmp_path, TOOL | tests | {"README.md": FOR_MISE}))
+    assert done.stderr.count("running on mise") == 1
+    assert "running on" not in done.stdout
+
+
+def test_a_host_that_was_asked_for_needs_no_note(tmp_path, capsys):
+    load_plugin(write_tree(tmp_path, TOOL | {"README.md": FOR_MISE}), host="vfox").close()
+    assert capsys.readouterr().err == ""
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,8 @@ def test_the_first_test_of_an_env_plugin_fails_only_on_a_crash(tmp_path, body, p
         ({"lib/a.lua": 'return require("lib.b")', "lib/b.lua": ""}, ("mise",)),
         ({"lib/a.lua": 'return require("log")', "lib/log.lua": ""}, ("vfox",)),
         ({"lib/a.lua": '-- require("cmd")\npcall(require, "file")'}, ("vfox",)),
-        ({"lib/a.lua": "goto done ::done::", "README.md": "mise use probe"}, ("vfox",)),
+        ({"lib/a.lua": "goto done ::done::", "README.md": "vfox add probe\nmise use probe"}, ("vfox",)),
+        ({"lib/a.lua": 'require("cmd")', "README.md": "vfox add probe"}, ("vfox",)),
         ({"README.md": "mise use probe".encode("utf-16")}, ("mise",)),
         ({"readme.md": "vfox add probe, or mise plugin install probe"}, ("vfox", "mise")),
         ({"lib/a.lua": 'require("cmd")', "vfox-sdk.toml": 'hosts = ["vfox"]'}, ("vfox",)),
@@ -63,6 +64,12 @@ def test_the_first_test_of_an_env_plugin_fails_only_on_a_crash(tmp_path, body, p
 )
 def test_the_hosts_that_a_source_shows(tmp_path, files, hosts):
     assert survey_plugin(str(write_tree(tmp_path, TOOL | files))).hosts == hosts
+
+
+def test_init_adds_the_host_to_settings_that_name_none(tmp_path):
+    write_tree(tmp_path, TOOL | {"README.md": "mise use probe", "vfox-sdk.toml": b"[options]\r\na = 1\r\n"})
+    init_plugin(tmp_path)
+    assert (tmp_path / "vfox-sdk.toml").read_bytes() == b'hosts = ["mise"]\r\n[options]\r\na = 1\r\n'
 
 
 def test_init_needs_a_plugin_but_not_one_that_loads(make_plugin, tmp_path):

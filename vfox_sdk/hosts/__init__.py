@@ -20,8 +20,3 @@ def find_host(name: str) -> Host:
 def first_files(directory: str) -> list[str]:
     """The file that each host would run first. A folder with none is no plugin."""
     return [file for name in HOST_NAMES for file in find_host(name).layout(directory).entry_files[:1]]
-
-
-def default_host_name(directory: str) -> str:
-    """The host for a plugin that names none. Backend and env plugins exist only on mise; nothing else is guessed."""
-    return "vfox" if find_kind(directory) == "tool" else "mise"

@@ -7,9 +7,11 @@ import reprlib
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from ..hosts import HOST_NAMES, Host, default_host_name, find_host
+from ..hosts import HOST_NAMES, Host, find_host, find_kind, first_files
 from ..model.errors import InputError
 from ..model.platform import ARCHITECTURES, SYSTEMS, Platform, native_platform, parse_platform
+from .meant_host import find_meant_host
+from .notes import say_once
 from .settings_file import SETTINGS_FILE as SETTINGS_FILE, find_settings_file, read_table
 
 _DEEPEST_OPTION = 32
@@ -73,11 +75,20 @@ def read_settings(directory: str) -> Settings:
 
 
 def choose_hosts(directory: str, names: Iterable[str] | str | None = None) -> tuple[Host, ...]:
-    """The hosts that were asked for, else those of the settings, else the one for this kind of plugin."""
+    """The hosts that were asked for, else those of the settings, else the one that the author means."""
     declared = read_settings(directory).hosts
     asked = [names] if isinstance(names, str) else list(names or ())
-    hosts = map(find_host, asked or declared or [default_host_name(directory)])
+    hosts = map(find_host, asked or declared or [_default_host(directory)])
     return tuple({host.name: host for host in hosts}.values())
+
+
+def _default_host(directory: str) -> str:
+    meant = find_meant_host(directory)
+    # Other kinds leave no choice, and a folder that is no plugin is about to be refused.
+    if find_kind(directory) == "tool" and first_files(directory):
+        advice = f"Set `hosts` in {SETTINGS_FILE} to choose."
+        say_once(directory, f"running on {meant.name}, since {meant.reason}. {advice}")
+    return meant.name
 
 
 def known_platform(platform: Platform) -> Platform:

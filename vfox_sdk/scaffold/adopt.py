@@ -1,13 +1,16 @@
 """`init`: add tests, CI and editor types to a plugin that exists."""
 
+import json
 import re
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from ..hosts import first_files
-from ..model.errors import InputError
+from ..model.errors import InputError, os_cause
 from ..model.text import StrPath
 from ..plugin.folders import plugin_directory
-from ..plugin.settings import SETTINGS_FILE
+from ..plugin.settings import SETTINGS_FILE, read_settings
+from ..system.outputs import replacing
 from .rendering import Scaffold, hand_over, rendered
 from .survey import survey_plugin
 
@@ -23,4 +26,18 @@ def init_plugin(path: StrPath, *, sdk_source: str | None = None) -> Scaffold:
     data = {"template": "existing", "name": name[0] if name else "plugin", **survey.answers}
     note = f"{SETTINGS_FILE} declares {' and '.join(survey.hosts)}, since {survey.reason}. Edit it if that is wrong."
     with rendered(directory.name, data, defaults=True, sdk_source=sdk_source) as staging:
-        return hand_over(staging, directory, [note] if survey.reason else [])
+        scaffold = hand_over(staging, directory, [note] if survey.reason else [])
+    if not read_settings(str(directory)).hosts:
+        _declare_hosts(directory / SETTINGS_FILE, survey.hosts)
+    return scaffold
+
+
+def _declare_hosts(file: Path, hosts: tuple[str, ...]) -> None:
+    """Add the line to the author's own file: at its top, since a table would take in a line at its end."""
+    rest = file.read_bytes().removeprefix(BOM_UTF8)
+    line_break = b"\r\n" if b"\r\n" in rest else b"\n"
+    try:
+        with replacing(file) as new:
+            new.write(f"hosts = {json.dumps(hosts)}".encode() + line_break + rest)
+    except OSError as error:
+        raise InputError(f"cannot write {file}: {os_cause(error)}") from None

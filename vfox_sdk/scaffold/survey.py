@@ -7,11 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..hosts import HOST_NAMES, Host, default_host_name, find_host, find_kind
+from ..hosts import HOST_NAMES, Host, find_host, find_kind
 from ..lua.syntax.tokens import Tokens
 from ..model.errors import VfoxSdkError
 from ..model.hooks import PluginKind
 from ..plugin.folders import relative_name, source_files
+from ..plugin.meant_host import documented_hosts, find_meant_host
 from ..plugin.settings import read_settings
 
 
@@ -30,12 +31,15 @@ class Survey(NamedTuple):
 
 
 def survey_plugin(directory: str) -> Survey:
-    """The hosts that can load the plugin. If several can, those among them that its README shows how to use."""
-    kind, default = find_kind(directory), default_host_name(directory)
+    """The host that every command would take, and any other that the README shows and that can load the plugin.
+
+    Only where the plugin shows no host at all does what it requires decide.
+    """
+    kind, meant = find_kind(directory), find_meant_host(directory)
     if declared := read_settings(directory).hosts:
         return Survey(kind, declared, "")
     if kind != "tool":
-        return Survey(kind, (default,), f"only {default} has {kind} plugins")
+        return Survey(kind, (meant.name,), meant.reason)
 
     sources = {}
     for file in source_files(directory):
@@ -43,11 +47,10 @@ def survey_plugin(directory: str) -> Survey:
             sources[relative_name(file, directory)] = Path(file).read_bytes()
     obstacles = {name: next(_obstacles(find_host(name), directory, sources), "") for name in HOST_NAMES}
     able = tuple(name for name, obstacle in obstacles.items() if not obstacle)
-    if len(able) == 1:
-        return Survey(kind, able, next(filter(None, obstacles.values())))
-    if documented := _documented_hosts(directory):
-        return Survey(kind, documented, f"the README shows how to use the plugin with {' and '.join(documented)}")
-    return Survey(kind, (default,), "nothing in the source or the README points to another host")
+    if not meant.is_shown and able and meant.name not in able:
+        return Survey(kind, able, obstacles[meant.name])
+    others = {name: where for name, where in documented_hosts(directory).items() if name in able and name != meant.name}
+    return Survey(kind, (meant.name, *others), " and ".join([meant.reason, *others.values()]))
 
 
 def _obstacles(host: Host, directory: str, sources: dict[str, bytes]) -> Iterator[str]:
@@ -81,11 +84,3 @@ def _required_modules(source: bytes) -> list[str]:
 def _finds(host: Host, directory: str, module: str) -> bool:
     files = (pattern.replace("?", module.replace(".", "/")) for pattern in host.layout(directory).module_patterns)
     return module in host.modules or any(os.path.isfile(os.path.join(directory, file)) for file in files)
-
-
-def _documented_hosts(directory: str) -> tuple[str, ...]:
-    text = b""
-    for file in Path(directory).glob("[Rr][Ee][Aa][Dd][Mm][Ee]*"):
-        with suppress(OSError):
-            text += file.read_bytes().replace(b"\0", b"")
-    return tuple(name for name in HOST_NAMES if re.search(rb"\b%s (add|install|use|plugins?) " % name.encode(), text))
