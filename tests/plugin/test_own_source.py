@@ -38,4 +38,4 @@ def test_a_pattern_that_excludes_nothing_gets_a_note(make_plugin, capsys):
 def test_mutation_leaves_out_the_same_files(make_plugin):
     files = {"lib/own.spec.lua": MODULE, "lib/json.lua": MODULE, "vfox-sdk.toml": 'exclude = ["lib/json.lua"]'}
     mutants = run_mutations(make_plugin(files=PLUGIN | files)).mutants
-    assert {mutant.file for mutant in mutants} - {"main.lua"} == {"lib/own.lua"}
+    assert {mutant.path for mutant in mutants} - {"main.lua"} == {"lib/own.lua"}

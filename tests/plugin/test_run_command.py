@@ -7,6 +7,7 @@ from support import SAMPLE, cli, write_tree
 
 METADATA = 'PLUGIN = { name = "demo", version = "1", legacyFilenames = { ".demo-version" } }'
 TOOL_PLUGIN = {
+    "vfox-sdk.toml": 'hosts = ["vfox"]',
     "metadata.lua": METADATA,
     "hooks/available.lua": """function PLUGIN:Available()
     local response = require("http").get({ url = os.getenv("MIRROR") .. "/index?token=s3cret-value" })

@@ -16,7 +16,8 @@ def make_hooks_plugin(tmp_path):
     """Writes a plugin that both hosts load, with the helper and these files."""
 
     def make(files):
-        path = write_tree(tmp_path / "plugin", {**SMALL_PLUGIN, "tests/helper.lua": "", **files})
+        own = {"vfox-sdk.toml": 'hosts = ["vfox"]', "tests/helper.lua": ""}
+        path = write_tree(tmp_path / "plugin", SMALL_PLUGIN | own | files)
         if "tests/helper.lua" not in files:
             shutil.copy(ROOT / "templates" / "plugin" / "tests" / "helper.lua", path / "tests")
         return path

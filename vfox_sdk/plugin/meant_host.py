@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from ..hosts import find_host, find_kind
+from ..hosts import find_kind
 from ..lua.syntax.tokens import Tokens
 
 _LONGEST_READ = 1 << 20
@@ -23,16 +23,16 @@ class MeantHost(NamedTuple):
 
     name: str
     reason: str
-    # Whether the plugin shows it, or else it is taken for want of any sign.
-    is_shown: bool = True
+    # No other host could load the plugin; or the plugin shows this one; or it shows none.
+    basis: Literal["forced", "shown", "default"] = "shown"
 
 
 def find_meant_host(directory: str) -> MeantHost:
     """What the plugin requires is no sign: one for vfox that requires `cmd` by mistake must fail there."""
     if (kind := find_kind(directory)) != "tool":
-        return MeantHost("mise", f"only mise has {kind} plugins")
-    if find_host("vfox").layout(directory).entry_files == ("main.lua",) and not _read(directory, "metadata.lua"):
-        return MeantHost("vfox", "mise does not load a plugin with these files")
+        return MeantHost("mise", f"only mise has {kind} plugins", "forced")
+    if not os.path.exists(os.path.join(directory, "metadata.lua")):
+        return MeantHost("vfox", "mise does not load a plugin with these files", "forced")
     shown = documented_hosts(directory)
     if "vfox" in shown:
         return MeantHost("vfox", shown["vfox"])
@@ -40,7 +40,7 @@ def find_meant_host(directory: str) -> MeantHost:
         return MeantHost("vfox", "the metadata has a manifestUrl")
     if "mise" in shown:
         return MeantHost("mise", shown["mise"])
-    return MeantHost("vfox", "no README shows a mise command", is_shown=False)
+    return MeantHost("vfox", "no README shows a mise command", "default")
 
 
 def documented_hosts(directory: str) -> dict[str, str]:

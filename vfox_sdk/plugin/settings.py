@@ -7,7 +7,7 @@ import reprlib
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from ..hosts import HOST_NAMES, Host, find_host, find_kind, first_files
+from ..hosts import HOST_NAMES, Host, find_host
 from ..model.errors import InputError
 from ..model.platform import ARCHITECTURES, SYSTEMS, Platform, native_platform, parse_platform
 from .meant_host import find_meant_host
@@ -84,8 +84,7 @@ def choose_hosts(directory: str, names: Iterable[str] | str | None = None) -> tu
 
 def _default_host(directory: str) -> str:
     meant = find_meant_host(directory)
-    # Other kinds leave no choice, and a folder that is no plugin is about to be refused.
-    if find_kind(directory) == "tool" and first_files(directory):
+    if meant.basis != "forced":
         advice = f"Set `hosts` in {SETTINGS_FILE} to choose."
         say_once(directory, f"running on {meant.name}, since {meant.reason}. {advice}")
     return meant.name

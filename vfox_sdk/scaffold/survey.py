@@ -38,7 +38,7 @@ def survey_plugin(directory: str) -> Survey:
     kind, meant = find_kind(directory), find_meant_host(directory)
     if declared := read_settings(directory).hosts:
         return Survey(kind, declared, "")
-    if kind != "tool":
+    if meant.basis == "forced":
         return Survey(kind, (meant.name,), meant.reason)
 
     sources = {}
@@ -47,7 +47,7 @@ def survey_plugin(directory: str) -> Survey:
             sources[relative_name(file, directory)] = Path(file).read_bytes()
     obstacles = {name: next(_obstacles(find_host(name), directory, sources), "") for name in HOST_NAMES}
     able = tuple(name for name, obstacle in obstacles.items() if not obstacle)
-    if not meant.is_shown and able and meant.name not in able:
+    if meant.basis == "default" and able and meant.name not in able:
         return Survey(kind, able, obstacles[meant.name])
     others = {name: where for name, where in documented_hosts(directory).items() if name in able and name != meant.name}
     return Survey(kind, (meant.name, *others), " and ".join([meant.reason, *others.values()]))
