@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import ROOT, cli, program, write_tree
 
-from vfox_sdk import InputError, Response, Router, StepError, build_archive, create_workspace
+from vfox_sdk import CommandStub, InputError, Response, Router, StepError, build_archive, create_workspace
 from vfox_sdk.model.platform import native_platform
 
 BACKEND = ROOT / "examples/plugins/backend"
@@ -156,3 +156,32 @@ def test_smoke_of_the_example_backend(server):
         "plugin", "smoke", "--tool", "greet", "--option", f"registry={server.url}", "--", "greet", "you", cwd=BACKEND
     )
     assert done.stdout.endswith("==> run: greet you\nhi you\n==> delete: 1.2.0\nPASS\n"), done.stderr
+
+
+ENDLESS_LISTINGS = {
+    "tool": TOOL | {"hooks/available.lua": "function PLUGIN:Available() while true do end end"},
+    "backend": {
+        "metadata.lua": TOOL["metadata.lua"],
+        "vfox-sdk.toml": 'tools = ["x"]',
+        "hooks/backend_list_versions.lua": "function PLUGIN:BackendListVersions() while true do end end",
+    },
+}
+
+
+@pytest.mark.parametrize("files", ENDLESS_LISTINGS.values(), ids=ENDLESS_LISTINGS)
+def test_a_listing_ends_at_the_limit_that_a_user_gave_mise(tmp_path, files):
+    env = {"MISE_FETCH_REMOTE_VERSIONS_TIMEOUT": "50ms"}
+    with (
+        create_workspace(write_tree(tmp_path, files), env=env, timeout=5) as workspace,
+        pytest.raises(StepError, match=r"after 0\.05s: mise 2026\.9\.15 ends a listing"),
+    ):
+        workspace.install("1")
+
+
+@pytest.mark.parametrize(("hook", "seconds"), [("available", 20), ("pre_install", 60)])
+def test_only_a_listing_has_twenty_seconds(tmp_path, hook, seconds):
+    file = f"hooks/{hook}.lua"
+    plugin = write_tree(tmp_path, TOOL | {file: TOOL[file].replace("return", 'os.execute("wait") return')})
+    with create_workspace(plugin, env={}, commands=CommandStub().add("wait", 0), timeout=60) as workspace:
+        workspace.install("1")
+        assert seconds / 2 < workspace.plugin.commands[0].timeout <= seconds

@@ -45,6 +45,13 @@ class HttpClient(Protocol):
         """Give the final URL and its unread response, or raise a `TransportError`."""
 
 
+class TimeLimit(NamedTuple):
+    """The time that a host gives a call, and the words that say so."""
+
+    seconds: float
+    reason: str
+
+
 class LoaderServices(PartServices):
     """The Python side of a host's loader."""
 
@@ -84,6 +91,8 @@ class Host(NamedTuple):
     layout: Callable[[str], Layout]
     # Takes the hook that ran last in a VM ("" for none), the next hook and its context. Whether that VM serves.
     shares_vm: Callable[[str, str, Mapping[str, Any]], bool]
+    # Takes a hook's name and the environment. Gives the host's own limit for that call, if it has one.
+    time_limit: Callable[[str, Mapping[str, str]], TimeLimit | None]
     # The folder that PostInstall gets as `rootPath`.
     root_of: Callable[[Sdk], str]
     fetch: HttpClient

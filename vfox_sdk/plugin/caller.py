@@ -149,7 +149,7 @@ class HookCaller:
                 self._load(hook.name, plain)
             self._previous_hook = hook.name
             try:
-                return self._ask("call", hook.name, plain, prefix=f"{hook.name}: ")
+                return self._ask(self._deadline_for(hook), "call", hook.name, plain, prefix=f"{hook.name}: ")
             except PluginError as error:
                 if not (self._forgiving and hook.error_is_none and self.has_hook(hook.name)):
                     raise
@@ -168,15 +168,19 @@ class HookCaller:
         self._vm = start_vm(self._host, self._system)
         if self._on_new_vm:
             self._on_new_vm(self._vm)
-        metadata = self._ask("load", self.path, *self._platform, *coming_call)
+        metadata = self._ask(Deadline(self._timeout), "load", self.path, *self._platform, *coming_call)
         self._previous_hook = ""
         return metadata
 
-    def _ask(self, function: str, *arguments: Any, prefix: str = "") -> Any:
+    def _deadline_for(self, hook: Hook) -> Deadline:
+        limit = self._host.time_limit(hook.name, self._system.env)
+        return Deadline(*limit) if limit and limit.seconds < self._timeout else Deadline(self._timeout)
+
+    def _ask(self, deadline: Deadline, function: str, *arguments: Any, prefix: str = "") -> Any:
         """Call a function of the host's loader, and raise its failure."""
         assert self._vm
         self._system.begin_call()
-        self._system.deadline = deadline = Deadline(self._timeout)
+        self._system.deadline = deadline
         try:
             result, failure, columns = supervised_call(self._vm, PART, "call", self._host.loader, function, *arguments)
             deadline.check()

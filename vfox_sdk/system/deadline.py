@@ -20,9 +20,10 @@ def check_timeout(seconds: float) -> float:
 
 
 class Deadline:
-    """A number of seconds that starts to run out at once."""
+    """A number of seconds that starts to run out at once. `reason` explains one that the user did not choose."""
 
-    def __init__(self, seconds: float = _LONGEST_WAIT) -> None:
+    def __init__(self, seconds: float = _LONGEST_WAIT, reason: str = "") -> None:
+        self._reason = reason
         self.seconds = min(seconds, _LONGEST_WAIT)
         self._end = monotonic() + self.seconds
 
@@ -51,4 +52,4 @@ class Deadline:
 
     def error(self) -> DeadlineError:
         """The error for a call that has passed this deadline."""
-        return DeadlineError(f"deadline exceeded after {self.seconds:g}s")
+        return DeadlineError(f"deadline exceeded after {self.seconds:g}s{self._reason and ': '}{self._reason}")

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...lua.engines import LUA_51
-from ..description import Host
+from ...model.errors import InputError
+from ..description import Host, TimeLimit
 from .compiler import compile_chunk, translate
 from .features import missed_feature
 from .hooks import HOOKS
@@ -14,6 +15,8 @@ from .versions import resolve_version
 
 _MODULES = ("archiver", "cmd", "env", "file", "html", "http", "json", "log", "semver", "strings", "vfox")
 _MODULES_WITH_ALIAS = ("cmd", "env", "semver", "strings")
+_LISTING_SECONDS = 20.0
+_LISTING_VARIABLE = "MISE_FETCH_REMOTE_VERSIONS_TIMEOUT"
 
 
 def _fetch(*arguments: Any, **options: Any) -> Any:
@@ -29,6 +32,21 @@ def _shares_vm(previous_hook: str, hook: str, context: Mapping[str, Any]) -> boo
         # No hook has run in it yet. It serves, unless the plugin should have loaded with the variables of options.
         return not context.get("options")
     return (previous_hook, hook) == ("PreInstall", "PostInstall")
+
+
+def _time_limit(hook: str, env: Mapping[str, str]) -> TimeLimit | None:
+    """Only a listing has one."""
+    if hook not in ("Available", "BackendListVersions"):
+        return None
+    seconds = _LISTING_SECONDS
+    if text := env.get(_LISTING_VARIABLE):
+        import durationpy
+
+        try:
+            seconds = durationpy.from_str(text).total_seconds()
+        except (ValueError, OverflowError):
+            raise InputError(f"{_LISTING_VARIABLE} is {text!r}, which is not a duration such as 30s") from None
+    return TimeLimit(seconds, f"mise {HOST.version} ends a listing then, unless a user sets {_LISTING_VARIABLE}")
 
 
 HOST = Host(
@@ -53,6 +71,7 @@ HOST = Host(
     ),
     layout=find_layout,
     shares_vm=_shares_vm,
+    time_limit=_time_limit,
     root_of=lambda sdk: sdk.path,
     fetch=_fetch,
     reverse_order="",

@@ -42,6 +42,7 @@ HOST = Host(
     metadata_without=("Metadata.author", "Metadata.depends", "Metadata.system_dependencies"),
     layout=find_layout,
     shares_vm=lambda previous_hook, hook, context: True,
+    time_limit=lambda hook, env: None,
     root_of=lambda sdk: os.path.dirname(sdk.path),
     fetch=_fetch,
     reverse_order="hosts/vfox/inspection",
