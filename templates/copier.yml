@@ -89,7 +89,8 @@ repo:
   default: example/{{ name }}
   when: "{{ template == 'github-releases' }}"
   validator: >-
-    {% if not repo | regex_search('\\A[A-Za-z0-9][A-Za-z0-9_-]*/(?!\\.+\\Z)[A-Za-z0-9._-]+\\Z') %}
+    {% set owner = '[A-Za-z0-9][A-Za-z0-9_-]*/' if forge | default('github') == 'github' else '([A-Za-z0-9._-]+/)+' %}
+    {% if not repo | regex_search('\\A' ~ owner ~ '(?!\\.+\\Z)[A-Za-z0-9._-]+\\Z') %}
     write the repository as OWNER/NAME
     {% endif %}
 
@@ -132,6 +133,19 @@ executable:
     give the program's file name, with no folder and no space
     {% endif %}
 
+command:
+  type: str
+  qmark: "?"
+  help: A command that shows that an install works, for `plugin smoke` and CI
+  default: "{{ executable ~ ' --version' if template in ('github-releases', 'json-index', 'html-index') else '' }}"
+  when: "{{ template in ('github-releases', 'json-index', 'html-index') }}"
+  validator: >-
+    {% if not command.strip() or command | regex_search('[\\x00-\\x1f\\x7f\\ud800-\\udfff]') %}
+    a command must not be empty, nor hold control characters
+    {% elif command | regex_replace("\"[^\"]*\"|'[^']*'", "") | regex_search("[\"']") %}
+    a quote in the command is never closed
+    {% endif %}
+
 plugin_repo:
   type: str
   qmark: "?"
@@ -167,15 +181,63 @@ platforms:
   type: json
   default: "[]"
 
+forge:
+  type: str
+  choices: [github, gitlab, forgejo]
+  default: github
+  when: "{{ template == 'github-releases' }}"
+
+# The variable with a token for the forge's API.
+token_variable:
+  type: str
+  default: "{{ 'GITHUB_TOKEN' if template == 'github-releases' else '' }}"
+  when: "{{ template == 'github-releases' }}"
+
+# What the versions are read from, and whether the config has the downloads' URLs instead of a release's files.
+listing:
+  type: str
+  choices: [files, releases, tags]
+  default: files
+  when: "{{ template == 'github-releases' }}"
+
+# The parts of the library that this upstream needs.
+needs:
+  type: json
+  default: '["all"]'
+  when: "{{ template not in ('existing', 'mise-env') }}"
+
 # The rest is for the templates' own use.
+
+# As a shell splits it: quotes hold a word together.
+command_words:
+  type: json
+  default: >-
+    {{ command | regex_findall("(?:\"[^\"]*\"|'[^']*'|[^\\s\"'])+")
+    | map("regex_replace", "\"([^\"]*)\"|'([^']*)'", "\\1\\2") | list | to_json }}
+  when: false
+
+command_is_guess:
+  type: bool
+  default: "{{ command == executable ~ ' --version' }}"
+  when: false
+
+by_link:
+  type: bool
+  default: "{{ listing != 'files' }}"
+  when: false
 
 parts:
   default: parts
   when: false
 
-is_github:
+is_forge:
   type: bool
   default: "{{ template == 'github-releases' }}"
+  when: false
+
+is_github:
+  type: bool
+  default: "{{ is_forge and forge == 'github' }}"
   when: false
 
 is_json:

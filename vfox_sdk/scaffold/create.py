@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ..system.http import Transport
 
 _GITHUB = "github-releases"
-_DOWNLOAD_QUESTIONS = ("asset_pattern", "executable")
+_DOWNLOAD_QUESTIONS = ("asset_pattern", "executable", "command")
 # The questions of each kind, beside `name` and `description`.
 KINDS = {
     _GITHUB: ("repo", *_DOWNLOAD_QUESTIONS),
@@ -84,10 +84,13 @@ def _refuse_unknown(given: Iterable[str], subject: str, questions: Iterable[str]
 def _create_offline(target: Path, kind: str, given: dict[str, str], defaults: bool, sdk_source: str | None) -> Scaffold:
     _refuse_unknown(given, kind, KINDS[kind])
     missing = [question for question in ("name", "description", *KINDS[kind]) if question not in given]
-    must_ask = bool(missing) and not defaults
+    # The command has a guess to fall back on, which the settings call one.
+    must_ask = bool(missing) and not defaults and (missing != ["command"] or terminal.has_terminal())
     if must_ask and not terminal.has_terminal():
         raise InputError(f"there is no terminal to ask for {', '.join(missing)}; use --data KEY=VALUE or --defaults")
-    data = {**given, "template": kind, "platforms": []}
+    data = {**given, "template": kind, "platforms": [], "needs": ["all"]}
+    if kind == _GITHUB:
+        data |= {"forge": "github", "token_variable": "GITHUB_TOKEN", "listing": "files"}
     with rendered(target.name, data, defaults=not must_ask, sdk_source=sdk_source) as staging:
         return hand_over(staging, target, _placeholder_notes(staging))
 

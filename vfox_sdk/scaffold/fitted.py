@@ -51,10 +51,11 @@ def template_data(fit: Fit, given: Mapping[str, str]) -> dict[str, Any]:
         **{question: guess for question, guess in guesses.items() if guess},
         **{
             question: given[question]
-            for question in ("name", "description", "executable", "plugin_repo")
+            for question in ("name", "description", "executable", "command", "plugin_repo")
             if question in given
         },
         "platforms": [str(platform) for platform, each in fit.platforms.items() if each.file],
+        "needs": sorted(fit.needs),
         "fit": config,
     }
 

@@ -1,17 +1,17 @@
+-- `vfox-sdk update` maintains this file, and keeps your edits.
 local checksums = require("checksums")
 local net = require("net")
-local platform = require("platform")
+local patterns = require("patterns")
 local releases = require("releases")
 local upstream = require("upstream")
-local versions = require("versions")
 
 local download = {}
 
 --- This platform's file for what a user typed: { version, name, url }, with `algorithm` and `checksum` if published.
 function download.choose(typed)
     -- An unsupported platform needs no request to be told so.
-    platform.entry()
-    local wanted = versions.of_tag(typed) or typed:gsub("^[vV]", "")
+    patterns.platform()
+    local wanted = releases.version_of(typed) or typed:gsub("^[vV]", "")
     local release = releases.resolve(upstream.releases(wanted), wanted)
     local algorithm, checksum = checksums.find(release)
     download.last = {

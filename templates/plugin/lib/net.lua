@@ -1,3 +1,4 @@
+-- `vfox-sdk update` maintains this file, and keeps your edits.
 -- Requests that behave alike on vfox and mise, and whose failures name their cause.
 local config = require("config")
 local http = require("http")

@@ -1,8 +1,28 @@
+-- `vfox-sdk update` maintains this file, and keeps your edits.
 -- The patterns of lib/config.lua. In them, {name} stands for a value and * for any text.
+-- luacheck: read globals RUNTIME
+local config = require("config")
+
 local patterns = {}
 
 --- Values that every pattern may use, such as a backend's {tool}.
 patterns.values = {}
+
+function patterns.platform_name()
+    return RUNTIME.osType .. "/" .. RUNTIME.archType
+end
+
+--- This platform's entry in the config. It raises an error if there is none.
+function patterns.platform()
+    local name = patterns.platform_name()
+    return config.platforms[name] or error(PLUGIN.name .. " is not available for " .. name, 0)
+end
+
+--- The patterns for the name of this platform's download. The first that a release has is used.
+function patterns.assets()
+    local entry = patterns.platform()
+    return #entry > 0 and entry or { config.asset_pattern }
+end
 
 --- Puts in the value of each {name}: from `values`, or else from `more_values`.
 function patterns.fill(pattern, values, more_values)

@@ -1,7 +1,6 @@
 -- Turns a download into a program that runs under its own name, and finds its folder again.
 local config = require("config")
 local patterns = require("patterns")
-local platform = require("platform")
 local shell = require("shell")
 
 local program = {}
@@ -29,11 +28,11 @@ local function executable()
 end
 
 local function endings()
-    return platform.is_windows() and { ".exe", ".cmd", ".bat" } or { "" }
+    return RUNTIME.osType == "windows" and { ".exe", ".cmd", ".bat" } or { "" }
 end
 
 local function decompress(ending, source, target)
-    if not platform.is_windows() then
+    if RUNTIME.osType ~= "windows" then
         return shell.run(DECOMPRESSORS[ending] .. " -dc " .. shell.quote(source) .. " > " .. shell.quote(target))
     elseif ending ~= "gz" then
         error("Windows has nothing to unpack " .. source .. " with", 0)
@@ -68,7 +67,7 @@ end
 --- The program's path below `root` and its ending. A host may have removed the first folder of each path.
 local function find(root, paths, values)
     for _, pattern in ipairs(paths) do
-        local whole = patterns.fill(pattern, values, config.platforms[platform.name()])
+        local whole = patterns.fill(pattern, values, config.platforms[patterns.platform_name()])
         for _, path in ipairs({ whole, (whole:gsub("^[^/]*/", "")) }) do
             for _, ending in ipairs(endings()) do
                 if read_start(root .. "/" .. path .. ending) then
@@ -86,7 +85,7 @@ function program.set_up(root, download)
     local is_bare = read_start(root .. "/" .. name) and unpack_download(root, name)
 
     local values = { version = download.version, stem = patterns.stem(download.name), executable = executable() }
-    local path, ending = find(root, platform.entry().paths or config.paths or {}, values)
+    local path, ending = find(root, patterns.platform().paths or config.paths or {}, values)
     if not path then
         path, ending = find(root, USUAL_PATHS, values)
     end
@@ -98,7 +97,7 @@ function program.set_up(root, download)
     if found ~= wanted then
         assert(os.rename(found, wanted))
     end
-    if (is_bare or config.needs_chmod) and not platform.is_windows() then
+    if (is_bare or config.needs_chmod) and RUNTIME.osType ~= "windows" then
         shell.run("chmod +x " .. shell.quote(wanted))
     end
     if folder ~= "" and folder ~= "bin/" then

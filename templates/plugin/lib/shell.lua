@@ -1,10 +1,8 @@
-local platform = require("platform")
-
 local shell = {}
 
 --- A path as one word of a command, for sh or for cmd.exe.
 function shell.quote(path)
-    if platform.is_windows() then
+    if RUNTIME.osType == "windows" then
         return '"' .. path .. '"'
     end
     return "'" .. path:gsub("'", "'\\''") .. "'"

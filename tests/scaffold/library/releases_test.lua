@@ -1,5 +1,5 @@
 local h, t = dofile((debug.getinfo(1, "S").source:gsub("[^/\\]+$", "made_up.lua")))
-local versions = require("versions")
+local releases = require("releases")
 
 local function offer_some()
     local all = { t.release("1.2.11", { "notes.txt" }) }
@@ -73,15 +73,15 @@ h.cases(function(case)
             ["nightly"] = false,
             ["nightly-2024-01-01"] = false,
         }) do
-            h.equal(versions.of_tag(tag) or false, version)
+            h.equal(releases.version_of(tag) or false, version)
         end
     end)
 
     case("takes only the tags that the config names", function()
         t.configure({ tags = { "cli/v{version}" }, prerelease_tags = { "edge-{version}" } })
-        h.equal({ versions.of_tag("cli/v2.0.0") }, { "2.0.0", false })
-        h.equal({ versions.of_tag("edge-7") }, { "7", true })
-        h.equal(versions.of_tag("agent-cli/v9.0.0"), nil)
+        h.equal({ releases.version_of("cli/v2.0.0") }, { "2.0.0", false })
+        h.equal({ releases.version_of("edge-7") }, { "7", true })
+        h.equal(releases.version_of("agent-cli/v9.0.0"), nil)
         t.offer({ t.release("2.0.0") })
         h.equal(t.choose("v2.0.0").version, "2.0.0")
     end)
@@ -89,10 +89,10 @@ h.cases(function(case)
     case("tells prereleases from stable versions", function()
         t.configure({ stable_words = { "ce", "ee" } })
         for version in ("24.4.1-stable 1.1.1w 1.0.2zb 5.0.0.Final 1.2.0+build 9p1+build 17-ce 17-ee"):gmatch("%S+") do
-            assert(versions.is_prerelease(version) == false, version)
+            assert(releases.is_prerelease(version) == false, version)
         end
         for _, version in ipairs({ "1.2rc1", "3.13.0a1", "9.0.0-M9", "1.0-beta", "1.0-s", "1.0-beta+5" }) do
-            assert(versions.is_prerelease(version), version)
+            assert(releases.is_prerelease(version), version)
         end
     end)
 end)

@@ -12,7 +12,7 @@ from ...model.text import printable
 from .checksum_files import ChecksumSource, find_checksums, names_a_file
 from .contents import Look, look_into
 from .github import GitHub, Release, Repository
-from .layout import find_layout, former_names
+from .layout import find_layout, former_names, needs_of
 from .programs import Ask, Names, ToolRelease, choose_program, choose_series, read_releases
 from .selection import Selection, Selector, select_by_pattern
 from .tags import Tag
@@ -46,6 +46,8 @@ class Fit:
     # The archive in which the program was seen, or "" if its name is a guess.
     seen_in: str
     needs_chmod: bool
+    # The parts of the library to render.
+    needs: frozenset[str]
     platforms: Mapping[Platform, PlatformFit]
     # Why the newest release gives a platform no file.
     left_out: Mapping[Platform, str]
@@ -93,6 +95,12 @@ def fit_upstream(github: GitHub, name: str, given: Mapping[str, str], ask: Ask) 
         executable=layout.executable,
         seen_in=layout.seen_in,
         needs_chmod=layout.needs_chmod,
+        needs=frozenset(
+            need
+            for platform, (_, files) in selections.items()
+            for build in files.values()
+            for need in needs_of(build.ending, platform)
+        ),
         platforms={
             platform: PlatformFit(
                 assets=tuple(patterns),

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from attrs import Factory, define
 
 from ...model.platform import Platform
+from . import vocabulary as words
 from .builds import Build, read_name, squash, with_version_as
 from .contents import Contents, Look, Member
 from .programs import Names, ToolRelease
@@ -76,6 +77,17 @@ def find_layout(files: Mapping[Platform, Build], version: str, names: Names, loo
         for platform, other in of_system.items():
             layout.paths[platform] = [_for_sibling(path, build, other)]
     return layout
+
+
+def needs_of(ending: str, platform: Platform) -> set[str]:
+    """The parts of the generated library that turn a download with this ending into a program."""
+    if ending in words.ARCHIVE_ENDINGS:
+        return set()
+    if ending in words.RARE_ARCHIVE_ENDINGS:
+        return {"tar"}
+    if ending in words.COMPRESSED_ENDINGS:
+        return {"compressed", "powershell"} if platform.os == "windows" else {"compressed"}
+    return {"bare"}
 
 
 def former_names(files: Mapping[ToolRelease, Build], names: Names) -> list[str]:
