@@ -8,6 +8,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -158,24 +159,28 @@ def test_a_deadline_at_any_instruction_is_a_deadline(make_plugin):
 def test_a_backtracking_pattern_fails_its_file_alone(tmp_path, host):
     shutil.copytree(SAMPLE, tmp_path / "plugin", ignore=shutil.ignore_patterns("tests"))
     tests = {"tests/a_test.lua": LOAD + f"local _ = {BACKTRACKING}", "tests/b_test.lua": LOAD}
-    stuck, later = run_tests(write_tree(tmp_path / "plugin", tests), [host], timeout=0.2, junit=tmp_path / "junit.xml")
-    assert "deadline exceeded in code that can't be interrupted" in stuck.error
-    assert later.passed
+    options = ["--host", host, "--timeout", "200ms", "--jobs", "1", "--junit", tmp_path / "junit.xml"]
+    done = cli("plugin", "test", write_tree(tmp_path / "plugin", tests), *options)
+    assert done.stdout == "FAIL tests/a_test.lua\nPASS tests/b_test.lua\n"
+    assert "deadline exceeded in code that can't be interrupted" in done.stderr
     assert 'failures="1"' in (tmp_path / "junit.xml").read_text()
 
 
-def test_a_backtracking_pattern_ends_a_call_and_uses_no_core_afterwards(make_plugin):
-    with load_plugin(make_plugin(f"function PLUGIN:PreUse() return {BACKTRACKING} end"), timeout=0.2) as plugin:
-        with pytest.raises(DeadlineError, match=r"main\.lua:5"):
-            plugin.pre_use("")
-        assert plugin.available()
-
-    def is_idle():
-        started = time.process_time()
-        time.sleep(0.2)
-        return time.process_time() - started < 0.01
-
-    assert eventually(is_idle, seconds=5)
+def test_a_library_call_gives_up_on_a_backtracking_pattern_and_says_so(make_plugin):
+    # The stuck thread lasts as long as its process, so that must not be ours.
+    script = """if True:
+        import sys, vfox_sdk
+        with vfox_sdk.load_plugin(sys.argv[1], timeout=0.2) as plugin:
+            try:
+                plugin.pre_use("")
+            except vfox_sdk.DeadlineError as error:
+                print(error)
+            print(plugin.available()[0].version)"""
+    path = make_plugin(f"function PLUGIN:PreUse() return {BACKTRACKING} end")
+    message, later_result = cli(path, command=[sys.executable, "-c", script]).stdout.splitlines()
+    assert "a core stays busy" in message
+    assert message.endswith("main.lua:5")
+    assert later_result == "1.0.0"
 
 
 def test_a_backtracking_pattern_ends_a_command_by_name(make_plugin):

@@ -2,7 +2,8 @@
 
 A VM looks at its deadline between Lua instructions, so it never does inside one C function, such as a pattern that
 backtracks. A supervised call therefore runs on a second thread, while the caller waits and watches. If the call is
-still there well after its deadline, the caller abandons the VM, parks the thread, and raises `DeadlineError`.
+still there well after its deadline, the caller abandons the VM and raises `DeadlineError`. Python can't stop the
+thread, so it runs on until its process ends.
 """
 
 from collections.abc import Callable
@@ -13,7 +14,6 @@ from threading import current_thread
 from typing import Any, Generic, TypeVar
 
 from ..model.errors import DeadlineError
-from ..system.deadline import STUCK
 from ..system.threads import CallThread, Outcome, call_thread
 from .vm import Vm
 
@@ -24,6 +24,10 @@ _POLL_SECONDS = 0.1
 # Counting polls, and not seconds, is fair to a process that was suspended.
 _POLLS_PAST_DEADLINE = 8
 _POLLS_AFTER_INTERRUPT = 4
+_STUCK = (
+    "deadline exceeded in code that can't be interrupted, such as a pattern that backtracks, "
+    "so a core stays busy until its process ends"
+)
 
 
 def supervised_call(vm: Vm, part: str, function: str, *arguments: Any) -> tuple[Any, ...]:
@@ -57,30 +61,27 @@ class OnCallersThread(Generic[T, R]):
 def _wait(thread: CallThread, vm: Vm) -> Outcome:
     """The outcome of the thread's call. Meanwhile, run its callbacks and watch its deadline."""
     interrupt: BaseException | None = None
-    # The VM's memory use at each poll since it should have stopped.
-    memory_uses: list[int] = []
-    while len(memory_uses) < (_POLLS_AFTER_INTERRUPT if interrupt else _POLLS_PAST_DEADLINE):
+    # Since the call should have stopped.
+    polls = 0
+    while polls < (_POLLS_AFTER_INTERRUPT if interrupt else _POLLS_PAST_DEADLINE):
         try:
             message = thread.messages.get(timeout=_POLL_SECONDS)
             if isinstance(message, Outcome):
                 vm.interrupt(None)
                 return Outcome(error=interrupt) if interrupt else message
             message.reply.put(Outcome(error=interrupt) if interrupt else Outcome.of(message.function))
-            memory_uses.clear()
+            polls = 0
         except Empty:
-            if interrupt or not vm.system.deadline.remaining:
-                memory_uses.append(vm.memory_used)
-            else:
-                memory_uses.clear()
+            polls = polls + 1 if interrupt or not vm.system.deadline.remaining else 0
         except BaseException as error:
             # A signal's handler raised, as that of Ctrl-C does.
             interrupt = error
             vm.interrupt(error)
 
     outcome = Outcome(error=interrupt or _deadline_error(vm))
-    # A thread that is in Python, or that allocates, may hold a lock. It ends by itself when it next asks the VM.
-    if vm.is_in_lua and len(set(memory_uses)) == 1:
-        thread.park()
+    # A thread that is in Python may hold a lock that others need. It ends by itself when it next asks the VM.
+    if vm.is_in_lua:
+        thread.give_way()
     vm.abandon()
     return outcome
 
@@ -89,4 +90,4 @@ def _deadline_error(vm: Vm) -> DeadlineError:
     if not vm.is_in_lua:
         return vm.system.deadline.error()
     place = vm.pattern_place.rstrip(": ")
-    return DeadlineError(f"{STUCK}; the last new pattern was at {place}" if place else STUCK)
+    return DeadlineError(f"{_STUCK}; the last new pattern was at {place}" if place else _STUCK)

@@ -135,12 +135,6 @@ class Vm:
             self._services = {}
         self.close()
 
-    @property
-    def memory_used(self) -> int:
-        """The bytes that Lua holds. Another thread may ask during a call."""
-        used: int = self._runtime.get_memory_used()
-        return used
-
     def services(self, part: str) -> Any:
         """The Python side of a part, in this VM."""
         if part not in self._services:

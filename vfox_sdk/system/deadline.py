@@ -6,8 +6,6 @@ from time import monotonic
 
 from ..model.errors import DeadlineError, InputError
 
-STUCK = "deadline exceeded in code that can't be interrupted, such as a pattern that backtracks"
-
 # Timers and sockets refuse much longer waits.
 _LONGEST_WAIT = 2_000_000.0
 

@@ -7,13 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from queue import SimpleQueue
-from time import sleep
 from typing import Any, NamedTuple
 
 from .locales import use_c_locale_on_this_thread
-
-_SECONDS_TO_DELIVER_A_SIGNAL = 0.2
-_PARKING = threading.Lock()
 
 
 class Outcome(NamedTuple):
@@ -80,34 +76,11 @@ class CallThread(threading.Thread):
         if not self.is_busy:
             self.join()
 
-    def park(self) -> None:
-        """Put the thread to sleep for good, so that it uses no core. It must not hold a lock.
-
-        Python has no way to stop a thread that is in C code, so this asks the system.
-        """
-        import ctypes
-
-        assert self.ident
-        if sys.platform == "win32":
-            right_to_suspend = 0x0002
-            kernel = ctypes.WinDLL("kernel32")
-            kernel.OpenThread.restype = ctypes.c_void_p
-            handle = ctypes.c_void_p(kernel.OpenThread(right_to_suspend, False, self.ident))
-            kernel.SuspendThread(handle)
-            kernel.CloseHandle(handle)
-        else:
-            import signal
-
-            # The thread gets a signal that programs hardly use, and for that moment the handler is C's `pause`.
-            libc = ctypes.CDLL(None)
-            libc.signal.restype = ctypes.c_void_p
-            with _PARKING:
-                previous_handler = ctypes.c_void_p(libc.signal(signal.SIGURG, libc.pause))
-                try:
-                    signal.pthread_kill(self.ident, signal.SIGURG)
-                    sleep(_SECONDS_TO_DELIVER_A_SIGNAL)
-                finally:
-                    libc.signal(signal.SIGURG, previous_handler)
+    def give_way(self) -> None:
+        """Have a thread that can't be stopped run only on a core that nothing else wants, where the system allows."""
+        if sys.platform == "linux" and self.native_id:
+            with suppress(OSError):
+                os.sched_setscheduler(self.native_id, os.SCHED_IDLE, os.sched_param(0))
 
 
 # Starting a thread costs as much as several small calls, so one that has finished waits here for the next call.
