@@ -90,7 +90,7 @@ class Engine:
         """One of our Lua files, named by its place in the package."""
         if part not in self._parts:
             with open(path.join(_PACKAGE_DIR, *f"{part}.lua".split("/")), "rb") as file:
-                self._parts[part] = Chunk(self, _OUR_CHUNK_NAME, file.read(), is_file=False)
+                self._parts[part] = Chunk(self.precompile, _OUR_CHUNK_NAME, file.read(), is_file=False)
         code = self._parts[part].code()
         return self.precompile(code, _OUR_CHUNK_NAME) if must_be_bytecode else code
 

@@ -5,9 +5,9 @@ import os
 import shutil
 import subprocess
 from contextlib import suppress
+from pathlib import Path
 
 from .commands import windows_shell
-from .files import is_inside
 
 
 def make_link_or_copy(target: str, link: str, *, allow_junction: bool) -> None:
@@ -28,7 +28,7 @@ def make_link_or_copy(target: str, link: str, *, allow_junction: bool) -> None:
         return
     if not is_folder:
         shutil.copy2(original, link)
-    elif is_inside(os.path.realpath(link), original):
+    elif Path(os.path.realpath(link)).is_relative_to(original):
         raise OSError(errno.ELOOP, "this system has no links, and a folder can't be copied into itself", link)
     else:
         os.mkdir(link)

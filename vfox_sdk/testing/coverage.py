@@ -89,7 +89,7 @@ def _probed(host_name: str, path: str, name: str, source: bytes) -> _Probed:
     host = find_host(host_name)
     edits = host.translate(path, source)
     probes = Probes(edits, name)
-    return _Probed(probes, Chunk(host.engine, path, edits.render().encode("latin-1")))
+    return _Probed(probes, Chunk(host.engine.precompile, path, edits.render().encode("latin-1")))
 
 
 class OwnFiles:

@@ -22,7 +22,7 @@ def _chunk(name: str, source: bytes) -> Chunk:
         translate(name, source)
     if source.startswith(b"\x1b"):
         raise LuaError(f"{name}:1: the file is bytecode, which is not loaded", name, 1)
-    return Chunk(LUA_51, name, source)
+    return Chunk(LUA_51.precompile, name, source)
 
 
 def compile_chunk(name: str, source: bytes) -> bytes:

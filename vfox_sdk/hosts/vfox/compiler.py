@@ -15,7 +15,7 @@ def translate(name: str, source: bytes) -> Translation:
 
 @lru_cache(maxsize=512)
 def _chunk(name: str, source: bytes) -> Chunk:
-    return Chunk(LUA_52, name, translate(name, source).render().encode("latin-1"))
+    return Chunk(LUA_52.precompile, name, translate(name, source).render().encode("latin-1"))
 
 
 def compile_chunk(name: str, source: bytes) -> bytes:
