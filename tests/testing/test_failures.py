@@ -149,9 +149,19 @@ def test_the_settings_choose_the_hosts_and_coverage_adds_them_up(make_hooks_plug
     assert lines(["mise"]) == {1: 1, 2: 1, 4: 0}
 
 
-@pytest.mark.parametrize("helper", [{}, {"tests/helper.lua": FIRST_HELPER}], ids=["helper", "first-helper"])
+def test_k_runs_a_whole_file_whose_helper_cannot_skip_a_case(make_hooks_plugin):
+    def with_cases(first, second):
+        return HELPER + LOAD + f'h.cases(function(case) case("{first}", os.time) case("{second}", error) end)'
+
+    tests = {"tests/a_test.lua": with_cases("wanted", "broken"), "tests/b_test.lua": with_cases("other", "broken")}
+    (result,) = run_tests(make_hooks_plugin({**tests, "tests/helper.lua": FIRST_HELPER}), keyword="wanted")
+    assert result.path == "tests/a_test.lua"
+    assert result.verdicts == [("wanted", True), ("broken", False)]
+    assert not result.passed
+
+
 @pytest.mark.parametrize("host", ["vfox", "mise"])
-def test_k_runs_only_the_cases_that_it_names(make_hooks_plugin, monkeypatch, capfd, helper, host):
+def test_k_runs_only_the_cases_that_it_names(make_hooks_plugin, monkeypatch, capfd, host):
     def with_cases(*names):
         cases = "".join(f'case("{name[0]}" .. "{name[1:]}", function() io.write("{name};") end)\n' for name in names)
         return HELPER + LOAD + f"h.cases(function(case)\n{cases}end)"
@@ -162,7 +172,7 @@ def test_k_runs_only_the_cases_that_it_names(make_hooks_plugin, monkeypatch, cap
         "tests/plain_test.lua": "while true do end",
         "tests/windows_test.lua": with_cases("paths", "links"),
     }
-    plugin = make_hooks_plugin({**tests, **helper})
+    plugin = make_hooks_plugin(tests)
     monkeypatch.chdir(plugin)
     report = run_tests(plugin, [host], keyword="WINDOWS")
     assert [result.path for result in report] == ["tests/a_test.lua", "tests/windows_test.lua"]

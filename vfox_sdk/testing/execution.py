@@ -18,10 +18,6 @@ from . import cases, vfox_test
 from .discovery import report_name
 from .results import CaseResult, Failure, FileResult
 
-# The first helpers that `new` wrote run every case. This makes them ask, on the line where a case starts.
-_CASE_START = b"define(function(name, body)"
-_ASKING_CASE_START = _CASE_START + b' if not package.loaded["vfox-sdk.runner"].start_case(name) then return end'
-
 
 class FileRun:
     """One run of a test file. Leaving its `with` block closes the VM and the system.
@@ -38,8 +34,7 @@ class FileRun:
         selects: Callable[[str], bool] | None = None,
     ) -> None:
         self._host, self._system, self._directory = host, system, directory
-        self._compile = compiler or host.compile
-        self.vm = start_vm(host, system, self._compile_with_selection if selects else self._compile)
+        self.vm = start_vm(host, system, compiler or host.compile)
         self.cases: cases.Services = self.vm.services(cases.PART)
         if selects:
             self.cases.selects = selects
@@ -56,11 +51,6 @@ class FileRun:
         self.vm.close()
         self._system.close()
         release_threads()
-
-    def _compile_with_selection(self, path: str, source: bytes) -> bytes:
-        if b"vfox-sdk.reporter" in source and b"vfox-sdk.runner" not in source:
-            source = source.replace(_CASE_START, _ASKING_CASE_START)
-        return self._compile(path, source)
 
     def execute(self, path: str, timeout: float) -> bool:
         """Run the file, and say whether it passed."""
