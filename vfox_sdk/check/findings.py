@@ -12,6 +12,7 @@ from ..observe import Call, Place
 from ..plugin.explanation import with_relative_paths
 from ..plugin.settings import choose_hosts
 from .code.expressions import Code
+from .code.unused import unused_function_around
 from .evidence import Evidence, Problem, without_root
 from .report import Finding
 from .reproductions import reproduction
@@ -41,6 +42,16 @@ class Found(NamedTuple):
         return self.problem.source if isinstance(self.problem.source, Call) else None
 
 
+def _milder_if_unused(found: Found) -> Found:
+    """A fault in a function that nothing calls harms no user yet, so it is a warning at most."""
+    problem = found.problem
+    function = isinstance(problem.source, Code) and unused_function_around(found.evidence.program, problem.source)
+    if not function:
+        return found
+    message = f"{problem.message}, in `{function.name}`, which nothing calls"
+    return found._replace(problem=problem._replace(message=message, severity="warning"))
+
+
 def without_silenced(found: Iterable[Found], directory: str) -> list[Found]:
     """Leave out what a comment in the source silences, and what a more exact rule has found on the same line."""
     found = list(found)
@@ -66,7 +77,7 @@ def _silenced_rules(place: Place, directory: str) -> set[str]:
 def as_findings(found: Iterable[Found], upstream_options: Sequence[str]) -> tuple[Finding, ...]:
     """Each fault once, with all its platforms and hosts. Errors come first, and then the order is the source's."""
     groups: dict[tuple[object, ...], list[Found]] = {}
-    for each in found:
+    for each in map(_milder_if_unused, found):
         groups.setdefault((each.rule.id, each.place, _gist(each)), []).append(each)
     findings = (_merged(group, upstream_options) for group in groups.values())
     return tuple(sorted(findings, key=lambda each: (each.severity, each.file, each.line, each.rule)))
