@@ -9,6 +9,22 @@ FAULTY = {}
 SOUND = {}
 
 FAULTY["impossible-platform"] = {
+    "a table that gives the right name, and a miss is refused": (
+        "hooks/available.lua:3",
+        available('assert(({ x86_64 = "amd64", arm64 = "arm64" })[ARCH_TYPE])'),
+    ),
+    "a table that gives the right name, or else an error": (
+        "hooks/available.lua:3",
+        available('local cpu = ({ aarch64 = "arm64" })[ARCH_TYPE] or error("no")'),
+    ),
+    "a table that gives the right name, or else another's": (
+        "hooks/available.lua:3",
+        available('print(({ aarch64 = "arm64" })[ARCH_TYPE] or "amd64")'),
+    ),
+    "a table that gives the right name, and an else that raises": (
+        "hooks/available.lua:3",
+        available('local s = ({ macos = "darwin" })[OS_TYPE] if s then print(s) else error("no") end'),
+    ),
     "macos in OS_TYPE": ("hooks/available.lua:3", available('if OS_TYPE == "macos" then print(1) end')),
     "x86_64 on the left of a comparison": (
         "hooks/available.lua:3",
@@ -78,6 +94,13 @@ FAULTY["impossible-platform"] = {
     ),
 }
 SOUND["impossible-platform"] = {
+    "a table that corrects, or else the name itself": available(
+        'print(({ x86_64 = "amd64" })[ARCH_TYPE] or ARCH_TYPE)'
+    ),
+    "a table that corrects, or else the right name": available('print(({ x86_64 = "amd64" })[ARCH_TYPE] or "amd64")'),
+    "a table that corrects a variable": available(
+        'local a, to = ARCH_TYPE, { x86_64 = "amd64" } if to[a] then a = to[a] end'
+    ),
     "a name that was just assigned": available(
         'local a = RUNTIME.archType if a == "amd64" then a = "x86_64" end if a == "x86_64" then print(1) end'
     ),
@@ -86,7 +109,7 @@ SOUND["impossible-platform"] = {
     ),
     "a spelling that is only normalised": available('local a = RUNTIME.archType if a == "x86_64" then a = "amd64" end'),
     "spare keys beside the right one": available(
-        'print(({ amd64 = "x64", x86_64 = "x64", aarch64 = "arm64" })[RUNTIME.archType])'
+        'print(({ amd64 = "x64", x86_64 = "x64", arm64 = "arm", aarch64 = "arm" })[RUNTIME.archType])'
     ),
     "a function that renames": available('if util.system() == "macos" then print(1) end', UTIL)
     | library('function M.system() if RUNTIME.osType == "darwin" then return "macos" end return RUNTIME.osType end'),

@@ -7,7 +7,8 @@ def has_fallback(code: Code) -> bool:
     """Whether it is one of several in a chain of `or` that are read from somewhere."""
     while code.parent.kind == "paren" or code.parent.operator == "and" or code.parent.kind in ("field", "index"):
         code = code.parent
-    return code.parent.operator == "or" and not _is_constant(code.other_operand)
+    other = code.other_operand if code.parent.operator == "or" else None
+    return other is not None and not _is_constant(other) and other.called_name != "error"
 
 
 def constant_default(code: Code) -> Code | None:
@@ -31,12 +32,18 @@ def can_do_without(code: Code) -> bool:
     test = _first_use(code)
     if has_fallback(test):
         return True
-    if test.statement.kind != "if":
+    if test.statement.kind != "if" or _raises(test.statement):
         return False
     # An `if` that only gives a variable another value leaves it with one either way.
     statements = test.statement.node.blocks[0].statements
     only_replaces = all(each.kind == "assign" and each.targets[0].kind == "name" for each in statements)
     return only_replaces or bool(test.statement.node.else_block)
+
+
+def _raises(test: Code) -> bool:
+    """Whether a branch of an `if` starts with an `error`."""
+    branches = test.each([*test.node.blocks, *filter(None, [test.node.else_block])])
+    return any(branch.text.startswith("error(") for branch in branches)
 
 
 def _is_constant(code: Code) -> bool:

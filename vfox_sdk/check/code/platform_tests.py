@@ -20,6 +20,8 @@ class PlatformTest(NamedTuple):
     code: Code
     # Whether a part of the value is enough.
     is_search: bool = False
+    # For the key of a table: the `t[value]` that looks it up.
+    lookup: Code | None = None
 
 
 def platform_tests(program: Program, field: str) -> list[PlatformTest]:
@@ -53,7 +55,8 @@ def _tests_of(program: Program, value: Code) -> Iterator[PlatformTest]:
     elif holder.kind == "index" and holder.node.key is value.node:
         table = program.value_of(holder.at(holder.node.owner))
         items = table.each(table.node.items) if table.kind == "table" else []
-        yield from (PlatformTest(item.key, item) for item in items if item.kind in ("named", "keyed") and item.key)
+        keyed = (item for item in items if item.kind in ("named", "keyed"))
+        yield from (PlatformTest(item.key, item, lookup=holder) for item in keyed if item.key)
     elif holder.kind == "concat":
         yield from _tests_of_pair(program, value)
     elif operation in _SEARCHES and arguments and (pattern := program.value_of(arguments[0]).string):

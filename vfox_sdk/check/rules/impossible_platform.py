@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from ...model.platform import ARCHITECTURES, SYSTEMS
 from ...observe import Place
 from ..code.expressions import Code
+from ..code.fallbacks import can_do_without, constant_default
 from ..code.platform_tests import PlatformTest, platform_tests
 from ..evidence import Evidence, Problem
 from ..rule import rule
@@ -60,7 +61,7 @@ def _problems(evidence: Evidence, field: str, names: _Names, other_field: tuple[
         meant = _meant_name(test, names)
         if test.code.place in reported:
             continue
-        if meant and not _is_harmless(test.code, meant, [each.code for each in tests if each.name == meant]):
+        if meant and not _is_harmless(test, meant, [each.code for each in tests if each.name == meant]):
             reported.add(test.code.place)
             yield Problem(f"{field} is never `{test.name}`; it is `{meant}`", test.code)
         elif test.name in other_field[1] and test.code.parent.kind == "binary":
@@ -78,14 +79,18 @@ def _meant_name(test: PlatformTest, names: _Names) -> str | None:
     return next(known, None) or next(iter(get_close_matches(name, names, cutoff=0.8) if is_misspelt else ()), None)
 
 
-def _is_harmless(test: Code, meant: str, right_tests: list[Code]) -> bool:
+def _is_harmless(platform_test: PlatformTest, meant: str, right_tests: list[Code]) -> bool:
     """Whether the platform that is meant is looked after all the same."""
+    test, lookup = platform_test.code, platform_test.lookup
     neighbours = [
         each for each in right_tests if (each.file, each.function_around) == (test.file, test.function_around)
     ]
     if test.parent.kind == "table":
-        gives_right_name = test.kind != "string" and test.at(test.node.value).string == meant
-        return gives_right_name or any(each.parent == test.parent or each.parent.kind != "table" for each in neighbours)
+        # A table that only corrects other spellings needs no key for the right one, if a miss is let through.
+        only_corrects = (
+            lookup is not None and test.at(test.node.value).string == meant and _passes_a_miss(lookup, meant)
+        )
+        return only_corrects or any(each.parent == test.parent or each.parent.kind != "table" for each in neighbours)
     branch = _branch(test)
     is_put_in_lower_case = bool(branch and "=" in branch.tokens[:2] and "lower" in branch.tokens)
     leads_to_right_name = is_put_in_lower_case or any(token.strip("\"'") == meant for token in test.statement.tokens)
@@ -96,6 +101,14 @@ def _is_harmless(test: Code, meant: str, right_tests: list[Code]) -> bool:
     else_block = test.statement.node.else_block
     is_like_else = else_block is not None and test.at(else_block).text == branch.text
     return is_like_else or any(_makes_up_for(other, branch) for other in neighbours)
+
+
+def _passes_a_miss(lookup: Code, meant: str) -> bool:
+    # Only the first of two lookups, as in `if names[cpu] then cpu = names[cpu] end`, can miss.
+    if any(lookup.text in condition.text for condition in lookup.earlier_conditions):
+        return True
+    default = constant_default(lookup)
+    return default.origin.string == meant if default else can_do_without(lookup)
 
 
 def _makes_up_for(right_test: Code, dead_branch: Code) -> bool:
