@@ -177,3 +177,31 @@ SOUND["publishing"] = {
         **available('local _ = RUNTIME.pluginDirPath .. "/bin/x"'),
     },
 }
+
+HOME = 'local home = os.getenv("HOME") or "" '
+FAULTY["host-folder"] = {
+    "mise's plugins": ("hooks/env_keys.lua:3", path_entry('home .. "/.local/share/mise/plugins/demo/bin"', HOME)),
+    "joined from its parts": (
+        "hooks/env_keys.lua:3",
+        path_entry('table.concat({ home, ".local", "share", "mise" }, "/")', HOME),
+    ),
+    "under XDG_DATA_HOME alone": (
+        "hooks/env_keys.lua:3",
+        path_entry('(os.getenv("XDG_DATA_HOME") or "") .. "/mise/installs/node"'),
+    ),
+    "begun in a local": (
+        "hooks/env_keys.lua:3",
+        path_entry('data .. "/mise"', HOME + 'local data = home .. "/.local/share"'),
+    ),
+    "vfox's, in a command": (
+        "hooks/post_install.lua:3",
+        on_unix('os.execute("sh ~/.version-fox/plugin/demo/setup.sh")'),
+    ),
+}
+SOUND["host-folder"] = {
+    "behind MISE_DATA_DIR": path_entry('os.getenv("MISE_DATA_DIR") or home .. "/.local/share/mise"', HOME),
+    "in place of pluginDirPath": path_entry('RUNTIME.pluginDirPath or home .. "/.local/share/mise/plugins/demo"', HOME),
+    "in a message": on_unix('print("see ~/.local/share/mise/installs")'),
+    "in a search": on_unix('local is_mise = dir:find("/mise/installs/", 1, true)'),
+    "the tool's own data": path_entry('home .. "/.local/share/mise-demo/bin"', HOME),
+}
