@@ -15,7 +15,7 @@ _skip_if_exists:
   - /tests/fixtures/recording.json
   - /tests/plugin_test.lua
 
-# Which files each kind gets. An update applies these rules to older answers too, so they rely on `template` alone.
+# Which files each kind gets.
 _exclude:
   - |
     {% if template == "existing" %}
@@ -47,8 +47,8 @@ _exclude:
     /hooks/backend_*
     /lib/backend.lua
     {% endif %}
-  - "{{ '/types/fs.lua' if template.startswith('mise') }}"
-  - "{{ '/types/vfox_archiver.lua' if template.startswith('mise') }}"
+  - "{{ '/types' if has_own_types }}"
+  - "{{ '/.luarc.json' if has_own_types }}"
   - "{{ '/.github/workflows/release.yml' if template in ('existing', 'mise-backend', 'mise-env') }}"
   # A plugin that has seen its real upstream needs no made-up one.
   - "{{ '/tests/fixtures' if platforms is defined and platforms }}"
@@ -174,6 +174,11 @@ kind:
 hosts:
   type: json
   default: "{{ (['vfox', 'mise'] if kind == 'tool' else ['mise']) | to_json }}"
+  when: "{{ template == 'existing' }}"
+
+has_own_types:
+  type: bool
+  default: false
   when: "{{ template == 'existing' }}"
 
 # The platforms that the upstream was seen to support. It is empty if nobody has looked.

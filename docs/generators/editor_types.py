@@ -1,36 +1,33 @@
 """Types for the Lua language server. copier reads templates from git, so they are committed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from .api import Member
 from .lua_api import HookTypes, LuaApi, Table
 
-_GENERATED = "-- Written by vfox-sdk, whose `update` keeps it current."
-# The module whose file declares each class. Any other goes with the globals.
-_HOMES = {
-    "HttpRequest": "http",
-    "HttpResponse": "http",
-    "Selection": "html",
-    "CommandOptions": "cmd",
-    "FileStatus": "file",
-}
+_HEAD = """---@meta
+-- The types of vfox and mise, for the editor. `vfox-sdk update` maintains this file.
+-- luacheck: ignore"""
 # The hooks whose result may take other forms than the one that the model describes.
 _OTHER_FORMS = {"MiseEnv": "|vfox.EnvVar[]", "MiseInstallSatisfied": "|boolean"}
 
-_TEST_MODULE = """---@meta vfox.test
-
----@class vfox.TestOptions
+_TEST_MODULE = """---@class vfox.TestOptions
 ---@field os? string
 ---@field arch? string
 ---@field env? table<string, string|false> All that os.getenv sees.
 ---@field http? fun(request: { method: string, url: string, headers: table<string, string> }): table?, string?
 
----@class vfox.test
+---@class vfox.module.vfox.test
 ---@field load fun(options?: vfox.TestOptions): vfox.LoadedPlugin Once in each test file.
----@field host? "mise" Nil on vfox.
-local test = {}
+---@field host? "mise" Nil on vfox."""
 
-return test
+# The language server takes a file for one module alone, so this one stands for them all.
+_ANY_MODULE = """--- What `require` gives for a host's module, since .luarc.json has this file last in `runtime.path`.
+--- For the members of just one, put its class before the `require`: `---@type vfox.module.http`.
+---@class vfox.Module: {modules}
+local module = {{}}
+
+return module
 """
 
 
@@ -60,24 +57,22 @@ def _class(name: str, table: Table, api: LuaApi) -> str:
     return "\n".join([*heading, f"---@class {name}", *fields])
 
 
-def _classes_at_home(module: str | None, api: LuaApi) -> list[str]:
-    return [_class(f"vfox.{name}", table, api) for name, table in api.classes.items() if _HOMES.get(name) == module]
+def _module(name: str, both: LuaApi) -> str:
+    table = both.modules[name]
+    text = _class(f"vfox.module.{name}", table, both)
+    if all(len({member.type for member in by_host.values()}) == 1 for by_host in table.values()):
+        return text
+    # A plugin for mise alone should not be asked to check for a nil that never comes.
+    mise = LuaApi(["mise"])
+    for_mise = _class(f"vfox.module.{name}", mise.modules[name], mise)
+    return f"{{% if on_vfox %}}\n{text}\n{{% else %}}\n{for_mise}\n{{% endif %}}"
 
 
-def _module_file(module: str, api: LuaApi) -> str:
-    declaration = _class(f"vfox.module.{module}", api.modules[module], api) + "\nlocal module = {}"
-    return "\n\n".join(
-        [f"---@meta {module}\n{_GENERATED}", *_classes_at_home(module, api), declaration, "return module\n"]
-    )
-
-
-def _globals_file(api: LuaApi) -> str:
-    blocks = [f"---@meta\n{_GENERATED}", *_classes_at_home(None, api)]
+def _globals(api: LuaApi) -> Iterator[str]:
     for name, by_host in api.globals.items():
         note = _note({host: member.note for host, member in by_host.items()}, api.hosts)
         lines = [f"--- {note}"] if note else []
-        blocks.append("\n".join([*lines, f"---@type {next(iter(by_host.values())).type}", f"{name} = ..."]))
-    return "\n\n".join(blocks) + "\n"
+        yield "\n".join([*lines, f"---@type {next(iter(by_host.values())).type}", f"{name} = ..."])
 
 
 def _hook_fields(name: str, by_host: Mapping[str, HookTypes], api: LuaApi) -> tuple[str, str]:
@@ -91,35 +86,31 @@ def _hook_fields(name: str, by_host: Mapping[str, HookTypes], api: LuaApi) -> tu
     )
 
 
-def _hooks_file(api: LuaApi) -> str:
+def _plugin(api: LuaApi) -> list[str]:
     defined, called = zip(*(_hook_fields(name, by_host, api) for name, by_host in api.hooks.items()), strict=True)
     # `PLUGIN = {}` is filled line by line, so no field of it can be demanded.
     metadata = {
         key: {host: Member(member.type.removesuffix("?") + "?") for host, member in by_host.items()}
         for key, by_host in api.records["Metadata"].items()
     }
-    blocks = [
-        f"---@meta\n{_GENERATED}",
+    return [
         *(_class(f"vfox.{name}", table, api) for name, table in (api.records | {"Metadata": metadata}).items()),
         "\n".join(["--- The plugin as a test sees it.", "---@class vfox.LoadedPlugin", *called]),
         "\n".join(["---@class vfox.Plugin: vfox.Metadata", *defined, "PLUGIN = {}"]),
     ]
-    return "\n\n".join(blocks) + "\n"
 
 
-def type_files() -> dict[str, str]:
-    """The text of each file in the templates' `types/`, by its name there."""
-    both, mise_alone = LuaApi(), LuaApi(["mise"])
-    files = {"hooks.lua": _hooks_file(both), "runtime.lua": _globals_file(both), "vfox_test.lua": _TEST_MODULE}
-    for module, table in both.modules.items():
-        name, text = module.replace(".", "_") + ".lua", _module_file(module, both)
-        if any(len({member.type for member in by_host.values()}) > 1 for by_host in table.values()):
-            # A plugin for mise alone should not be asked to check for a nil that never comes.
-            for_mise = _module_file(module, mise_alone)
-            name += ".jinja"
-            text = f"{{% if on_vfox | default(true) -%}}\n{text}{{% else -%}}\n{for_mise}{{% endif -%}}\n"
-        files[name] = text
-    for alias, (host, module) in both.aliases.items():
-        declaration = f"--- Only on {host}.\n---@type vfox.module.{module}\nlocal module = ...\n\nreturn module\n"
-        files[alias.replace(".", "_") + ".lua"] = f"---@meta {alias}\n{_GENERATED}\n\n{declaration}"
-    return files
+def editor_types() -> str:
+    """The template of a plugin's `types/vfox.lua`."""
+    api = LuaApi()
+    modules = ", ".join(f"vfox.module.{name}" for name in (*api.modules, "vfox.test"))
+    blocks = [
+        _HEAD,
+        *_plugin(api),
+        *_globals(api),
+        *(_class(f"vfox.{name}", table, api) for name, table in api.classes.items()),
+        *(_module(name, api) for name in api.modules),
+        _TEST_MODULE,
+        _ANY_MODULE.format(modules=modules),
+    ]
+    return "\n\n".join(blocks)

@@ -1,10 +1,10 @@
 """The editor types and the reference page say what the hosts really give."""
 
 import pytest
-from support import ROOT, read_tree, write_tree
+from support import ROOT, write_tree
 
 from docs.generators.api import find_api
-from docs.generators.editor_types import type_files
+from docs.generators.editor_types import editor_types
 from docs.generators.reference_page import reference_page
 from vfox_sdk import load_plugin
 from vfox_sdk.hosts import HOST_NAMES, find_host
@@ -19,7 +19,7 @@ end"""
 
 
 def test_the_committed_types_are_current():
-    assert read_tree(ROOT / "templates/plugin/types") == {name: text.encode() for name, text in type_files().items()}
+    assert (ROOT / "templates/plugin/types/vfox.lua.jinja").read_text("utf-8") == editor_types()
 
 
 def test_the_committed_reference_is_current():

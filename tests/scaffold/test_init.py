@@ -24,9 +24,13 @@ def test_init_adds_and_overwrites_nothing(make_plugin):
     assert "vfox-sdk.toml declares vfox, since mise does not load a plugin with these files" in printed
     after = read_tree(plugin)
     assert {name: after[name] for name in before} == before
-    added = {name for name in after.keys() - before.keys() if not name.startswith("types/")}
-    tests = {"tests/helper.lua", "tests/plugin_test.lua"}
-    assert added == {".copier-answers.yml", ".github/workflows/test.yml", "vfox-sdk.toml", *tests}
+    tests = {"tests/helper.lua", "tests/plugin_test.lua", "types/vfox.lua"}
+    assert after.keys() - before.keys() == {
+        ".copier-answers.yml",
+        ".github/workflows/test.yml",
+        "vfox-sdk.toml",
+        *tests,
+    }
     assert run_tests(plugin).passed
 
 
