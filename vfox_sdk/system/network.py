@@ -1,7 +1,8 @@
 """The real network, as a transport.
 
 Python's HTTP clients rewrite a request's path and query, or refuse some that the hosts send. That breaks signed URLs,
-so we write a request's few lines ourselves, and leave the answer to `http.client`.
+so we write a request's few lines ourselves, and leave the answer to `http.client`. Even httpcore refuses a query with
+a byte outside ASCII, which vfox sends as it is, and waits without a limit for a SOCKS proxy to answer.
 """
 
 import io
