@@ -89,31 +89,6 @@ def test_mutation_leaves_out_what_no_test_should_pin(make_plugin):
     ]
 
 
-@pytest.mark.parametrize("host", ["vfox", "mise"])
-def test_each_constant_of_a_large_table_is_judged_on_its_own(make_hooks_plugin, host):
-    rows = "".join(f'    {{ name = "v{i}", size = {i}, stable = true }},\n' for i in range(55))
-    test = """for i, row in ipairs(require("data")) do
-        assert(row.name == "v" .. i - 1 or i == 3)
-        assert(row.size == i - 1 or i == 11)
-        assert(row.stable == true or i == 25)
-    end"""
-    plugin = make_hooks_plugin({"lib/data.lua": f"return {{\n{rows}}}", "tests/a_test.lua": LOAD + test})
-    survivors = run_mutations(plugin, [host]).survivors
-    assert [mutant.after for mutant in survivors if mutant.path == "lib/data.lua"] == [
-        '{ name = "", size = 2, stable = true },',
-        '{ name = "v10", size = 11, stable = true },',
-        '{ name = "v24", size = 24, stable = false },',
-    ]
-
-
-def test_constants_in_any_position_survive_if_no_test_looks(make_hooks_plugin):
-    # In Lua 5.1, these strings could not stand in parentheses.
-    source = "".join(f'tostring\n"{i}"\n' for i in range(160))
-    plugin = make_hooks_plugin({"lib/full.lua": source, "tests/a_test.lua": LOAD + 'require("full")'})
-    survivors = run_mutations(plugin, ["mise"]).survivors
-    assert sum(mutant.after == '""' for mutant in survivors) == 160
-
-
 def test_a_mutant_is_caught_on_either_host(make_hooks_plugin):
     test = LOAD + 'if require("vfox.test").host == "mise" then assert(require("value") == 7) end'
     plugin = make_hooks_plugin({"lib/value.lua": "return 7", "tests/a_test.lua": test})

@@ -33,8 +33,6 @@ class Change(NamedTuple):
     last: int
     text: str
     statement_line: int = 0
-    # Whether one constant takes the place of another.
-    is_literal: bool = False
 
     def apply(self, tree: Tree) -> bytes:
         """The changed source, with each line where it was."""
@@ -67,7 +65,7 @@ def _changes_of(tree: Tree, node: Node) -> Iterator[Change]:
     elif node.kind == "unary" and tree.operator(node) == "not":
         yield Change(node.first, node.first, "")
     elif node.kind in _LITERALS:
-        yield Change(node.first, node.last, _other_literal(tree, node), is_literal=True)
+        yield Change(node.first, node.last, _other_literal(tree, node))
     elif node.kind in ("statement", "break", "return"):
         yield Change(node.first, node.last, "")
     elif node.kind in ("if", "while"):

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -27,7 +27,6 @@ from ..system.workers import check_jobs, map_in_order
 from .coverage import OwnFiles, Share
 from .effects import refuse_request
 from .execution import FileRun
-from .mutant_code import compile_mutant, compile_switched, parsed
 from .mutants import Change, find_changes
 from .selection import select
 from .suite import Suite, TestFile, open_suite
@@ -36,8 +35,6 @@ from .suite import Suite, TestFile, open_suite
 _LOOP_FACTOR = 10
 _SPARE_SECONDS = 2.0
 _SPARE_WORK = 1000
-# From this many constants on, a file is worth compiling with switches.
-_MANY_CONSTANTS = 150
 # A survivor on a very long line is shown with this many tokens on each side.
 _TOKENS_AROUND = 60
 
@@ -114,8 +111,6 @@ class _Bench(NamedTuple):
     http: Transport
     # For each file, the trial that caught its last mutant. It will probably catch the next one too.
     last_killers: dict[str, _Trial]
-    # The files whose constants are changed by switches.
-    switched: frozenset[str] = frozenset()
 
     @contextmanager
     def _prepare(self, file: TestFile, host_name: str, compiler: Compiler) -> Iterator[FileRun]:
@@ -148,16 +143,13 @@ class _Bench(NamedTuple):
             covered = self.own.coverage([host_name], [run.counters()]).files
         return trial, [(each.path, line) for each in covered for line, hits in each.lines.items() if hits]
 
-    def attempt(self, trial: _Trial, name: str, change: Change | None) -> _Verdict:
-        """What a trial makes of a change to the file `name`, or of its switches all off."""
+    def attempt(self, trial: _Trial, name: str, change: Change) -> _Verdict:
+        """What a trial makes of a change to the file `name`."""
         host = find_host(trial.host_name)
 
         def compile_file(path: str, source: bytes) -> bytes:
-            if self.own.name_of(path) != name:
-                return host.compile(path, source)
-            if change is None or (change.is_literal and name in self.switched):
-                return compile_switched(host, path, source, change)
-            return compile_mutant(host, path, source, change)
+            is_mutated = self.own.name_of(path) == name
+            return host.compile(path, change.apply(_parsed(host.name, path, source)) if is_mutated else source)
 
         with self._prepare(trial.file, trial.host_name, compile_file) as run:
             run.cases.stops_at_failure = trial.needs_every_case
@@ -198,13 +190,12 @@ def run_mutations(
     with temporary_folder() as scratch:
         bench = _Bench(suite, own, scratch, http, last_killers={})
         reaching = _baseline(bench, files)
-        trees = {name: parsed(suite.host_names[0], source, read_source(source)) for name, source in own.paths.items()}
+        trees = {name: _parsed(suite.host_names[0], source, read_source(source)) for name, source in own.paths.items()}
         tasks = [
             _Task(name, change, reaching.get((name, change.statement_line), ()))
             for name, tree in trees.items()
             for change in find_changes(tree)
         ]
-        bench = bench._replace(switched=_files_to_switch(bench, tasks))
         for_workers = bench if is_repeatable(http) else bench._replace(http=refuse_request)
         mutants = []
         verdicts = map_in_order(bench.judge, tasks, jobs, for_workers.judge, timed_out=attrgetter("timed_out"))
@@ -226,18 +217,9 @@ def _baseline(bench: _Bench, files: list[TestFile]) -> dict[tuple[str, int], tup
     return {place: tuple(sorted(trials, key=lambda trial: trial.work)) for place, trials in reaching.items()}
 
 
-def _files_to_switch(bench: _Bench, tasks: list[_Task]) -> frozenset[str]:
-    """The files with many constants. Switches could break one, by a limit of Lua's say, so they are tried first."""
-    trials: dict[str, list[tuple[_Trial, ...]]] = defaultdict(list)
-    for task in tasks:
-        if task.change.is_literal and task.trials:
-            trials[task.name].append(task.trials)
-    return frozenset(
-        name
-        for name, of_each_constant in trials.items()
-        if len(of_each_constant) >= _MANY_CONSTANTS
-        and all(not bench.attempt(trial, name, None).is_killed for trial in set().union(*of_each_constant))
-    )
+@lru_cache(maxsize=64)
+def _parsed(host_name: str, path: str, source: bytes) -> Tree:
+    return find_host(host_name).translate(path, source).tree
 
 
 def _describe(tree: Tree, task: _Task, *, killed: bool) -> Mutant:
