@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from .scaffold.adopt import init_plugin as init_plugin
     from .scaffold.create import create_plugin as create_plugin
     from .scaffold.rendering import Scaffold as Scaffold
-    from .scaffold.update import update_plugin as update_plugin
+    from .scaffold.update import Update as Update, update_plugin as update_plugin
     from .snapshot import Snapshot as Snapshot, snapshot_plugin as snapshot_plugin
     from .system.archive_builder import Archive as Archive, build_archive as build_archive
     from .system.commands import Command as Command, CommandResult as CommandResult, shell as shell
@@ -64,7 +64,7 @@ else:
         ".scaffold.adopt": "init_plugin",
         ".scaffold.create": "create_plugin",
         ".scaffold.rendering": "Scaffold",
-        ".scaffold.update": "update_plugin",
+        ".scaffold.update": "Update update_plugin",
         ".snapshot": "Snapshot snapshot_plugin",
         ".testing.mutation": "MutationReport run_mutations",
         ".testing.results": "TestReport",

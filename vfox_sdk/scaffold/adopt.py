@@ -12,7 +12,7 @@ from ..plugin.folders import plugin_directory
 from ..plugin.settings import SETTINGS_FILE, read_settings
 from ..system.outputs import replacing
 from .rendering import Scaffold, hand_over, rendered
-from .survey import survey_plugin
+from .survey import has_own_types, survey_plugin
 
 
 def init_plugin(path: StrPath, *, sdk_source: str | None = None) -> Scaffold:
@@ -23,7 +23,13 @@ def init_plugin(path: StrPath, *, sdk_source: str | None = None) -> Scaffold:
         raise InputError(f"{directory} is no plugin: it has no metadata.lua and no main.lua")
     name = re.search("[a-zA-Z][a-zA-Z0-9_-]{0,63}", re.sub("^(vfox|mise)-", "", directory.name))
     survey = survey_plugin(str(directory))
-    data = {"template": "existing", "name": name[0] if name else "plugin", **survey.answers}
+    data = {
+        "template": "existing",
+        "name": name[0] if name else "plugin",
+        "platforms": [str(platform) for platform in read_settings(str(directory)).platforms],
+        "has_own_types": has_own_types(directory),
+        **survey.answers,
+    }
     note = f"{SETTINGS_FILE} declares {' and '.join(survey.hosts)}, since {survey.reason}. Edit it if that is wrong."
     with rendered(directory.name, data, defaults=True, sdk_source=sdk_source) as staging:
         scaffold = hand_over(staging, directory, [note] if survey.reason else [])

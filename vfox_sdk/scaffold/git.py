@@ -2,35 +2,24 @@
 
 import os
 import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Container
 from pathlib import Path
 
 from ..model.errors import VfoxSdkError
+from ..system.folders import temporary_folder
 
 # git sets these for a hook or an alias. With them, a command in a scratch folder would change the user's repository.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 
-@contextmanager
-def copier_finding_repositories() -> Iterator[None]:
-    """Let copier's git, too, go by the folder that it runs in."""
-    from plumbum import local
-
-    with local.env():
-        for name in _REPOSITORY_VARIABLES:
-            local.env.pop(name, "")
-        yield
-
-
-def git(folder: Path, *args: str, stdin: bytes = b"") -> bytes:
-    """Run git on the repository that holds a folder, and give its output."""
+def git(folder: Path, *args: str, stdin: bytes = b"", statuses: Container[int] = (0,)) -> bytes:
+    """Run git on the repository that holds a folder, and give its output. Any other exit status is a failure."""
     env = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
     try:
         done = subprocess.run(["git", "-C", folder, *args], input=stdin, capture_output=True, env=env)
     except FileNotFoundError:
         raise VfoxSdkError("git is needed, and is not on the PATH") from None
-    if done.returncode != 0:
+    if done.returncode not in statuses:
         raise VfoxSdkError(f"git failed: {os.fsdecode(done.stderr).strip()}")
     return done.stdout
 
@@ -54,23 +43,24 @@ def restorable_files(folder: Path, names: list[str]) -> set[str]:
     return {name for name, current in zip(tracked, hashes, strict=True) if current == stored[name]}
 
 
-def commit_everything(folder: Path) -> None:
-    """Make a scratch folder a repository that holds all its files, whatever the user's settings."""
-    git(folder, "init", "--template=")
-    git(folder, "config", "core.autocrlf", "false")
-    git(folder, "add", "--all", "--force")
-    settings = ["-c", "user.name=vfox-sdk", "-c", "user.email=", "-c", f"core.hooksPath={os.devnull}"]
-    git(folder, *settings, "commit", "--no-gpg-sign", "--message=Before the update")
+def merge_file(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
+    """A text with the changes of both sides, and whether some of them stand in conflict markers."""
+    sides = {"before updating": ours, "last update": base, "after updating": theirs}
+    with temporary_folder() as scratch:
+        for label, content in sides.items():
+            Path(scratch, label).write_bytes(content)
+        # Its exit status counts the conflicts, up to 127.
+        merged = git(Path(scratch), "merge-file", "--stdout", *sides, statuses=range(128))
+    return merged, b"<<<<<<< before updating" in merged
 
 
-def copy_conflict(source: Path, target: Path, name: str) -> None:
-    """Mark a file as unmerged in `target` as it is in `source`, so that git won't commit its conflict markers."""
-    path = os.fsdecode(git(target, "rev-parse", "--show-prefix")).strip("\r\n") + name
+def mark_unmerged(folder: Path, name: str, base: bytes | None, ours: bytes, theirs: bytes | None) -> None:
+    """Put the sides of a conflict into the index, so that git won't commit its markers. None is a side without it."""
+    path = os.fsdecode(git(folder, "rev-parse", "--show-prefix")).strip("\r\n") + name
     entries = []
-    for record in git_records(source, "ls-files", "--unmerged", "--", name):
-        mode, blob, stage = record.partition("\t")[0].split()
-        content = git(source, "cat-file", "blob", blob)
-        copied = git(target, "hash-object", "-w", "--stdin", stdin=content).decode().strip()
-        entries.append(f"{mode} {copied} {stage}\t{path}\0")
-    git(target, "update-index", "--force-remove", "--", name)
-    git(target, "update-index", "-z", "--index-info", stdin=os.fsencode("".join(entries)))
+    for stage, content in enumerate((base, ours, theirs), 1):
+        if content is not None:
+            blob = git(folder, "hash-object", "-w", "--stdin", stdin=content).decode().strip()
+            entries.append(f"100644 {blob} {stage}\t{path}\0")
+    git(folder, "update-index", "--force-remove", "--", name)
+    git(folder, "update-index", "-z", "--index-info", stdin=os.fsencode("".join(entries)))

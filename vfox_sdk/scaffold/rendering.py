@@ -1,7 +1,7 @@
 """Render the templates with copier, and read the answers that it stores."""
 
 import re
-import warnings
+import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,15 +10,17 @@ from typing import Any
 import yaml
 from attrs import frozen
 
-from ..model.errors import InputError, VfoxSdkError, os_cause
+from ..model.errors import InputError, os_cause
+from ..model.templates import TEMPLATES
 from ..system.folders import temporary_folder
 from .delivery import deliver
+from .next_steps import next_steps
 from .origin import Origin, running_origin
 
 ANSWERS_FILE = ".copier-answers.yml"
 
-_PACKAGE = Path(__file__).resolve().parent.parent
-_TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
+# copier's environment is one for the whole process, so two renderings at once would restore each other's.
+_COPIER_LOCK = threading.Lock()
 
 
 @frozen
@@ -32,6 +34,8 @@ class Scaffold:
     skipped: tuple[str, ...]
     # What was worked out, and what is left for the author, as lines to show.
     notes: tuple[str, ...] = ()
+    # The commands to type next, and comments between them.
+    next_steps: tuple[str, ...] = ()
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -56,20 +60,23 @@ def read_answers(directory: Path) -> dict[str, Any]:
     return answers
 
 
-@contextmanager
-def copier_errors() -> Iterator[None]:
-    """Turn the failures of copier, Jinja and git into our own errors."""
+def write_answers(directory: Path, answers: Mapping[str, Any]) -> None:
+    """Replace the answers in a folder that was just rendered, below the file's opening comment."""
+    header = (directory / ANSWERS_FILE).read_bytes().splitlines(keepends=True)[0]
+    (directory / ANSWERS_FILE).write_bytes(header + yaml.safe_dump(answers, allow_unicode=True, encoding="utf-8"))
+
+
+def render(templates: Path, target: Path, data: Mapping[str, Any], *, defaults: bool = True) -> None:
+    """Write the files of a folder of templates. Without `defaults`, copier asks for what `data` lacks."""
+    import copier
     from copier.errors import CopierError
     from jinja2 import TemplateError
-    from plumbum import CommandNotFound, ProcessExecutionError
+    from plumbum import local
 
     try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except ProcessExecutionError as error:
-        raise VfoxSdkError(f"git failed: {error.stderr.strip()}") from error
-    except CommandNotFound as error:
-        raise VfoxSdkError("git is needed, and is not on the PATH") from error
+        # Where copier finds git, it changes the working folder, and runs git once for each file.
+        with _COPIER_LOCK, local.env(PATH=""):
+            copier.run_copy(str(templates), target, dict(data), defaults=defaults, quiet=True)
     except (CopierError, TemplateError, ValueError, TypeError) as error:
         if isinstance(error, KeyboardInterrupt):
             raise
@@ -78,18 +85,12 @@ def copier_errors() -> Iterator[None]:
 
 @contextmanager
 def rendered(folder_name: str, data: Mapping[str, Any], *, defaults: bool, sdk_source: str | None) -> Iterator[Path]:
-    """A temporary folder with the templates' files. Without `defaults`, copier asks for what `data` lacks."""
-    import copier
-    from plumbum import local
-
+    """A temporary folder with this SDK's templates, rendered."""
     origin = find_origin(sdk_source)
     with temporary_folder() as scratch:
         # The folder's name gives the default for the plugin's.
         staging = Path(scratch, folder_name)
-        # Where copier finds git, it runs it once for each file, to update an index that this folder does not have.
-        with copier_errors(), local.env(PATH=""):
-            answers = {**data, "sdk_source": origin.requirement}
-            copier.run_copy(str(_TEMPLATES), staging, answers, defaults=defaults, quiet=True)
+        render(TEMPLATES, staging, {**data, "sdk_source": origin.requirement}, defaults=defaults)
         _note_origin(staging, origin, running_origin() if sdk_source else origin)
         yield staging
 
@@ -100,13 +101,12 @@ def _note_origin(staging: Path, asked: Origin, running: Origin) -> None:
     # A branch moves on, so it can't stand for these templates.
     is_fixed = re.fullmatch("[0-9a-f]{7,}|v?[0-9].*", asked.revision)
     revision = asked.revision if is_fixed else running.revision or asked.revision
-    answers = read_answers(staging) | {"_src_path": url and "git+" + url, "_commit": revision}
-    header = (staging / ANSWERS_FILE).read_bytes().splitlines(keepends=True)[0]
-    (staging / ANSWERS_FILE).write_bytes(header + yaml.safe_dump(answers, allow_unicode=True, encoding="utf-8"))
+    write_answers(staging, read_answers(staging) | {"_src_path": url and "git+" + url, "_commit": revision})
 
 
 def hand_over(staging: Path, target: Path, notes: Iterable[str] = ()) -> Scaffold:
     """Copy the rendered files that `target` lacks."""
     answers = read_answers(staging)
     written, skipped = deliver(staging, target)
-    return Scaffold(target, answers["name"], answers["sdk_source"], written, skipped, tuple(notes))
+    steps = tuple(next_steps(target, written))
+    return Scaffold(target, answers["name"], answers["sdk_source"], written, skipped, tuple(notes), steps)

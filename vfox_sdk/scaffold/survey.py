@@ -1,8 +1,8 @@
-"""Tell from a plugin's source, without running it, which hosts it is for."""
+"""Tell from a plugin's source, without running it, which hosts it is for and what it has already."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from ..hosts import HOST_NAMES, Host, find_host, find_kind
 from ..lua.syntax.tokens import Tokens
 from ..model.errors import VfoxSdkError
 from ..model.hooks import PluginKind
+from ..model.source_folders import EDITOR_HINTS_FILE, TYPES_FOLDER
 from ..plugin.folders import relative_name, source_files
 from ..plugin.meant_host import documented_hosts, find_meant_host
 from ..plugin.settings import read_settings
@@ -51,6 +52,17 @@ def survey_plugin(directory: str) -> Survey:
         return Survey(kind, able, obstacles[meant.name])
     others = {name: where for name, where in documented_hosts(directory).items() if name in able and name != meant.name}
     return Survey(kind, (meant.name, *others), " and ".join([meant.reason, *others.values()]))
+
+
+def has_own_types(directory: Path, apart_from: Container[str] = ()) -> bool:
+    """Whether the repository describes the hosts to an editor, in a file other than those named."""
+    for file in [*(directory / TYPES_FOLDER).rglob("*.lua"), *map(Path, source_files(str(directory)))]:
+        name = file.relative_to(directory).as_posix()
+        is_for_editors = name == EDITOR_HINTS_FILE or name.startswith(f"{TYPES_FOLDER}/")
+        with suppress(OSError):
+            if name not in apart_from and (is_for_editors or re.search(rb"--- ?@meta\b", file.read_bytes())):
+                return True
+    return False
 
 
 def _obstacles(host: Host, directory: str, sources: dict[str, bytes]) -> Iterator[str]:
