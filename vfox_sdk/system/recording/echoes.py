@@ -7,7 +7,8 @@ To store such a value could leak it, and to mask it would change the plugin's re
 import re
 
 from ...model.credentials import MASK
-from ...model.secrets import SHORTEST_SECRET, is_doubtful, named_values, url_values
+from ...model.known_values import SHORTEST_SECRET
+from ...model.secrets import is_doubtful, named_values, url_values
 from ..http import Request
 
 

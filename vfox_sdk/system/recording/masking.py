@@ -12,7 +12,8 @@ from urllib.parse import unquote
 
 from ...model.credential_search import find_in_data, find_in_message
 from ...model.credentials import MASK, Span, is_credential, kind_of_name
-from ...model.secrets import Secrets, fingerprint, mask_random_parameters, named_values, replace_spans
+from ...model.known_values import replace_spans
+from ...model.secrets import Secrets, fingerprint, mask_random_parameters, named_values
 from ..http import FinalRefusal, Headers, Request, cause_of
 from .answers import Answer, Asked, Spool
 from .bodies import Bodies

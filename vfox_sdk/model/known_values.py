@@ -1,0 +1,60 @@
+"""Find known values in a text, and put masks in their place."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from .credentials import MASK, Span
+from .text import json_string, to_bytes
+
+# A shorter value would also be found where it is not meant.
+SHORTEST_SECRET = 8
+# Up to this many values, a search for each is quicker than one pass over the text.
+_FEW_VALUES = 32
+
+
+def replace_spans(text: str, spans: Iterable[Span], mask_for: Callable[[str], str] = lambda value: MASK) -> str:
+    """Put a mask in the place of each span. Spans that overlap share one."""
+    pieces, position = [], 0
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if start >= position:
+            pieces += [text[position:start], mask_for(text[start:end])]
+        position = max(position, end)
+    return "".join(pieces) + text[position:]
+
+
+class KnownValues:
+    """A set of strings that can all be found in a text, in a time that does not grow with their number."""
+
+    def __init__(self) -> None:
+        self._values: set[str] = set()
+        self._lengths_by_start: dict[str, set[int]] = {}
+
+    def add(self, value: str) -> None:
+        """Add a value, in each spelling that a URL or JSON may give it."""
+        if value in self._values:
+            return
+        from urllib.parse import quote, unquote
+
+        plain = unquote(value.replace("\\/", "/"))
+        spellings = {value, plain, quote(to_bytes(plain), safe=""), plain.replace("/", "\\/"), json_string(plain)[1:-1]}
+        for spelling in spellings:
+            if len(spelling) >= SHORTEST_SECRET:
+                self._values.add(spelling)
+                self._lengths_by_start.setdefault(spelling[:SHORTEST_SECRET], set()).add(len(spelling))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def find(self, text: str) -> Iterator[Span]:
+        """Each place where the text has one of the values."""
+        if len(self._values) <= _FEW_VALUES:
+            for value in self._values:
+                start = text.find(value)
+                while start >= 0:
+                    yield start, start + len(value)
+                    start = text.find(value, start + len(value))
+            return
+        lengths_by_start = self._lengths_by_start
+        for start in range(len(text) - SHORTEST_SECRET + 1):
+            for length in lengths_by_start.get(text[start : start + SHORTEST_SECRET], ()):
+                if start + length <= len(text) and text[start : start + length] in self._values:
+                    yield start, start + length
