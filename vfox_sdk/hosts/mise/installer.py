@@ -10,6 +10,7 @@ from typing import Any
 from attrs import define
 
 from ...model.errors import InputError, PluginError, StepError
+from ...model.hooks import PluginKind
 from ...model.results import EnvVar, Sdk
 from ...system.files import link_folder
 from ...system.folders import remove_tree
@@ -52,12 +53,7 @@ class MiseInstaller(Installer):
             forget_own_variables(self.system)
 
     def _installed(self, wanted: Wanted) -> dict[str, _Install]:
-        if self._kind != "backend" and wanted.tool is not None:
-            raise InputError(f"only a backend plugin can be asked for the tool {wanted.tool!r}")
-        if self._kind == "env":
-            raise InputError("an env plugin has no versions; using it gives its variables")
-        if self._kind == "backend" and not wanted.tool:
-            raise InputError("a backend plugin needs a tool's name: pass --tool, or list `tools` in vfox-sdk.toml")
+        check_fits_kind(wanted, self._kind)
         return self._installs.setdefault(wanted.tool, {})
 
     def _folder(self, area: str, wanted: Wanted) -> str:
@@ -295,6 +291,16 @@ class MiseInstaller(Installer):
             remove_tree(install.sdk.path)
             del installed[wanted.version]
             self._link_prefixes(wanted)
+
+
+def check_fits_kind(wanted: Wanted, kind: PluginKind) -> None:
+    """Refuse to ask a plugin for a version in a way that its kind does not know."""
+    if kind != "backend" and wanted.tool is not None:
+        raise InputError(f"only a backend plugin can be asked for the tool {wanted.tool!r}")
+    if kind == "env":
+        raise InputError("an env plugin has no versions; using it gives its variables")
+    if kind == "backend" and not wanted.tool:
+        raise InputError("a backend plugin needs a tool's name: pass --tool, or list `tools` in vfox-sdk.toml")
 
 
 INSTALLER = MiseInstaller

@@ -41,7 +41,7 @@ class VfoxInstaller(Installer):
         return read_typed(version) == "latest"
 
     def list_versions(self, wanted: Wanted) -> list[str]:
-        _refuse_tool(wanted)
+        refuse_tool(wanted)
         with self.step("Available", self._name):
             return self._available()
 
@@ -51,7 +51,7 @@ class VfoxInstaller(Installer):
             return [release.version for release in self.plugin.call_with("Available") or ()]
 
     def install(self, wanted: Wanted) -> Sdk:
-        _refuse_tool(wanted)
+        refuse_tool(wanted)
         if "@" in wanted.version:
             raise InputError(f"vfox refuses the version {wanted.version!r}, since it has an `@`")
         version = read_typed(wanted.version)
@@ -131,7 +131,7 @@ class VfoxInstaller(Installer):
         return evolve(main, note=""), *additions_in_use(main, additions)
 
     def use(self, wanted: Wanted) -> InUse:
-        _refuse_tool(wanted)
+        refuse_tool(wanted)
         with self.own_process():
             version = self._choose(wanted)
         if version not in self._installed and wanted.version in self._installed:
@@ -208,7 +208,7 @@ class VfoxInstaller(Installer):
         remove_tree(self._links)
 
     def uninstall(self, wanted: Wanted) -> None:
-        _refuse_tool(wanted)
+        refuse_tool(wanted)
         main, *additions = self._sdks_of(wanted.version)
         with self.own_process():
             self._call_optional("PreUninstall", main, additions)
@@ -219,10 +219,8 @@ class VfoxInstaller(Installer):
             del self._installed[main.version]
 
 
-INSTALLER = VfoxInstaller
-
-
-def _refuse_tool(wanted: Wanted) -> None:
+def refuse_tool(wanted: Wanted) -> None:
+    """Only a backend plugin, which vfox does not have, can be asked for a tool."""
     if wanted.tool is not None:
         raise InputError(f"a plugin on vfox is for one tool, so it can't be asked for {wanted.tool!r}")
 
@@ -240,3 +238,6 @@ def _file_name(url: Url, final_url: Url) -> str:
     if name in ("", ".", "..") or os.path.splitdrive(name)[0]:
         raise PluginError("the URL names no file; end it with #/name.ext")
     return name
+
+
+INSTALLER = VfoxInstaller
