@@ -8,7 +8,14 @@ from ..model.text import for_system
 
 # Without these, Windows programs can't use sockets or random numbers, and cmd.exe can't run a pipe or find `tool.exe`.
 _NEEDED_ON_WINDOWS = ("SYSTEMROOT", "COMSPEC", "PATHEXT")
-_PERSONAL_VARIABLE = r"_*VFOX_(HOME|CACHE|PLUGIN|TEMP|PID|SHELL|CURTMPPATH|ORIG_PATH)|XDG_\w+_HOME"
+# What leads to the user's own folders, holds the state of their shell, or chooses which of their tools are in use.
+_PERSONAL_VARIABLES = (
+    r"XDG_\w+_HOME",
+    r"VFOX_(HOME|CACHE|PLUGIN|TEMP)",
+    r"__(VFOX|MISE)_\w+",
+    r"MISE_\w*(DIR|FILE|FILENAME|PATH|ROOT|HOME)S?",
+    r"MISE_(CD|ENV|PROFILE|SHELL|LOCKED|(PREFER_)?OFFLINE|(ENABLE|DISABLE)_\w+|NO_\w+|QUIET|SILENT|LOG_LEVEL)",
+)
 
 
 def variable_name(name: str) -> str:
@@ -31,7 +38,7 @@ def private_environment(root: str, base: Mapping[str, str]) -> dict[str, str]:
         folders |= {"APPDATA": os.path.join(home, "Roaming"), "LOCALAPPDATA": os.path.join(home, "Local")}
     for folder in set(folders.values()):
         os.makedirs(folder, exist_ok=True)
-    is_personal = re.compile(_PERSONAL_VARIABLE).fullmatch
+    is_personal = re.compile("|".join(_PERSONAL_VARIABLES)).fullmatch
     return {name: value for name, value in base.items() if not is_personal(name)} | folders
 
 
