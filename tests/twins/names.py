@@ -166,3 +166,38 @@ SOUND["missing-module"] = {
     "inside pcall": hook("PostInstall", 'pcall(function() require("cmd") end)'),
     "behind a test for the host": hook("PostInstall", 'if not up.is_mise then return end require("cmd")'),
 }
+
+RARELY = "if ctx.rare then %s end"
+FAULTY["undefined-function"] = {
+    "renamed in its module": (
+        "hooks/post_install.lua:3",
+        on_unix(RARELY % "util.value_of()", UTIL) | library("function M.value() end"),
+    ),
+    "defined as a global": (
+        "hooks/post_install.lua:3",
+        on_unix(RARELY % "util.remove()", UTIL) | library("function remove() end"),
+    ),
+    "a local that is not exported": (
+        "hooks/post_install.lua:3",
+        on_unix(RARELY % 'require("util").b()')
+        | {"lib/util.lua": "local function a() end local function b() end return { a = a }"},
+    ),
+    "of another module": ("hooks/post_install.lua:3", on_unix(RARELY % "util:rows()", UTIL) | library("")),
+    "within its module": (
+        "lib/util.lua:2",
+        on_unix("util.a()", UTIL) | library("function M.a(x) return x and M.b() end"),
+    ),
+    "a misspelt hook": ("hooks/post_install.lua:3", on_unix(RARELY % "self:Avaliable()")),
+}
+SOUND["undefined-function"] = {
+    "added by another file": on_unix("util.late = print util.late()", UTIL) | library(""),
+    "added through self": on_unix("util:start() util.stop()", UTIL)
+    | library("function M:start() self.stop = print end"),
+    "added by a computed name": on_unix("util.info()", UTIL)
+    | library('for _, name in ipairs({ "info" }) do M[name] = print end'),
+    "added by a function": on_unix("util.a()", UTIL)
+    | library("local function fill(t, k) t[k] = print end fill(M, 'a')"),
+    "inherited": on_unix("util.rep('a', 1)", UTIL) | library("setmetatable(M, { __index = string })"),
+    "tested first": on_unix("if util.extra then util.extra() end", UTIL) | library(""),
+    "another hook": on_unix("self:Available({})"),
+}

@@ -110,6 +110,12 @@ class Program:
         return [(module, Code(file, node)) for file in self.files for module, node in file.source.requires]
 
     @cached_property
+    def loads_by_computed_name(self) -> bool:
+        """Whether it may load files that `files` lacks."""
+        loaders = (call for call in self.find("call") if call.called_name in ("require", "dofile", "loadfile"))
+        return any(not call.required_module for call in loaders) or any(self.uses_of("package.path"))
+
+    @cached_property
     def functions(self) -> list[Function]:
         """The functions that have a name."""
         return [function for file in self.files for function in functions_in(file)]

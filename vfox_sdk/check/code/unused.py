@@ -17,6 +17,8 @@ def unused_function_around(program: Program, code: Code) -> Function | None:
 @lru_cache(maxsize=2)
 def _unused_functions(program: Program) -> list[Function]:
     """Those whose name stands in no code that a hook, or the loading of a file, can come to."""
+    if program.loads_by_computed_name:
+        return []
     # The host calls the hooks, Lua calls metamethods, and a whole module is called by whatever name it is given.
     is_entry = {each.code for each in program.plugin_functions} | {file.result for file in program.files}
     candidates = {each.code: each for each in program.functions if each.code not in is_entry and each.name[:2] != "__"}

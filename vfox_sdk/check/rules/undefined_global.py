@@ -84,9 +84,7 @@ def _may_define_any_global(program: Program) -> bool:
 
 def _assigned_globals(program: Program) -> Iterator[str]:
     """Where files are loaded by a computed name, any file of the plugin may be the one."""
-    loaders = (call for call in program.find("call") if call.called_name in ("require", "dofile", "loadfile"))
-    is_dynamic = any(not call.required_module for call in loaders) or any(program.uses_of("package.path"))
-    for file in map(File, program.sources.in_folder()) if is_dynamic else program.files:
+    for file in map(File, program.sources.in_folder()) if program.loads_by_computed_name else program.files:
         yield from _globals_set_in(file)
 
 

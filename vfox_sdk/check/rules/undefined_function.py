@@ -1,0 +1,99 @@
+"""The rule `undefined-function`."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import cache
+
+from ..code.expressions import Code
+from ..code.program import Program
+from ..evidence import Evidence, Problem
+from ..rule import rule
+
+
+@rule(
+    "undefined-function",
+    "error",
+    why="The code crashes when it comes to this call.",
+    fix="Correct the function's name, or define it in that table.",
+    wrong="""
+        -- hooks/pre_uninstall.lua
+        function PLUGIN:PreUninstall(ctx)
+            if os.getenv("DEMO_VERBOSE") then
+                print(require("releases").name()[1])
+            end
+        end
+    """,
+    right="""
+        -- hooks/pre_uninstall.lua
+        function PLUGIN:PreUninstall(ctx)
+            if os.getenv("DEMO_VERBOSE") then
+                print(require("releases").names()[1])
+            end
+        end
+    """,
+    replaces=("hook-error",),
+)
+def find(evidence: Evidence) -> Iterator[Problem]:
+    """A function is called that its module or `PLUGIN` does not have.
+
+    The call is found in a branch that never ran, too. A table that may get its functions by computed names is not
+    judged, and a call is fine after a test for the function.
+    """
+    program, reported = evidence.program, set()
+    members_of = cache(lambda table: _members(program, table))
+    for call in program.find("call", "method"):
+        member = call if call.kind == "method" else call.at(call.node.callee)
+        if member.kind not in ("field", "method") or (member.key, call.file) in reported:
+            continue
+        owner = member.at(member.node.owner)
+        table = program.value_of(owner)
+        if _is_plugin(program, owner):
+            names = members_of(None)
+        elif table.kind == "table" and table.file.result and program.value_of(table.file.result) == table:
+            names = members_of(table)
+        else:
+            continue
+        if names is not None and member.key not in names and not _is_tested(member):
+            reported.add((member.key, call.file))
+            nearest = get_close_matches(member.key or "", sorted(names), n=1)
+            fix = f"Correct its name if `{nearest[0]}` is meant, or else define it." if nearest else None
+            name = owner.origin.required_module or owner.text
+            yield Problem(f"`{name}` has no function `{member.key}`", member, fix=fix)
+
+
+def _is_plugin(program: Program, code: Code) -> bool:
+    function = program.function_of(code) if code.text == "self" else None
+    return code.full_name == "PLUGIN" or bool(function and function.has_self and function.owner == "PLUGIN")
+
+
+def _is_tested(member: Code) -> bool:
+    return member.is_caught or any(member.key in condition.tokens for condition in member.earlier_conditions)
+
+
+def _members(program: Program, module: Code | None) -> set[str] | None:
+    """All the names that a module's table, or else `PLUGIN`, may have. None if they can't be told."""
+
+    def is_it(code: Code) -> bool:
+        return program.value_of(code) == module if module else _is_plugin(program, code)
+
+    writes = [each for each in program.find("field", "index") if each.is_written]
+    # A function may fill the table that it is given, or give it another to inherit from.
+    is_filled_elsewhere = any(is_it(each) for call in program.find("call") for each in _tables_changed_by(call))
+    is_computed = any(each.key is None and is_it(each.at(each.node.owner)) for each in writes)
+    if is_filled_elsewhere or is_computed or program.loads_by_computed_name:
+        return None
+    if module is None:
+        return {each.key or "" for each in (*writes, *program.find("named"))}
+    # A write to a table that can't be told may be one to this table.
+    owners = ((each, program.value_of(each.at(each.node.owner))) for each in writes)
+    own = (each for each, table in owners if table == module or table.kind != "table")
+    return {each.key or "" for each in (*own, *module.each(module.node.items))}
+
+
+def _tables_changed_by(call: Code) -> list[Code]:
+    arguments = call.arguments[:1] if call.called_name == "setmetatable" else call.arguments
+    return (
+        []
+        if call.called_name in ("pcall", "pairs", "type")
+        else [each for each in arguments if each.kind in ("name", "table")]
+    )
