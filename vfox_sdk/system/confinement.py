@@ -199,6 +199,7 @@ class ConfinedFiles(Files):
 
     def _start(self, path: str) -> tuple[_Place, list[str]]:
         """The top folder of a path, and the names below it, last first."""
+        path = os.path.join(self.working_folder or "", path)
         if os.name == "nt":
             # Windows settles `..` before it looks at links, and spells a link's target with this prefix.
             path = os.path.abspath(path.removeprefix("\\\\?\\"))

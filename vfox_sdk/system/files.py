@@ -20,6 +20,9 @@ class Files:
     confinement, no one place holds all the entries of a folder.
     """
 
+    # Where relative paths and commands start, if not in the working folder of our process.
+    working_folder: str | None = None
+
     def __init__(self, temp_dir: str | None = None) -> None:
         self._temp_dir = temp_dir
 
@@ -36,21 +39,26 @@ class Files:
         """What the plugin reads as its standard input."""
         return getattr(sys.stdin, "buffer", None) or io.BytesIO()
 
+    def located(self, path: str) -> str:
+        """The path for this system, from the working folder if it is relative."""
+        path = for_system(path)
+        return os.path.join(self.working_folder, path) if self.working_folder and path else path
+
     def for_reading(self, path: str) -> str:
         """The path to open, or to ask whether it exists."""
-        return for_system(path)
+        return self.located(path)
 
     def for_writing(self, path: str, *, follow: bool = True) -> str:
         """The path to change. Without `follow`, a link stands for itself."""
-        return for_system(path)
+        return self.located(path)
 
     def _entry(self, path: str) -> str:
         """As `for_reading`, but a link stands for itself."""
-        return for_system(path)
+        return self.located(path)
 
     def real_path(self, path: str) -> str:
         """The absolute path with no link in it, for comparing with another."""
-        return os.path.realpath(for_system(path))
+        return os.path.realpath(self.located(path))
 
     def link_status(self, path: str) -> os.stat_result:
         """As `os.lstat`."""
@@ -62,7 +70,7 @@ class Files:
 
     def list_folder(self, path: str) -> list[str]:
         """The names in a folder, sorted by byte."""
-        return sorted_names(os.listdir(for_system(path)))
+        return sorted_names(os.listdir(self.located(path)))
 
     def make_folders(self, path: str) -> None:
         """Make a folder and its parents, unless they exist."""

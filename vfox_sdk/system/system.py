@@ -80,6 +80,12 @@ class System:
         if self._network:
             self._network.close()
 
+    def work_in(self, folder: str) -> None:
+        """Make this absolute path the plugin's working folder, for files and commands. Our process keeps its own."""
+        self.files.working_folder = folder
+        if "PWD" in self.env:
+            self.env["PWD"] = folder
+
     def getenv(self, name: str) -> str:
         """A variable's value, or "". Reading it tells us that the plugin may hold it."""
         value = self.variables_read[name] = self.env.get(variable_name(name), "")
@@ -99,8 +105,12 @@ class System:
 
     def execute(self, command: "Command") -> "CommandResult | None":
         """Log a command and give its result, or None where commands are refused."""
+        from attrs import evolve
+
         from .commands import CommandResult
 
+        if folder := self.files.working_folder:
+            command = evolve(command, cwd=folder if command.cwd is None else os.path.join(folder, command.cwd))
         self.commands.append(command)
         asked = f"$ {command.line}"
         if self.run_command is None:
