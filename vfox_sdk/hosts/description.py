@@ -57,6 +57,8 @@ class LoaderServices(PartServices):
 
     # Gives a VM like this one, for a hook that the host calls apart from the running one. `start_vm` sets it.
     start_another_vm: Callable[[], Vm]
+    # The context of the call that Python makes. Lua's copy has lost the order of keys, and the point of 2.0.
+    exact_context: Mapping[str, Any] | None = None
 
 
 class Host(NamedTuple):

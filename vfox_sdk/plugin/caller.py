@@ -148,6 +148,8 @@ class HookCaller:
             if self._previous_hook is None or not self._host.shares_vm(self._previous_hook, hook.name, plain):
                 self._load(hook.name, plain)
             self._previous_hook = hook.name
+            assert self._vm
+            self._vm.services(self._host.loader).exact_context = plain
             try:
                 return self._ask(self._deadline_for(hook), "call", hook.name, plain, prefix=f"{hook.name}: ")
             except PluginError as error:
@@ -168,6 +170,8 @@ class HookCaller:
         self._vm = start_vm(self._host, self._system)
         if self._on_new_vm:
             self._on_new_vm(self._vm)
+        if coming_call:
+            self._vm.services(self._host.loader).exact_context = coming_call[1]
         metadata = self._ask(Deadline(self._timeout), "load", self.path, *self._platform, *coming_call)
         self._previous_hook = ""
         return metadata

@@ -9,7 +9,7 @@ from typing import Any
 from attrs import field, frozen
 
 from ...model.results import Sdk
-from .toml_text import with_spellings
+from .toml_text import numbers_as_text
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -18,7 +18,7 @@ class AvailableContext:
 
     args: tuple[str, ...] = ()
     version: str | None = None
-    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
+    options: Mapping[str, Any] = field(factory=dict, converter=numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -27,7 +27,7 @@ class PreInstallContext:
 
     args: tuple[str, ...] = ()
     version: str = ""
-    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
+    options: Mapping[str, Any] = field(factory=dict, converter=numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -37,7 +37,7 @@ class PostInstallContext:
     root_path: str = ""
     runtime_version: str = ""
     sdk_info: Mapping[str, Sdk] = field(factory=dict)
-    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
+    options: Mapping[str, Any] = field(factory=dict, converter=numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -48,7 +48,7 @@ class EnvKeysContext:
     path: str = ""
     sdk_info: Mapping[str, Sdk] = field(factory=dict)
     main: Sdk | None = None
-    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
+    options: Mapping[str, Any] = field(factory=dict, converter=numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -57,7 +57,7 @@ class InstallSatisfiedContext:
 
     path: str = ""
     version: str = ""
-    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
+    options: Mapping[str, Any] = field(factory=dict, converter=numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -66,7 +66,7 @@ class PreUninstallContext:
 
     main: Sdk | None = None
     sdk_info: Mapping[str, Sdk] = field(factory=dict)
-    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
+    options: Mapping[str, Any] = field(factory=dict, converter=numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -84,7 +84,7 @@ class BackendListVersionsContext:
     """`tool` is the part of `plugin:tool` after the colon."""
 
     tool: str = ""
-    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
+    options: Mapping[str, Any] = field(factory=dict, converter=numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -95,7 +95,7 @@ class BackendInstallContext:
     version: str = ""
     install_path: str = field(default="", metadata={"key": "install_path"})
     download_path: str = field(default="", metadata={"key": "download_path"})
-    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
+    options: Mapping[str, Any] = field(factory=dict, converter=numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -105,7 +105,7 @@ class BackendExecEnvContext:
     tool: str = ""
     version: str = ""
     install_path: str = field(default="", metadata={"key": "install_path"})
-    options: Mapping[str, Any] = field(factory=dict, converter=with_spellings)
+    options: Mapping[str, Any] = field(factory=dict, converter=numbers_as_text)
 
 
 @frozen(slots=False, eq=False, repr=False)

@@ -66,7 +66,12 @@ class Services(LoaderServices):
 
     def begin_hook(self, hook: str, options: dict[str, Any]) -> dict[str, Any]:
         """Make the hook's environment, and give its `ctx.options`."""
-        self.vm.services("hosts/mise/commands").begin_hook(hook_variables(hook, options))
+        if self.exact_context is None:
+            # In a Lua test, `{}` is likelier a list than a table.
+            exact = {key: [] if value == {} else value for key, value in options.items()}
+        else:
+            exact = {key: self.exact_context["options"].get(key, value) for key, value in options.items()}
+        self.vm.services("hosts/mise/commands").begin_hook(hook_variables(hook, exact))
         return seen_options(hook, options)
 
     def skip_if_optional(self, name: str) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...system.environment import variable_name
 from .hooks import HOOKS
-from .toml_text import SPELLINGS, toml_text
+from .toml_text import toml_text
 
 _KEPT_BY_MISE = ("version", "os", "depends", "install_env")
 # These hooks run in mise's own environment, and not in a copy.
@@ -35,7 +35,7 @@ def seen_options(hook: str, options: Mapping[str, Any]) -> dict[str, Any]:
     return {
         key: value if isinstance(value, Mapping | list) else _as_text(value)
         for key, value in options.items()
-        if key not in (*_KEPT_BY_MISE, SPELLINGS)
+        if key not in _KEPT_BY_MISE
     }
 
 
@@ -44,10 +44,8 @@ def hook_variables(hook: str, options: Mapping[str, Any]) -> dict[str, str | Non
     if hook in _HOOKS_WITHOUT_COPY:
         return None
     variables: dict[str, str | None] = {}
-    spellings = options.get(SPELLINGS, {})
     for key, value in seen_options(hook, options).items() if hook in _VERSION_HOOKS else ():
-        # A Lua test gives no spellings, and there `{}` is likelier a list than a table.
-        variables[f"MISE_TOOL_OPTS__{key.upper()}"] = spellings.get(key) or _as_text([] if value == {} else value)
+        variables[f"MISE_TOOL_OPTS__{key.upper()}"] = _as_text(value)
     if hook in _INSTALL_HOOKS and isinstance(options.get("install_env"), Mapping):
         for name, value in options["install_env"].items():
             variables[variable_name(name)] = None if value is False else _as_text(value)

@@ -6,16 +6,10 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
-# The key among a tool's options under which `with_spellings` leaves the text of its lists and tables.
-SPELLINGS = "(as TOML)"
 
-
-def with_spellings(options: Mapping[str, Any]) -> dict[str, Any]:
-    """A tool's options, ready to cross into Lua, which would turn 2.0 into 2 and forget the order of a table's keys."""
-    ready = {key: toml_text(value) if type(value) in (int, float) else value for key, value in options.items()}
-    ready.pop(SPELLINGS, None)
-    spellings = {key: toml_text(value) for key, value in ready.items() if isinstance(value, Mapping | list | tuple)}
-    return {**ready, SPELLINGS: spellings} if spellings else ready
+def numbers_as_text(options: Mapping[str, Any]) -> dict[str, Any]:
+    """A tool's options, ready to cross into Lua, which would turn 2.0 into 2."""
+    return {key: toml_text(value) if type(value) in (int, float) else value for key, value in options.items()}
 
 
 def toml_text(value: Any) -> str:
