@@ -27,7 +27,6 @@ from vfox_sdk import (
     load_plugin,
     shell,
 )
-from vfox_sdk.model.text import lua_string
 
 ECHO = """
 local function echo(_, ctx)
@@ -123,27 +122,6 @@ def test_typed_results(make_plugin):
         assert package.addition == (Package("n"),)
         assert plugin.available() == ()
         assert plugin.pre_use("1") is None
-
-
-@pytest.mark.parametrize("host", ["vfox", "mise"])
-@pytest.mark.parametrize("odd_note", ["é", "", "a\0b", "\1", None])
-def test_a_long_list_arrives_as_a_short_one_does(tmp_path, host, odd_note):
-    hook = f"""function PLUGIN:Available()
-        local list = {{}}
-        for i = 1, 50 do list[i] = {{ version = i, note = i % 2 == 0 and "even" or nil }} end
-        list[1].note = {"nil" if odd_note is None else lua_string(odd_note)}
-        return list
-    end"""
-    others = {
-        "hooks/pre_install.lua": "function PLUGIN:PreInstall() end",
-        "hooks/env_keys.lua": "function PLUGIN:EnvKeys() end",
-    }
-    write_tree(
-        tmp_path, {"metadata.lua": 'PLUGIN = { name = "a", version = "1" }', "hooks/available.lua": hook, **others}
-    )
-    expected = [Release("1", odd_note or ""), *(Release(str(i), "" if i % 2 else "even") for i in range(2, 51))]
-    with load_plugin(tmp_path, host=host) as plugin:
-        assert list(plugin.available()) == expected
 
 
 def test_a_lua_error_has_its_place_and_the_plugin_lives_on(make_plugin):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from threading import RLock
-from typing import Any, Self, get_args
+from typing import Any, Self
 
 import attrs
 
@@ -20,7 +20,6 @@ from ..system.deadline import Deadline, check_timeout
 from ..system.http import Request
 from ..system.system import System
 from ..system.threads import release_threads
-from .columns import PART, Columns
 from .converters import as_printed, lua_converter, read_context
 from .folders import plugin_directory
 from .host_hints import find_hook, is_hook_of_any_host, with_host_hint
@@ -130,16 +129,12 @@ class HookCaller:
         """Call a hook by name. The context and the result are plain data with the host's keys, as in `plugin run`."""
         found = find_hook(self._host, hook)
         result = self._call_raw(found, read_context({} if context is None else context, found.context))
-        if isinstance(result, Columns):
-            result = result.as_dicts()
         return None if result is None else as_printed(result, shape_of(found.result, found.without))
 
     def call_with(self, hook: str, **offered: Any) -> Any:
         """Call a hook with those of the offered fields that its context has on this host, and type its result."""
         found = find_hook(self._host, hook)
         result = self._call_raw(found, make_context(found, **offered))
-        if isinstance(result, Columns):
-            return result.as_instances(get_args(found.result)[0])
         return None if result is None else lua_converter().structure(result, found.result)
 
     def _call_raw(self, hook: Hook, context: object) -> Any:
@@ -186,7 +181,8 @@ class HookCaller:
         self._system.begin_call()
         self._system.deadline = deadline
         try:
-            result, failure, columns = supervised_call(self._vm, PART, "call", self._host.loader, function, *arguments)
+            # Lua leaves out the results that are nil.
+            result, failure, *_ = *supervised_call(self._vm, self._host.loader, function, *arguments), None, None
             deadline.check()
             if failure:
                 message = with_host_hint(prefix + failure["message"], self._host, self.path)
@@ -197,7 +193,7 @@ class HookCaller:
         finally:
             if self._vm.is_abandoned:
                 self._previous_hook = None
-        return Columns(columns) if columns else result
+        return result
 
     def _error(self, vm: Vm, failure: dict[str, Any]) -> VfoxSdkError:
         if failure["kind"] == "result":
