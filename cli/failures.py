@@ -16,7 +16,7 @@ def explaining_failures(directory: str) -> Iterator[None]:
     try:
         yield
     except VfoxSdkError as error:
-        from vfox_sdk.plugin.explanation import explain_error
+        from vfox_sdk import explain_error
 
         say_error(explain_error(error, directory))
         raise click.exceptions.Exit(1) from None

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -22,19 +21,19 @@ from .options import (
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-
-def _hook_names(host: str | None) -> list[str]:
-    """The hooks of one host, or of all."""
-    from vfox_sdk.hosts import HOST_NAMES, find_host
-
-    return list(dict.fromkeys(name for each in ([host] if host else HOST_NAMES) for name in find_host(each).hooks))
+# Go, which vfox prints with, escapes these too, and puts U+FFFD for a byte that is not UTF-8.
+_AS_GO = {ord(char): f"\\u{ord(char):04x}" for char in "<>&\u2028\u2029"} | dict.fromkeys(
+    range(0xDC80, 0xDD00), "\\ufffd"
+)
 
 
 def _complete(context: click.Context, _: click.Parameter, typed: str) -> "list[CompletionItem]":
     """Hook names, of the host if one was given. Where none fits the first argument, it is a folder."""
     from click.shell_completion import CompletionItem
 
-    names = _hook_names(context.params.get("host"))
+    from vfox_sdk import hook_names
+
+    names = hook_names(context.params.get("host"))
     hooks = [CompletionItem(name) for name in names if name.lower().startswith(typed.lower())]
     return hooks if hooks or context.params.get("arguments") else [CompletionItem(typed, type="dir")]
 
@@ -67,24 +66,24 @@ def run(
 ) -> None:
     """Call one HOOK of the plugin in DIRECTORY, with the real network, environment and commands."""
     from vfox_sdk import load_plugin, shell
-    from vfox_sdk.plugin.hook_json import format_result, parse_context, read_context_file
-    from vfox_sdk.plugin.made_up_context import made_up_context
-    from vfox_sdk.system.folders import temporary_folder
 
     directory, hook = _directory_and_hook(arguments)
     if text is not None and input_file is not None:
         raise click.UsageError("--input and --input-file can't be used together")
-    given = parse_context(text or "") if input_file is None else read_context_file(input_file)
-    with explaining_failures(directory), ExitStack() as stack:
-        http = stack.enter_context(transport(record, replay, offline))
-        # The plugin is closed first, since Windows removes no file that a hook has left open.
-        scratch = "" if version is None else stack.enter_context(temporary_folder())
-        plugin = stack.enter_context(load_plugin(directory, http=http, commands=shell, **settings))
-        context = made_up_context(plugin, hook, scratch, version=version, tool=tool, options=options) | given
+    given: str | bytes = text or ""
+    if input_file is not None:
+        with open(input_file, "rb") as file:
+            given = file.read()
+    with (
+        explaining_failures(directory),
+        transport(record, replay, offline) as http,
+        load_plugin(directory, http=http, commands=shell, **settings) as plugin,
+    ):
+        context = plugin.make_context(hook, version=version, tool=tool, options=options, fields=given)
         _note_empty_fields(context)
         result = plugin.call(hook, context)
         activity = plugin.activity
-    print(format_result(result, indent=False) if compact else f"{hook}:\n{format_result(result, indent=True)}")
+    print(_as_json(result, indent=False) if compact else f"{hook}:\n{_as_json(result, indent=True)}")
     if activity and result in ([], {"versions": []}):
         _explain_no_result("the list is empty", activity)
     elif activity and result is None and hook == "PreInstall":
@@ -92,12 +91,21 @@ def run(
 
 
 def _directory_and_hook(arguments: tuple[str, ...]) -> tuple[str, str]:
+    from vfox_sdk import hook_names
+
     first = arguments[0]
-    starts_with_hook = len(arguments) == 1 or (not os.path.isdir(first) and first in _hook_names(None))
+    starts_with_hook = len(arguments) == 1 or (not os.path.isdir(first) and first in hook_names())
     directory, hook, *extra = (".", *arguments) if starts_with_hook else arguments
     if extra:
         raise click.UsageError(f"Got an unexpected argument ({extra[0]}); a version goes after --version")
     return directory, hook
+
+
+def _as_json(result: Any, *, indent: bool) -> str:
+    import json
+
+    separators = (",", ": " if indent else ":")
+    return json.dumps(result, ensure_ascii=False, indent=2 if indent else None, separators=separators).translate(_AS_GO)
 
 
 def _note_empty_fields(context: dict[str, Any]) -> None:
@@ -109,6 +117,5 @@ def _note_empty_fields(context: dict[str, Any]) -> None:
 
 def _explain_no_result(note: str, activity: list[str]) -> None:
     """No result is most often a failure that the plugin has kept to itself."""
-    from vfox_sdk.plugin.explanation import explanation_lines
-
-    print(f"note: {note}", *explanation_lines(activity, None), sep="\n", file=sys.stderr)
+    heading = "last requests and commands" if any(line.startswith("$ ") for line in activity) else "last requests"
+    print(f"note: {note}\n  {heading}:", *activity, sep="\n    ", file=sys.stderr)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .check.checker import check_plugin as check_plugin
     from .check.report import CheckReport as CheckReport, Finding as Finding
+    from .hosts import hook_names as hook_names
     from .hosts.mise.results import EnvResult as EnvResult, InstallStatus as InstallStatus, Tool as Tool
     from .model.errors import (
         ArchiveError as ArchiveError,
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
         Release as Release,
         Sdk as Sdk,
     )
+    from .plugin.explanation import explain_error as explain_error
     from .plugin.plugin import Plugin as Plugin, load_plugin as load_plugin
     from .scaffold.adopt import init_plugin as init_plugin
     from .scaffold.create import create_plugin as create_plugin
@@ -56,10 +58,12 @@ else:
         ".system.http": "Request Response",
         ".system.recording": "record replay",
         ".system.standins": "CommandStub Router unreachable",
+        ".hosts": "hook_names",
         ".hosts.mise.results": "EnvResult InstallStatus Tool",
         ".model.errors": "ArchiveError DeadlineError InputError LimitError LuaError "
         "PluginError ResultError RunError StepError TransportError UnmatchedError VfoxSdkError",
         ".model.results": "EnvVar Metadata Package Release Sdk",
+        ".plugin.explanation": "explain_error",
         ".plugin.plugin": "Plugin load_plugin",
         ".scaffold.adopt": "init_plugin",
         ".scaffold.create": "create_plugin",

@@ -17,6 +17,11 @@ def find_host(name: str) -> Host:
     return host
 
 
+def hook_names(host: str | None = None) -> list[str]:
+    """The hooks that this host calls, or that any does."""
+    return list(dict.fromkeys(name for each in ([host] if host else HOST_NAMES) for name in find_host(each).hooks))
+
+
 def first_files(directory: str) -> list[str]:
     """The file that each host would run first. A folder with none is no plugin."""
     return [file for name in HOST_NAMES for file in find_host(name).layout(directory).entry_files[:1]]

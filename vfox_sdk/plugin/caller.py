@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import attrs
 
-from ..hosts import Host
+from ..hosts import Host, hook_names
 from ..lua.supervisor import supervised_call
 from ..lua.vm import Vm
 from ..model.errors import PluginError, ResultError, VfoxSdkError
@@ -22,7 +22,7 @@ from ..system.system import System
 from ..system.threads import release_threads
 from .converters import as_printed, lua_converter, read_context
 from .folders import plugin_directory
-from .host_hints import find_hook, is_hook_of_any_host, with_host_hint
+from .host_hints import find_hook, with_host_hint
 from .vms import start_vm
 
 
@@ -116,7 +116,7 @@ class HookCaller:
 
     def definition(self, name: str) -> tuple[str, int] | None:
         """The file and line where a hook is defined, or None if the plugin lacks it or the host never calls it."""
-        if name not in self._host.hooks and is_hook_of_any_host(name):
+        if name not in self._host.hooks and name in hook_names():
             return None
         hook = find_hook(self._host, name)
         with self._lock:

@@ -10,6 +10,8 @@ from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, overrid
 
 from ..model.errors import InputError
 from ..model.shapes import Shape, camel_case, lua_key
+from ..model.text import to_bytes
+from ..system.inputs import read_json
 
 
 def _renames(cls: type) -> dict[str, Any]:
@@ -60,6 +62,14 @@ def _input_converter() -> cattrs.Converter:
     )
     converter.register_structure_hook_factory(attrs.has, record)
     return converter
+
+
+def parse_context(text: str | bytes) -> dict[str, Any]:
+    """The fields of a context, from their JSON. No text is an empty one."""
+    context = read_json(to_bytes(text), "hook input must be a JSON object, but it") if text.strip() else {}
+    if not isinstance(context, dict):
+        raise InputError("hook input must be a JSON object")
+    return context
 
 
 def read_context(data: Mapping[str, Any], cls: type) -> Any:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..lua.syntax.parser import read_source
 from ..model.errors import LuaError, VfoxSdkError
 from ..model.secrets import redact
-from ..model.text import for_system, printable, to_text
+from ..model.text import StrPath, for_system, printable, to_text
 
 _TRACEBACK = "\nstack traceback:"
 _LONGEST_SOURCE = 160
@@ -100,13 +100,13 @@ def explanation_lines(
     return lines
 
 
-def explain_error(error: VfoxSdkError, directory: str) -> str:
+def explain_error(error: VfoxSdkError, directory: StrPath) -> str:
     """An error of a call into the plugin in `directory`, with all that explains it. It may be a step's error."""
     message = with_relative_paths(str(error), os.path.abspath(directory))
     return "\n".join([message, *error_explanation(error, directory)])
 
 
-def error_explanation(error: VfoxSdkError, directory: str) -> list[str]:
+def error_explanation(error: VfoxSdkError, directory: StrPath) -> list[str]:
     """The lines that `explain_error` puts after the message."""
     original = error.__cause__ if isinstance(error.__cause__, VfoxSdkError) else error
     directory = os.path.abspath(directory)

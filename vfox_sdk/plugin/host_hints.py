@@ -36,11 +36,6 @@ def with_host_hint(message: str, host: Host, directory: str) -> str:
     return message
 
 
-def is_hook_of_any_host(name: str) -> bool:
-    """Whether some host calls a hook of this name."""
-    return any(name in find_host(host_name).hooks for host_name in HOST_NAMES)
-
-
 def find_hook(host: Host, name: str) -> Hook:
     """One of the host's hooks, by its name."""
     if name in host.hooks:

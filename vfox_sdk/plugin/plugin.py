@@ -13,9 +13,9 @@ from ..model.text import StrPath
 from ..system.commands import Commands
 from ..system.http import Transport
 from ..system.system import System
-from .caller import HookCaller
+from .configured import ConfiguredCaller
 from .folders import plugin_directory
-from .settings import choose_hosts
+from .settings import choose_hosts, read_settings
 
 if TYPE_CHECKING:
     from ..hosts.mise.results import EnvResult, InstallStatus, Tool
@@ -38,14 +38,16 @@ def load_plugin(
 ) -> Plugin:
     """Load the plugin in the folder `path` into a VM of its own.
 
-    `host` is "vfox" or "mise". It defaults to the first in the plugin's `vfox-sdk.toml`, else to mise for a backend or
-    env plugin and vfox for any other. `os` and `arch` are Go's names, and default to this machine's. Left out, `env` is
-    the real environment, `http` the real network, and commands are refused. `timeout` is in seconds, for loading and
-    for each call. `trace` gets a masked line for each request and command.
+    `host` is "vfox" or "mise". It defaults to the first in the plugin's `vfox-sdk.toml`, else to the one that its
+    README and metadata show. `os` and `arch` are Go's names, and default to this machine's. Left out, `env` is the real
+    environment, `http` the real network, and commands are refused. `timeout` is in seconds, for loading and for each
+    call. `trace` gets a masked line for each request and command. Hooks get the file's `options` and `project`, unless
+    a call gives its own.
     """
-    chosen = choose_hosts(plugin_directory(path), host)[0]
+    directory = plugin_directory(path)
+    chosen, platform = choose_hosts(directory, host)[0], choose_platform(os, arch)
     system = users_system(http, commands, env, trace)
-    return Plugin(path, chosen, system, choose_platform(os, arch), timeout, forgiving=True)
+    return Plugin(path, chosen, system, platform, timeout, forgiving=True, settings=read_settings(directory))
 
 
 def users_system(
@@ -63,7 +65,7 @@ def users_system(
     )
 
 
-class Plugin(HookCaller):
+class Plugin(ConfiguredCaller):
     """Get one from `load_plugin`. Leaving its `with` block, or `close`, frees its VM, files and connections."""
 
     # Tool plugins
@@ -106,7 +108,7 @@ class Plugin(HookCaller):
         """The version that the plugin picks for what a user typed, if it picks one."""
         choice = self.call_with(
             "PreUse",
-            cwd=_folder(cwd),
+            cwd=self._folder(cwd),
             scope=scope,
             version=version,
             previous_version=previous_version,
@@ -185,17 +187,16 @@ class Plugin(HookCaller):
     # Env plugins
 
     def mise_env(self, *, options: Options = None, config_root: StrPath | None = None) -> EnvResult:
-        """The variables that the plugin sets. `config_root`, the project's folder, defaults to the current one."""
-        result: EnvResult = self.call_with("MiseEnv", options=options or {}, config_root=_folder(config_root))
+        """The variables that the plugin sets. `config_root` defaults to the settings' project, or to our folder."""
+        result: EnvResult = self.call_with("MiseEnv", options=options or {}, config_root=self._folder(config_root))
         return result
 
     def mise_path(self, *, options: Options = None, config_root: StrPath | None = None) -> tuple[str, ...]:
         """The folders that the plugin puts before `PATH`."""
-        return tuple(self.call_with("MisePath", options=options or {}, config_root=_folder(config_root)))
+        return tuple(self.call_with("MisePath", options=options or {}, config_root=self._folder(config_root)))
 
-
-def _folder(path: StrPath | None) -> str:
-    return _os.getcwd() if path is None else _os.fspath(path)
+    def _folder(self, path: StrPath | None) -> str:
+        return self._project_folder() if path is None else _os.fspath(path)
 
 
 def _about_tool(

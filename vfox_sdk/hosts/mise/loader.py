@@ -68,7 +68,7 @@ class Services(LoaderServices):
         """Make the hook's environment, and give its `ctx.options`."""
         if self.exact_context is None:
             # In a Lua test, `{}` is likelier a list than a table.
-            exact = {key: [] if value == {} else value for key, value in options.items()}
+            exact: dict[str, Any] = {key: [] if value == {} else value for key, value in options.items()}
         else:
             exact = {key: self.exact_context["options"].get(key, value) for key, value in options.items()}
         self.vm.services("hosts/mise/commands").begin_hook(hook_variables(hook, exact))
