@@ -40,6 +40,9 @@ def find_meant_host(directory: str) -> MeantHost:
         return MeantHost("vfox", "the metadata has a manifestUrl")
     if "mise" in shown:
         return MeantHost("mise", shown["mise"])
+    text = " ".join(_readme_text(directory, name) for name in _readmes(directory)).lower()
+    if re.search(r"\bmise[ -]plugin", text) and "vfox" not in text:
+        return MeantHost("mise", "the README speaks of a mise plugin, and never of vfox")
     return MeantHost("vfox", "no README shows a mise command", "default")
 
 
@@ -47,8 +50,7 @@ def documented_hosts(directory: str) -> dict[str, str]:
     """Each host that a README shows a command of, with words that say where."""
     found: dict[str, str] = {}
     for name in _readmes(directory):
-        # The commands are ASCII, which without NULs reads the same in UTF-16.
-        text = _read(directory, name).replace("\0", "")
+        text = _readme_text(directory, name)
         for host in _COMMANDS.keys() - found.keys():
             if command := re.search(rf"(?<![\w-]){host}(?:\.exe)?[ \t]+(?:{_COMMANDS[host]})(?![\w-])", text, re.ASCII):
                 found[host] = f"{name} shows `{' '.join(command[0].split())}`"
@@ -66,6 +68,11 @@ def _readmes(directory: str) -> list[str]:
 def _readme_names(folder: str) -> Iterator[str]:
     with suppress(OSError), os.scandir(folder) as entries:
         yield from (entry.name for entry in entries if re.match("read.?me", entry.name, re.I) and entry.is_file())
+
+
+def _readme_text(directory: str, name: str) -> str:
+    # All that we look for is ASCII, which without NULs reads the same in UTF-16.
+    return _read(directory, name).replace("\0", "")
 
 
 def _has_manifest_url(directory: str) -> bool:
