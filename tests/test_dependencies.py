@@ -6,6 +6,7 @@ import sys
 import tomllib
 from importlib.metadata import packages_distributions
 
+from packaging.requirements import Requirement
 from support import ROOT
 
 # Only pytest itself imports the pytest plugin.
@@ -28,3 +29,9 @@ def test_each_imported_package_is_declared():
     assert "plumbum" in imported
     providers = packages_distributions()
     assert [name for name in imported if declared.isdisjoint(map(str.lower, providers.get(name, [name])))] == []
+
+
+def test_click_is_one_that_completes_values():
+    requirements = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    (click,) = (each for each in map(Requirement, requirements) if each.name == "click")
+    assert "8.2.0" not in click.specifier
