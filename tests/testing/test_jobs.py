@@ -92,7 +92,9 @@ while read("/proc/" .. parent .. "/task/" .. parent .. "/children"):find("%d %d"
 """
 
 
-@pytest.mark.skipif(not os.path.exists("/proc/thread-self/children"), reason="needs Linux's list of children")
+@pytest.mark.skipif(
+    sys.platform != "linux" or not os.path.exists("/proc/thread-self/children"), reason="needs Linux's list of children"
+)
 def test_a_timeout_does_not_depend_on_the_other_workers(make_plugin):
     plugin = make_plugin(files=files_of([WHILE_CROWDED, "", "while true do end"]))
     done = cli("plugin", "test", plugin, "--jobs", "3", "--timeout", "400ms")
