@@ -6,20 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .exits import show_error
 from .options import (
+    check_recording_options,
     directory_argument,
     host_option,
     path_option,
     recording_options,
     timeout_option,
     trace_option,
-    transport,
 )
 from .output import say_error
 
 if TYPE_CHECKING:
-    from vfox_sdk.testing.coverage import Share
+    from vfox_sdk import Share
 
 _PERCENT = click.FloatRange(0, 100)
 _OUTPUT_OPTIONS = ("junit", "lcov", "coverage_html", "record")
@@ -40,6 +39,7 @@ _MUTATION_OPTIONS = ("hosts", "file", "keyword", "timeout", "jobs")
     "--jobs", type=click.IntRange(1), metavar="N", help="Run N files at once.  [default: every core, for a slow suite]"
 )
 @click.option("--watch", is_flag=True, help="Run again whenever a file changes.")
+@click.option("--once", is_flag=True, hidden=True, help="Be one run of --watch.")
 @click.option("--durations", is_flag=True, help="List the slowest files.")
 @path_option("--junit", "Write JUnit XML.")
 @click.option("--coverage", is_flag=True, help="Show line and branch coverage.")
@@ -48,11 +48,12 @@ _MUTATION_OPTIONS = ("hosts", "file", "keyword", "timeout", "jobs")
 @click.option("--fail-under", type=_PERCENT, metavar="PERCENT", help="Fail if fewer lines are covered.")
 @click.option("--mutate", is_flag=True, help="Break the plugin on purpose, and list the changes that no test notices.")
 @click.option("--mutation-fail-under", type=_PERCENT, metavar="PERCENT", help="Fail if fewer mutants are caught.")
-def test(directory: str, watch: bool, **options: Any) -> None:
+def test(directory: str, watch: bool, once: bool, **options: Any) -> None:
     """Run the Lua tests of the plugin in DIRECTORY, or in the current one."""
     if directory.endswith(".lua") and os.path.isfile(directory):
         raise click.UsageError(f"{directory} is not a plugin's directory; to run one file, pass --file {directory}")
-    if watch:
+    check_recording_options(options["record"], options["replay"], offline=False)
+    if watch and not once:
         _watch(directory, options)
     elif not _run(directory, **options):
         raise click.exceptions.Exit(1)
@@ -60,8 +61,6 @@ def test(directory: str, watch: bool, **options: Any) -> None:
 
 def _run(
     directory: str,
-    record: str | None,
-    replay: str | None,
     durations: bool,
     fail_under: float | None,
     mutate: bool,
@@ -69,38 +68,25 @@ def _run(
     **options: Any,
 ) -> bool:
     """Run the tests, and then the mutants if they are asked for. Say whether all passed."""
-    from vfox_sdk import run_tests
-    from vfox_sdk.testing.reporters import ConsoleReporter, slowest_files
+    from vfox_sdk import ConsoleReporter, run_tests
 
-    if record is not None:
-        from vfox_sdk.testing.report_files import check_apart_from_reports
-
-        check_apart_from_reports("the recording", record, options["junit"], options["lcov"], options["coverage_html"])
     options["coverage"] |= fail_under is not None
-    with transport(record, replay) as http:
-        report = run_tests(directory, http=http, listeners=[ConsoleReporter()], **options)
+    report = run_tests(directory, listeners=[ConsoleReporter(durations=durations)], **options)
     passed = report.passed
-    if durations:
-        print("\n" + slowest_files(report))
     if report.coverage:
-        from vfox_sdk.testing.coverage_reports import coverage_table
-
-        print("\n" + coverage_table(report.coverage), flush=True)
         passed &= _meets("line coverage", report.coverage.lines, fail_under)
     if mutate or mutation_fail_under is not None:
         if not report.passed:
             raise click.ClickException("mutation needs tests that pass")
-        score = _mutate(directory, replay or record, {name: options[name] for name in _MUTATION_OPTIONS})
-        passed &= _meets("the mutation score", score, mutation_fail_under)
+        passed &= _meets("the mutation score", _mutate(directory, options), mutation_fail_under)
     return passed
 
 
-def _mutate(directory: str, recording: str | None, options: dict[str, Any]) -> "Share":
+def _mutate(directory: str, options: dict[str, Any]) -> "Share":
     from vfox_sdk import run_mutations
 
-    with transport(None, recording, offline=True) as http:
-        assert http
-        report = run_mutations(directory, http=http, **options)
+    shared_options = {name: options[name] for name in _MUTATION_OPTIONS}
+    report = run_mutations(directory, replay=options["replay"] or options["record"], **shared_options)
     survivors = [f"SURVIVED {mutant.as_diff() if sys.stdout.isatty() else mutant}" for mutant in report.survivors]
     print("", *survivors, f"Mutation score: {report.score}", sep="\n", flush=True)
     return report.score
@@ -115,15 +101,14 @@ def _meets(subject: str, share: "Share", least: float | None) -> bool:
 
 
 def _watch(directory: str, options: dict[str, Any]) -> None:
-    from vfox_sdk import VfoxSdkError
-    from vfox_sdk.plugin.folders import plugin_directory
-    from vfox_sdk.testing.watching import changes
+    """Each run is a process of its own, so that a pattern which backtracks ends with it."""
+    import subprocess
 
-    outputs = [options[name] for name in _OUTPUT_OPTIONS if options[name]]
-    for _ in changes(plugin_directory(directory), outputs):
+    from vfox_sdk import watch_plugin
+
+    arguments = sys.argv[1:]
+    arguments.insert(arguments.index("test") + 1, "--once")
+    for _ in watch_plugin(directory, ignored=[options[name] for name in _OUTPUT_OPTIONS if options[name]]):
         click.clear()
-        try:
-            _run(directory, **options)
-        except (click.ClickException, VfoxSdkError) as error:
-            show_error(error)
+        subprocess.run([sys.executable, "-P", "-m", "vfox_sdk", *arguments], check=False)
         print("\nWatching for changes. Ctrl-C ends it.", file=sys.stderr, flush=True)

@@ -79,3 +79,15 @@ assert_type(sdk.snapshot_plugin("plugin", replay="upstream.json", tools=["rg"]),
 assert_type(sdk.create_plugin("new", data={"name": "new"}), sdk.Scaffold)
 assert_type(sdk.init_plugin("old"), sdk.Scaffold)
 assert_type(sdk.update_plugin("new").conflicts, tuple[str, ...])
+
+
+def listener(event: sdk.Event) -> None:
+    if isinstance(event, sdk.FileResult):
+        assert_type(event.cases, tuple[sdk.CaseResult, ...])
+
+
+transport: sdk.Transport = http
+listeners: list[sdk.Listener] = [listener, sdk.ConsoleReporter(durations=True)]
+for _ in sdk.watch_plugin("plugin", ignored=[Path("junit.xml")]):
+    assert_type(sdk.run_tests("plugin", http=transport, listeners=listeners).coverage, sdk.Coverage | None)
+    assert_type(sdk.run_mutations("plugin", replay="r.json").score, sdk.Share)

@@ -41,12 +41,23 @@ if TYPE_CHECKING:
     from .snapshot import Snapshot as Snapshot, snapshot_plugin as snapshot_plugin
     from .system.archive_builder import Archive as Archive, build_archive as build_archive
     from .system.commands import Command as Command, CommandResult as CommandResult, shell as shell
-    from .system.http import Request as Request, Response as Response
+    from .system.http import Request as Request, Response as Response, Transport as Transport
     from .system.recording import record as record, replay as replay
     from .system.standins import CommandStub as CommandStub, Router as Router, unreachable as unreachable
-    from .testing.mutation import MutationReport as MutationReport, run_mutations as run_mutations
-    from .testing.results import TestReport as TestReport
+    from .testing.coverage import Coverage as Coverage, Share as Share
+    from .testing.mutation import Mutant as Mutant, MutationReport as MutationReport, run_mutations as run_mutations
+    from .testing.reporters import ConsoleReporter as ConsoleReporter
+    from .testing.results import (
+        CaseResult as CaseResult,
+        Event as Event,
+        FileResult as FileResult,
+        FileStarted as FileStarted,
+        Listener as Listener,
+        RunStarted as RunStarted,
+        TestReport as TestReport,
+    )
     from .testing.runner import run_tests as run_tests
+    from .testing.watching import watch_plugin as watch_plugin
     from .workspace.smoke import smoke_test as smoke_test
     from .workspace.workspace import Workspace as Workspace, create_workspace as create_workspace
 else:
@@ -55,7 +66,7 @@ else:
         ".check.report": "CheckReport Finding",
         ".system.archive_builder": "Archive build_archive",
         ".system.commands": "Command CommandResult shell",
-        ".system.http": "Request Response",
+        ".system.http": "Request Response Transport",
         ".system.recording": "record replay",
         ".system.standins": "CommandStub Router unreachable",
         ".hosts": "hook_names",
@@ -70,9 +81,12 @@ else:
         ".scaffold.rendering": "Scaffold",
         ".scaffold.update": "Update update_plugin",
         ".snapshot": "Snapshot snapshot_plugin",
-        ".testing.mutation": "MutationReport run_mutations",
-        ".testing.results": "TestReport",
+        ".testing.coverage": "Coverage Share",
+        ".testing.mutation": "Mutant MutationReport run_mutations",
+        ".testing.reporters": "ConsoleReporter",
+        ".testing.results": "CaseResult Event FileResult FileStarted Listener RunStarted TestReport",
         ".testing.runner": "run_tests",
+        ".testing.watching": "watch_plugin",
         ".workspace.smoke": "smoke_test",
         ".workspace.workspace": "Workspace create_workspace",
     }

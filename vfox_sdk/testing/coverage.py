@@ -14,7 +14,7 @@ from ..lua.chunks import Chunk
 from ..lua.probes import Branch, Probes, counter_key
 from ..lua.syntax.parser import read_source
 from ..model.errors import LuaError
-from ..model.text import for_system
+from ..model.text import for_system, printable
 from ..plugin.folders import own_source_files
 from .discovery import report_name
 
@@ -59,7 +59,7 @@ class Share(NamedTuple):
 
 @frozen
 class Coverage:
-    """What ran of each of the plugin's own files."""
+    """What ran of each of the plugin's own files. It prints as a table."""
 
     files: tuple[FileCoverage, ...]
 
@@ -72,6 +72,21 @@ class Coverage:
     def branches(self) -> Share:
         """The branches that were taken."""
         return _share(branch.hits for file in self.files for branch in file.branches)
+
+    def rows(self) -> list[tuple[str, str, str, str]]:
+        """The cells of the table: a heading, a row for each file, and the total."""
+        alone = ((file, Coverage((file,))) for file in self.files)
+        return [
+            ("File", "Lines", "Branches", "Missed lines"),
+            *((printable(file.path), str(own.lines), str(own.branches), file.missed) for file, own in alone),
+            ("Total", str(self.lines), str(self.branches), ""),
+        ]
+
+    def __str__(self) -> str:
+        rows = self.rows()
+        name, lines, branches = (max(len(row[column]) for row in rows) for column in range(3))
+        padded = (f"{row[0]:{name}}  {row[1]:>{lines}}  {row[2]:>{branches}}  {row[3]}" for row in rows)
+        return "\n".join(map(str.rstrip, padded))
 
 
 def _share(counts: Iterable[int]) -> Share:

@@ -1,4 +1,4 @@
-"""Coverage as a table, as LCOV and as a page."""
+"""Coverage as LCOV and as a page."""
 
 import os
 import re
@@ -35,23 +35,6 @@ _LEGEND = (
 
 def _measured(report: TestReport) -> Coverage:
     return report.coverage or Coverage(())
-
-
-def _rows(coverage: Coverage) -> list[tuple[str, str, str, str]]:
-    alone = ((file, Coverage((file,))) for file in coverage.files)
-    rows = [(printable(file.path), str(own.lines), str(own.branches), file.missed) for file, own in alone]
-    return [
-        ("File", "Lines", "Branches", "Missed lines"),
-        *rows,
-        ("Total", str(coverage.lines), str(coverage.branches), ""),
-    ]
-
-
-def coverage_table(coverage: Coverage) -> str:
-    """A row for each file, and the total."""
-    rows = _rows(coverage)
-    name, lines, branches = (max(len(row[column]) for row in rows) for column in range(3))
-    return "\n".join(f"{row[0]:{name}}  {row[1]:>{lines}}  {row[2]:>{branches}}  {row[3]}".rstrip() for row in rows)
 
 
 def lcov_text(report: TestReport) -> str:
@@ -93,7 +76,7 @@ def coverage_page(report: TestReport) -> str:
     def row(cells: list[str], tag: str) -> str:
         return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
 
-    head, *files, total = ([escape(cell) for cell in cells] for cells in _rows(coverage))
+    head, *files, total = ([escape(cell) for cell in cells] for cells in coverage.rows())
     summary = [row([f'<a href="#file{i}">{name}</a>', *others], "td") for i, (name, *others) in enumerate(files)]
     listings = (
         f'<h2 id="file{i}">{files[i][0]}</h2>\n<table class="source">\n{_listing(file)}\n</table>'

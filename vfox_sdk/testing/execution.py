@@ -10,6 +10,8 @@ from ..lua.chunks import Compiler
 from ..lua.supervisor import supervised_call
 from ..model.errors import DeadlineError, LuaError, VfoxSdkError
 from ..model.platform import native_platform
+from ..plugin.explanation import find_cause, with_relative_paths
+from ..plugin.host_hints import with_host_hint
 from ..plugin.vms import start_vm
 from ..system.deadline import Deadline
 from ..system.system import System
@@ -103,10 +105,6 @@ class FileRun:
         return FileResult(path, own.message, self._seconds, tuple(results), tuple(failures))
 
     def _explain(self, message: str, activity: tuple[str, ...], case: str | None, host: str | None) -> Failure:
-        # A run that passes has no use for these.
-        from ..plugin.explanation import find_cause, with_relative_paths
-        from ..plugin.host_hints import with_host_hint
-
         mask = self._system.redact
         message = mask(with_host_hint(message, self._host, self._directory))
         cause = find_cause(message, self._directory, mask)

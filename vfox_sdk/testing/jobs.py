@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Sequence
 from functools import partial
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..hosts import find_host
 from ..lua.supervisor import OnCallersThread
@@ -11,13 +11,11 @@ from ..model import limits
 from ..system.http import Transport, from_the_start, is_repeatable
 from ..system.system import System, write_to_stderr
 from ..system.workers import map_in_order
+from .coverage import Hits, OwnFiles
 from .effects import EffectListener, WatchedFiles, refuse_effect, refuse_request, watched_transport
 from .execution import FileRun
 from .results import FileResult
 from .suite import Suite, TestFile
-
-if TYPE_CHECKING:
-    from .coverage import Hits, OwnFiles
 
 # A file that prints more than this runs in its turn, where nothing has to be kept.
 _MOST_OUTPUT_KEPT = limits.MIB
@@ -27,7 +25,7 @@ class FileOutcome(NamedTuple):
     """One file's result, with its coverage on each host."""
 
     result: FileResult
-    hits: "Sequence[Hits]"
+    hits: Sequence[Hits]
     timed_out: bool
     # What it printed in a worker, which is still to be shown.
     printed: bytes = b""
@@ -38,7 +36,7 @@ class Job(NamedTuple):
 
     suite: Suite
     http: Transport | None
-    measured: "OwnFiles | None"
+    measured: OwnFiles | None
     trace: Callable[[str], object] | None
 
     def run_in_turn(self, file: TestFile) -> FileOutcome:

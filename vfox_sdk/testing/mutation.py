@@ -18,6 +18,7 @@ from ..lua.syntax.tree import Tree
 from ..model.errors import InputError
 from ..model.secrets import redact
 from ..model.text import StrPath, printable, to_text
+from ..system import recording
 from ..system.confinement import ConfinedFiles
 from ..system.folders import remove_tree, temporary_folder
 from ..system.http import Transport, from_the_start, is_repeatable, offline
@@ -175,14 +176,17 @@ def run_mutations(
     file: StrPath | None = None,
     keyword: str | None = None,
     http: Transport = offline,
+    replay: StrPath | None = None,
     timeout: float = 30.0,
     jobs: int | None = None,
 ) -> MutationReport:
     """Try every mutant of a plugin. One is caught if a test fails on any of `hosts`.
 
-    The other options are those of `run_tests`. `http` may be a stand-in, such as a replay.
+    The other options are those of `run_tests`. `http` may be a stand-in.
     """
     check_jobs(jobs)
+    if replay is not None:
+        http = recording.replay(replay)
     suite, files = open_suite(path, hosts, file, timeout)
     if keyword is not None:
         files = select(suite, files, keyword, http)

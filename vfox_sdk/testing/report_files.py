@@ -45,12 +45,20 @@ class ReportFile:
                 file.write(to_bytes(self.kind.render(event)))
 
 
-def report_files(junit: StrPath | None, lcov: StrPath | None, coverage_html: StrPath | None) -> list[ReportFile]:
-    """The listeners for the reports that are asked for. A place that won't do is refused now, before the run.
+def report_files(
+    junit: StrPath | None, lcov: StrPath | None, coverage_html: StrPath | None, recording: StrPath | None
+) -> list[ReportFile]:
+    """The listeners for the reports that are asked for. A place that won't do is refused now, before the run,
+    and so is that of the `recording` which the run will write.
 
     The earlier reports go at once, so that a run that is killed leaves no green one for CI to read.
     """
-    reports = _wanted(junit, lcov, coverage_html)
+    page = coverage_html and os.path.join(coverage_html, "index.html")
+    places = ((junit, _JUNIT), (lcov, _LCOV), (page, _PAGE))
+    reports = [ReportFile(os.fspath(path), kind) for path, kind in places if path]
+    if recording is not None:
+        for report in reports:
+            _check_apart("the recording", os.fspath(recording), report)
     for first, second in combinations(reports, 2):
         _check_apart(f"the {first.kind.name}", first.path, second)
     for report in reports:
@@ -62,20 +70,6 @@ def report_files(junit: StrPath | None, lcov: StrPath | None, coverage_html: Str
             with suppress(OSError):
                 os.remove(os.path.realpath(report.path))
     return reports
-
-
-def check_apart_from_reports(
-    description: str, path: str, junit: StrPath | None, lcov: StrPath | None, coverage_html: StrPath | None
-) -> None:
-    """Refuse another output of the run that would take the place of a report."""
-    for report in _wanted(junit, lcov, coverage_html):
-        _check_apart(description, path, report)
-
-
-def _wanted(junit: StrPath | None, lcov: StrPath | None, coverage_html: StrPath | None) -> list[ReportFile]:
-    page = coverage_html and os.path.join(coverage_html, "index.html")
-    places = ((junit, _JUNIT), (lcov, _LCOV), (page, _PAGE))
-    return [ReportFile(os.fspath(path), kind) for path, kind in places if path]
 
 
 def _check_apart(description: str, path: str, report: ReportFile) -> None:

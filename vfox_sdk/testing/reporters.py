@@ -2,32 +2,33 @@
 
 import os
 import sys
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 from ..model.text import printable
 from ..system.github_actions import annotation, is_in_actions, without_commands
 from ..system.terminal import fit_to_terminal
+from .failure_text import FailureTeller, group_by_cause, host_prefix
 from .results import Event, FileResult, RunStarted, TestReport
-
-if TYPE_CHECKING:
-    from .failure_text import FailureTeller
 
 _COLOURS = {"green": 32, "red": 31, "dim": 2}
 # A longer list of the cases that passed would push a failure off the screen, so they are only counted.
 _MOST_CASES_NAMED = 10
+_SLOWEST_FILES_NAMED = 10
 
 
 class ConsoleReporter:
     """vfox's own output, with each failure explained. A terminal also gets colour and the cases that passed, and
     GitHub Actions gets annotations. It serves one run.
+
+    At the end come the slowest files, with `durations`, and the coverage, if it was measured.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, durations: bool = False) -> None:
+        self._shows_durations = durations
         self._directory = ""
         self._is_terminal = sys.stdout.isatty() and sys.stderr.isatty()
         self._has_colour = self._is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         self._in_actions = is_in_actions()
+        self._teller = FailureTeller(lambda source: self._paint(source, "red"), printable if self._is_terminal else str)
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, FileResult):
@@ -36,12 +37,10 @@ class ConsoleReporter:
             self._directory = event.directory
         elif isinstance(event, TestReport):
             self._show_summary(event)
-
-    @cached_property
-    def _teller(self) -> "FailureTeller":
-        from .failure_text import FailureTeller
-
-        return FailureTeller(lambda source: self._paint(source, "red"), printable if self._is_terminal else str)
+            if self._shows_durations:
+                print(f"\n{_slowest_files(event)}", flush=True)
+            if event.coverage:
+                print(f"\n{event.coverage}", flush=True)
 
     def _paint(self, text: str, colour: str) -> str:
         return f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m" if self._has_colour else text
@@ -87,8 +86,6 @@ class ConsoleReporter:
             self._say(f"{len(report.failures)} of {len(report.files)} test files failed")
 
     def _annotate(self, result: FileResult) -> None:
-        from .failure_text import group_by_cause, host_prefix
-
         for group in group_by_cause(result.failures):
             first = group[0]
             title = host_prefix(group) + (first.case or result.path)
@@ -98,7 +95,6 @@ class ConsoleReporter:
             print(command, file=sys.stderr, flush=True)
 
 
-def slowest_files(report: TestReport, count: int = 10) -> str:
-    """A table of the files that took longest."""
-    slowest = sorted(report, key=lambda result: -result.seconds)[:count]
+def _slowest_files(report: TestReport) -> str:
+    slowest = sorted(report, key=lambda result: -result.seconds)[:_SLOWEST_FILES_NAMED]
     return "\n".join(["Slowest files:", *(f"{result.seconds:8.3f}s {printable(result.path)}" for result in slowest)])

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from attrs import field, frozen
 
-if TYPE_CHECKING:
-    from ..plugin.explanation import Cause
-    from .coverage import Coverage
+from ..plugin.explanation import Cause
+from .coverage import Coverage
 
 
 class CaseResult(NamedTuple):
@@ -25,7 +24,7 @@ class Failure(NamedTuple):
 
     # The error and its traceback, with paths relative to the plugin.
     message: str
-    cause: "Cause"
+    cause: Cause
     # The last requests and commands before it.
     activity: tuple[str, ...]
     # None for an error outside the named cases.
@@ -93,7 +92,7 @@ class TestReport:
 
     directory: str
     files: tuple[FileResult, ...]
-    coverage: "Coverage | None" = field(default=None, repr=False)
+    coverage: Coverage | None = field(default=None, repr=False)
 
     def __iter__(self) -> Iterator[FileResult]:
         return iter(self.files)

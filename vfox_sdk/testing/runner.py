@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from typing import TYPE_CHECKING
 
 from ..model.text import StrPath
 from ..system.http import Transport, offline
 from ..system.system import write_to_stderr
+from ..system.transports import choose_transport
 from ..system.workers import check_jobs
+from .coverage import Hits, OwnFiles
 from .discovery import report_name
 from .jobs import Job, run_files
 from .results import Event, FileStarted, Listener, RunStarted, TestReport
-from .suite import open_suite
-
-if TYPE_CHECKING:
-    from .coverage import Hits
+from .selection import select
+from .suite import TestFile, open_suite
 
 
 def run_tests(
@@ -25,6 +24,8 @@ def run_tests(
     keyword: str | None = None,
     online: bool = False,
     http: Transport | None = None,
+    record: StrPath | None = None,
+    replay: StrPath | None = None,
     timeout: float = 30.0,
     jobs: int | None = None,
     fail_fast: bool = False,
@@ -44,33 +45,34 @@ def run_tests(
     check_jobs(jobs)
     listeners = list(listeners)
     if junit or lcov or coverage_html:
+        # These imports would add a tenth to a small run.
         from .report_files import report_files
 
         # This comes first, so that a suite that does not open leaves no earlier run's report.
-        listeners += report_files(junit, lcov, coverage_html)
-    suite, files = open_suite(path, hosts, file, timeout)
-    if keyword is not None:
-        from .selection import select
-
-        files = select(suite, files, keyword, http)
-    measured = None
-    if coverage or lcov or coverage_html:
-        from .coverage import OwnFiles
-
-        measured = OwnFiles(suite.directory)
+        listeners += report_files(junit, lcov, coverage_html, record)
 
     def emit(event: Event) -> None:
         for listener in listeners:
             listener(event)
 
-    emit(RunStarted(suite.directory))
-    job = Job(suite, offline if http is None and not online else http, measured, trace)
+    with choose_transport(http, record=record, replay=replay) as transport:
+        suite, files = open_suite(path, hosts, file, timeout)
+        if keyword is not None:
+            files = select(suite, files, keyword, transport)
+        measured = OwnFiles(suite.directory) if coverage or lcov or coverage_html else None
+        job = Job(suite, offline if transport is None and not online else transport, measured, trace)
+        # A worker's trace could only be shown once its file has ended.
+        return _run(job, files, 1 if trace else jobs, emit, fail_fast=fail_fast)
+
+
+def _run(job: Job, files: list[TestFile], jobs: int | None, emit: Listener, *, fail_fast: bool) -> TestReport:
+    directory = job.suite.directory
+    emit(RunStarted(directory))
     results = []
     hits: list[Hits] = []
-    # A worker's trace could only be shown once its file has ended.
-    with closing(run_files(job, files, 1 if trace else jobs)) as outcomes:
+    with closing(run_files(job, files, jobs)) as outcomes:
         for test_file in files:
-            emit(FileStarted(report_name(test_file.path, suite.directory)))
+            emit(FileStarted(report_name(test_file.path, directory)))
             outcome = next(outcomes)
             if outcome.printed:
                 write_to_stderr(outcome.printed)
@@ -79,7 +81,7 @@ def run_tests(
             emit(outcome.result)
             if fail_fast and not outcome.result.passed:
                 break
-    covered = measured.coverage(suite.host_names, hits) if measured else None
-    report = TestReport(suite.directory, tuple(results), covered)
+    covered = job.measured.coverage(job.suite.host_names, hits) if job.measured else None
+    report = TestReport(directory, tuple(results), covered)
     emit(report)
     return report

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import watchfiles
 
+from ..model.text import StrPath
+from ..plugin.folders import plugin_directory
 from ..plugin.settings import SETTINGS_FILE
 from ..system.files import is_inside
 
@@ -24,9 +26,13 @@ def _content(path: str) -> bytes | None:
         return None
 
 
-def changes(directory: str, ignored: Iterable[str] = ()) -> Iterator[None]:
-    """Yield at once, and then after each change to a file that the run did not write itself."""
-    outputs, is_wanted = [os.path.realpath(path) for path in ignored], watchfiles.DefaultFilter()
+def watch_plugin(path: StrPath, ignored: Iterable[StrPath] = ()) -> Iterator[None]:
+    """Yield at once, and then after each change to a plugin that the loop's body did not make itself.
+
+    The files and folders in `ignored`, such as reports, never count.
+    """
+    directory = plugin_directory(path)
+    outputs, is_wanted = [os.path.realpath(each) for each in ignored], watchfiles.DefaultFilter()
     finished = 0.0
     sources_seen: dict[str, bytes | None] = {}
 
