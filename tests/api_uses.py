@@ -32,6 +32,8 @@ with sdk.load_plugin(Path("plugin"), os="linux", env={}, http=http, commands=com
     plugin.metadata.name = "other"  # type: ignore[misc]
 
 with sdk.load_plugin("plugin", host="mise", trace=print) as plugin:
+    plugin.call(sdk.hook_names("mise")[0], plugin.make_context("Available", version="1", fields={"args": []}))
+    print(sdk.explain_error(sdk.InputError("wrong"), Path("plugin")))
     assert_type(plugin.pre_install("1", options={"flavour": "slim"}), sdk.Package | None)
     assert_type(plugin.mise_install_satisfied(installed), sdk.InstallStatus)
     assert_type(plugin.backend_list_versions("tool"), tuple[str, ...])
