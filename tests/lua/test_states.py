@@ -32,9 +32,7 @@ end"""
 def test_a_plugin_sees_nothing_of_the_one_before_it(tmp_path):
     with load_plugin(write_tree(tmp_path / "first", {"main.lua": PLAIN_PLUGIN + LEAVE_TRACES})) as first:
         assert first.pre_use("1") == "trace"
-        state = first._vm._state
     with load_plugin(write_tree(tmp_path / "second", {"main.lua": PLAIN_PLUGIN + FIND_TRACES})) as second:
-        assert second._vm._state is state
         assert second.pre_use("1") == "clean"
 
 

@@ -29,6 +29,7 @@ from support import (
 
 from vfox_sdk import DeadlineError, LimitError, LuaError, Response, load_plugin, run_tests, shell
 from vfox_sdk.model import limits
+from vfox_sdk.system import deadline
 
 BACKTRACKING = '("a"):rep(200):find(("a-"):rep(20) .. "b")'
 
@@ -57,14 +58,12 @@ def test_the_deadline_stops(make_plugin, code):
 
 
 @pytest.mark.parametrize("function", ["os.execute", "io.popen"])
-def test_the_deadline_ends_a_command_and_its_children(lua, tmp_path, function):
+def test_the_deadline_ends_a_command_and_its_children(lua, tmp_path, monkeypatch, function):
     pid_file = tmp_path / "pid"
-    # How long two programs take to start depends on the system.
-    for timeout in (0.3, 2, 10):
-        with pytest.raises(DeadlineError):
-            lua(f"{function}([==[{sleeper_line(pid_file)}]==])", commands=shell, env=None, timeout=timeout)
-        if pid_file.exists():
-            break
+    # How long two programs take to start depends on the system, so the time runs out when they have.
+    monkeypatch.setattr(deadline, "monotonic", lambda: 1000.0 if pid_file.exists() else 0.0)
+    with pytest.raises(DeadlineError):
+        lua(f"{function}([==[{sleeper_line(pid_file)}]==])", commands=shell, env=None)
     assert ends(pid_file.read_text())
 
 
