@@ -14,10 +14,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from functools import partial
 from queue import SimpleQueue
+from subprocess import DEVNULL, PIPE
 from threading import Thread
 from typing import IO, Any, NamedTuple, NoReturn
 
 from ..model.errors import VfoxSdkError
+from .process_trees import ProcessTree
 from .threads import can_fork, sharing_a_thread
 
 
@@ -121,10 +123,6 @@ def _drop_signal_handlers() -> None:
 
 def _spawn(pickled_work: bytes) -> WorkerProcess:
     """A new Python, which imports only what the work needs, and never the user's script."""
-    from subprocess import DEVNULL, PIPE
-
-    from .process_trees import ProcessTree
-
     # The same text encoding as here gives the same file names.
     python = [sys.executable, "-P", "-X", f"utf8={sys.flags.utf8_mode}"]
     process = ProcessTree(

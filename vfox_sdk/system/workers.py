@@ -59,6 +59,7 @@ def map_in_order(
                 done += 1
             jobs = min(usable_cores(), _MOST_WORKERS_UNASKED) if len(tasks) - done > 1 else 1
         if jobs > 1:
+            # Its imports would add a tenth to a small run.
             from .worker_pool import results_from_workers
 
             with closing(results_from_workers(worker_job or job, tasks[done:], jobs, timed_out)) as results:
