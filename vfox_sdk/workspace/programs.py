@@ -38,7 +38,7 @@ def run_program(args: Sequence[StrPath], env: Mapping[str, str], cwd: str, timeo
     command = tuple(os.fspath(arg) for arg in args)
     name, *arguments = command
     try:
-        finished = run_process([_find_program(name, env, cwd), *arguments], env=env, cwd=cwd, timeout=timeout)
+        finished = run_process([find_program(name, env, cwd), *arguments], env=env, cwd=cwd, timeout=timeout)
     except (OSError, ValueError) as error:
         raise _failure(command, env, f"could not start: {os_cause(error)}", None, Output()) from error
     output = Output(_as_text(finished.stdout), _as_text(finished.stderr))
@@ -51,7 +51,8 @@ def run_program(args: Sequence[StrPath], env: Mapping[str, str], cwd: str, timeo
     return output
 
 
-def _find_program(name: str, env: Mapping[str, str], cwd: str) -> str:
+def find_program(name: str, env: Mapping[str, str], cwd: str) -> str:
+    """The file that a shell in `cwd` would run for this name."""
     # On Windows, `shutil.which` looks in our own current folder first, and gives a path such as bin/tool no ending.
     folders = [cwd] if os.path.dirname(name) else filter(None, env.get("PATH", "").split(os.pathsep))
     candidates = (os.path.join(cwd, folder, file) for folder in folders for file in _file_names(name, env))

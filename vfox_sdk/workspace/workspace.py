@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from ..hosts import Host, find_kind
-from ..hosts.installing import InUse, Site, Wanted, start_installer
+from ..hosts.installing import Installer, InUse, Site, Wanted, start_installer
 from ..model.errors import InputError, StepError, VfoxSdkError, os_cause
 from ..model.platform import Platform, choose_platform, native_platform
 from ..model.results import EnvVar, Sdk
@@ -16,6 +16,7 @@ from ..model.text import StrPath, printable
 from ..observe.known_commands import known_result
 from ..plugin.folders import plugin_directory
 from ..plugin.plugin import Options, Plugin, users_system
+from ..plugin.project import copy_project
 from ..plugin.settings import choose_hosts, known_platform, read_settings
 from ..system.commands import Command, Commands, shell
 from ..system.deadline import Deadline, check_timeout
@@ -25,6 +26,9 @@ from ..system.folders import make_temporary_folder, remove_tree
 from ..system.http import Transport
 from .posing import WindowsFiles, pose_in_vm, skip_command
 from .programs import Environment, Output, run_program
+
+if TYPE_CHECKING:
+    from ..hosts.real_program import RealInstaller
 
 DEFAULT_TIMEOUT = 30 * 60.0
 _SHOWN_COMMANDS = 5
@@ -41,22 +45,32 @@ def create_workspace(
     commands: Commands | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     trace: Callable[[str], object] | None = None,
+    project: StrPath | None = None,
+    real_host: bool = False,
 ) -> "Workspace":
     """Make a workspace for the plugin in the folder `path`, which is used in place. It is no sandbox.
 
     The keywords are those of `load_plugin`, but `timeout` is for each step. With the `os` or `arch` of another
     platform, its package is downloaded and unpacked, and commands are only recorded, unless a stand-in answers them.
+    A copy of `project`, which defaults to that of `vfox-sdk.toml`, is the working folder.
+
+    With `real_host`, the `mise` or `vfox` on the `PATH` takes each step, with a home and a copy of the plugin inside
+    the workspace. It runs on this platform, with the real network and real commands.
     """
-    directory = plugin_directory(path)
+    directory, platform = plugin_directory(path), known_platform(choose_platform(os, arch))
+    if real_host and (platform != native_platform() or http is not None or commands not in (None, shell)):
+        raise InputError("a real host can't pose as another platform, and takes no stand-in and no recording")
     return Workspace(
         directory,
         choose_hosts(directory, host)[0],
-        known_platform(choose_platform(os, arch)),
+        platform,
         http=http,
         env=_os.environ if env is None else env,
         commands=commands,
         timeout=timeout,
         trace=trace,
+        project=project,
+        real_host=real_host,
     )
 
 
@@ -74,6 +88,8 @@ class Workspace:
         commands: Commands | None,
         timeout: float,
         trace: Callable[[str], object] | None,
+        project: StrPath | None,
+        real_host: bool,
     ) -> None:
         self._timeout = check_timeout(timeout)
         self.platform = platform
@@ -81,12 +97,17 @@ class Workspace:
         self.kind = find_kind(directory)
         # Called with the name and the subject of each step as it starts.
         self.on_step: Callable[[str, str], object] = lambda *_: None
-        self._default_tool = next(iter(read_settings(directory).tools), None) if self.kind == "backend" else None
+        self.settings = read_settings(directory)
+        self._default_tool = next(iter(self.settings.tools), None) if self.kind == "backend" else None
+        self._is_real = real_host
         self._skips_commands = platform != native_platform() and commands in (None, shell)
         # By tool, which is None unless the plugin is a backend.
         self._in_use: dict[str | None, InUse] = {}
+        self._plugin: Plugin | None = None
         self._is_removed = False
         self.root = Path(make_temporary_folder())
+        # The folder that hooks get as the project's. Without a project, it is `root`.
+        self.project = self.root
         try:
             self._base_env = private_environment(str(self.root), env)
             if platform.os != native_platform().os:
@@ -94,12 +115,29 @@ class Workspace:
             commands = partial(skip_command, platform) if self._skips_commands else commands
             self._system = users_system(http, commands, self._base_env, trace)
             self._system.files = (WindowsFiles if platform.os == "windows" else Files)(self._base_env["TMPDIR"])
-            self.plugin = Plugin(directory, host, self._system, platform, timeout, partial(pose_in_vm, platform))
-            site = Site(host, platform, str(self.root), self._system, self.plugin, self.step)
-            self._installer = start_installer(site)
+            if project := project or self.settings.project:
+                self.open_project(project)
+            elif self.kind == "env":
+                self._system.work_in(str(self.root))
+            self._installer = self._start_real_host(directory, host) if real_host else self._load(directory, host)
         except BaseException:
             remove_tree(self.root)
             raise
+
+    def _load(self, directory: str, host: Host) -> "Installer | RealInstaller":
+        on_new_vm = partial(pose_in_vm, self.platform)
+        self._plugin = Plugin(directory, host, self._system, self.platform, self._timeout, on_new_vm)
+        return start_installer(Site(host, self.platform, str(self.root), self._system, self._plugin, self.step))
+
+    def _start_real_host(self, directory: str, host: Host) -> "Installer | RealInstaller":
+        from .real_host import start_real_host
+
+        # We can't see which variables the plugin reads.
+        self._system.learn_secrets(self._base_env)
+        installer = start_real_host(directory, host, str(self.root), self._system, self.step)
+        # A program that calls the host must find this one's folders, and not the user's.
+        self._base_env = self._system.env
+        return installer
 
     def __enter__(self) -> Self:
         return self
@@ -110,9 +148,22 @@ class Workspace:
     def cleanup(self) -> None:
         """Remove the workspace. It may be called twice."""
         if not self._is_removed:
-            self.plugin.close()
+            if self._plugin:
+                self._plugin.close()
             remove_tree(self.root)
             self._is_removed = True
+
+    @property
+    def plugin(self) -> Plugin:
+        """The loaded plugin."""
+        if self._plugin is None:
+            raise InputError("the real host has loaded the plugin, so its hooks can't be called from here")
+        return self._plugin
+
+    @property
+    def default_paths(self) -> list[str]:
+        """The entries of `PATH` that the host has added by itself, for versions that gave none."""
+        return [in_use.default_path for in_use in self._in_use.values() if in_use.default_path]
 
     @property
     def variables(self) -> tuple[EnvVar, ...]:
@@ -145,20 +196,32 @@ class Workspace:
         """Mask the credentials that the plugin has read or sent."""
         return self._system.redact(text)
 
+    def open_project(self, project: StrPath) -> None:
+        """Make a copy of this folder the project and the working folder, in the place of any earlier one."""
+        self._check_exists()
+        if not _os.path.isdir(project):
+            raise InputError(f"the project {_os.path.abspath(project)} is no folder")
+        self.project = self.root / "project"
+        if Path(project) != self.project:
+            remove_tree(self.project)
+            copy_project(_os.path.abspath(project), str(self.project))
+        self._system.work_in(str(self.project))
+
     def lists_versions_for(self, version: str) -> bool:
         """Whether the host asks the plugin for its versions when a user installs this one."""
         return self._installer.lists_versions_for(version)
 
     def list_versions(self, tool: str | None = None, *, options: Options = None) -> list[str]:
         """The versions that the plugin lists, newest first."""
-        return self._installer.list_versions(self._wanted("", tool, options))
+        return self._installer.list_versions(self._wanted("", tool, self.settings.options_with(options)))
 
     def install(self, version: str, tool: str | None = None, *, options: Options = None) -> Sdk:
         """Install what the host makes of `version`. If a step up to the last install hook fails, nothing of it stays.
 
         `tool` is for a backend plugin, and defaults to the first in `vfox-sdk.toml`. `options` are as in mise.toml.
+        They win over those of `vfox-sdk.toml`.
         """
-        return self._installer.install(self._wanted(version, tool, options))
+        return self._installer.install(self._wanted(version, tool, self.settings.options_with(options)))
 
     def use(
         self,
@@ -170,8 +233,17 @@ class Workspace:
     ) -> Mapping[str, str]:
         """Select an installed version, or the newest that starts with it, and give the environment for programs.
 
-        An env plugin has no versions: it gets `options`, and `project`, which defaults to `root`.
+        An env plugin has no versions: it gets `options`, and the project. A `project` that is given here is used in
+        place, and copied only for a real host.
         """
+        if project is not None and self._is_real:
+            self.open_project(project)
+            project = None
+        elif project is not None:
+            self._system.work_in(_os.path.abspath(project))
+        # With no options, an installed version keeps those of its install.
+        if options or self.kind == "env":
+            options = self.settings.options_with(options)
         wanted = self._wanted(version, tool, options, project)
         try:
             self._in_use[wanted.tool] = self._installer.use(wanted)
@@ -208,7 +280,7 @@ class Workspace:
         self, version: str, tool: str | None, options: Options = None, project: StrPath | None = None
     ) -> Wanted:
         self._check_exists()
-        return Wanted(version, tool or self._default_tool, options or {}, _os.path.abspath(project or self.root))
+        return Wanted(version, tool or self._default_tool, options or {}, _os.path.abspath(project or self.project))
 
     def _environment(self) -> Environment:
         env = Environment({variable_name(name): value for name, value in self._base_env.items()})
