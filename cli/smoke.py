@@ -1,9 +1,7 @@
 """`vfox-sdk plugin smoke`."""
 
-import os
 import sys
-from contextlib import chdir
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -11,6 +9,7 @@ from .failures import explaining_failures
 from .options import (
     directory_argument,
     host_option,
+    path_option,
     platform_options,
     recording_options,
     timeout_option,
@@ -18,9 +17,6 @@ from .options import (
     trace_option,
     transport,
 )
-
-if TYPE_CHECKING:
-    from vfox_sdk import Workspace
 
 
 class _CommandAfterDashes(click.Command):
@@ -39,7 +35,8 @@ class _CommandAfterDashes(click.Command):
 @click.option("--version", default="latest", show_default=True, metavar="VERSION", help="The version to install.")
 @host_option()
 @tool_options
-@click.option("--project", metavar="DIR", help="The project's folder, for an env plugin.  [default: an empty one]")
+@path_option("--project", "The project to work in a copy of.  [default: as vfox-sdk.toml says]", "DIR")
+@click.option("--real-host", is_flag=True, help="Use the mise or vfox that is on the PATH, in a temporary home.")
 @platform_options
 @click.option("--keep", is_flag=True, help="Leave the version installed, and the workspace in place.")
 @recording_options
@@ -51,7 +48,6 @@ def smoke(
     version: str,
     tool: str | None,
     options: dict[str, Any],
-    project: str | None,
     keep: bool,
     record: str | None,
     replay: str | None,
@@ -59,20 +55,20 @@ def smoke(
 ) -> None:
     """Install a version in a temporary workspace, use it, run COMMAND and uninstall it.
 
-    The plugin's commands are real. With the --os or --arch of another platform they are skipped, and only the layout
-    of that platform's package is checked.
+    COMMAND defaults to the `command` of vfox-sdk.toml. The plugin's commands are real. With the --os or --arch of
+    another platform they are skipped, and only the layout of that platform's package is checked.
     """
     from vfox_sdk import create_workspace, shell, smoke_test
 
-    directory, project = os.path.abspath(directory), project and os.path.abspath(project)
-    record, replay = (file and os.path.abspath(file) for file in (record, replay))
-    # As under mise, an env plugin finds the project's files by their relative names too.
-    with explaining_failures(directory), transport(record, replay) as http, chdir(project or "."):
+    if settings["real_host"] and (record or replay):
+        raise click.UsageError(f"--real-host can't be used with {'--record' if record else '--replay'}")
+    with explaining_failures(directory), transport(record, replay) as http:
         workspace = create_workspace(directory, http=http, commands=shell, **settings)
         workspace.on_step = lambda step, subject: print(f"==> {step}: {subject}", flush=True)
         try:
-            smoke_test(workspace, version, command, tool=tool, options=options, project=project, keep=keep, show=_show)
-            _summarise(workspace)
+            report = smoke_test(workspace, version, command or None, tool=tool, options=options, keep=keep, show=_show)
+            for note in report.notes:
+                print(note)
         except KeyboardInterrupt:
             keep = False
             raise
@@ -87,15 +83,3 @@ def smoke(
 def _show(stdout: str, stderr: str) -> None:
     print(stdout, end="", flush=True)
     print(stderr, end="", file=sys.stderr, flush=True)
-
-
-def _summarise(workspace: "Workspace") -> None:
-    from vfox_sdk.model.text import printable
-
-    # An env plugin often hands out secrets, under any name. A user who wants the values runs `env`.
-    for variable in workspace.variables if workspace.kind == "env" else ():
-        print(printable(f"adds to PATH: {variable.value}" if variable.key == "PATH" else f"sets {variable.key}"))
-    if skipped := workspace.skipped_commands:
-        print(f"These commands are for {workspace.platform}. They were not run, so their effects were not checked:")
-        for command in skipped:
-            print("  " + printable(workspace.redact(command.line)))

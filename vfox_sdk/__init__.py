@@ -58,7 +58,7 @@ if TYPE_CHECKING:
     )
     from .testing.runner import run_tests as run_tests
     from .testing.watching import watch_plugin as watch_plugin
-    from .workspace.smoke import smoke_test as smoke_test
+    from .workspace.smoke import SmokeReport as SmokeReport, smoke_test as smoke_test
     from .workspace.workspace import Workspace as Workspace, create_workspace as create_workspace
 else:
     _NAMES = {
@@ -87,7 +87,7 @@ else:
         ".testing.results": "CaseResult Event FileResult FileStarted Listener RunStarted TestReport",
         ".testing.runner": "run_tests",
         ".testing.watching": "watch_plugin",
-        ".workspace.smoke": "smoke_test",
+        ".workspace.smoke": "SmokeReport smoke_test",
         ".workspace.workspace": "Workspace create_workspace",
     }
     _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}

@@ -133,7 +133,8 @@ def test_an_env_plugin_gives_its_variables(workspace_of):
 
 
 def test_smoke_of_an_env_plugin_names_its_variables_and_hides_their_values(tmp_path):
-    done = cli("plugin", "smoke", "--option", "greeting=s3cret", cwd=write_tree(tmp_path, ENV_PLUGIN))
+    plugin = write_tree(tmp_path, ENV_PLUGIN | {"scripts/tool": ""})
+    done = cli("plugin", "smoke", "--project", ".", "--option", "greeting=s3cret", cwd=plugin)
     assert "sets GREETING\n" in done.stdout
     assert "s3cret" not in done.stdout
     assert done.returncode == 0
@@ -142,7 +143,7 @@ def test_smoke_of_an_env_plugin_names_its_variables_and_hides_their_values(tmp_p
 def test_smoke_runs_an_env_plugin_in_its_project(tmp_path):
     hook = 'function PLUGIN:MiseEnv() return { { key = require("file").read("name"), value = "" } } end'
     write_tree(tmp_path / "plugin", ENV_PLUGIN | {"hooks/mise_env.lua": hook})
-    write_tree(tmp_path / "project", {"name": "FROM_FILE"})
+    write_tree(tmp_path / "project", {"name": "FROM_FILE", "scripts/tool": ""})
     assert "sets FROM_FILE\n" in cli("plugin", "smoke", "plugin", "--project", "project", cwd=tmp_path).stdout
 
 

@@ -17,9 +17,25 @@ _SHOWN_ENTRIES = 40
 _SHOWN_FILES = 8
 
 
-def check_layout(workspace: Workspace, sdk: Sdk) -> None:
-    """Raise a `StepError` unless each `PATH` entry of the version in use is a folder, and one holds a program."""
+def check_project_folders(workspace: Workspace) -> None:
+    """Raise a `StepError` unless each `PATH` entry of an env plugin is a folder."""
+    for entry in _path_entries(workspace):
+        with workspace.step("check PATH", entry):
+            if not (workspace.project / entry).is_dir():
+                raise PluginError("no such folder. If a user's project has it, set `project` to a folder that does")
+
+
+def check_layout(workspace: Workspace, sdk: Sdk) -> bool:
+    """Raise a `StepError` unless each `PATH` entry of the version in use is a folder, and one holds a program.
+
+    Say whether there was any entry to check.
+    """
     entries = list(_path_entries(workspace))
+    # mise puts `bin` on the PATH unasked. A version needs none, unless that leaves its programs out of reach.
+    if unasked := [entry for entry in workspace.default_paths if not os.path.isdir(entry)]:
+        sets_more = len(workspace.variables) > len(unasked)
+        if sets_more or not _folders_with_programs(sdk.path, workspace.platform):
+            entries = [entry for entry in entries if os.path.normpath(entry) not in map(os.path.normpath, unasked)]
     # What a skipped chmod would have done is known well enough.
     has_chmod = any("chmod" in command.line for command in workspace.skipped_commands)
     for number, entry in enumerate(entries, start=1):
@@ -32,6 +48,7 @@ def check_layout(workspace: Workspace, sdk: Sdk) -> None:
             if reasons is not None:
                 problem = [f"no PATH entry holds a program for {workspace.platform}", *reasons[:_SHOWN_FILES]]
                 raise _failure("\n  ".join(problem), workspace, sdk)
+    return bool(entries)
 
 
 def _path_entries(workspace: Workspace) -> Iterator[str]:
@@ -57,8 +74,9 @@ def _why_none_runs(entries: list[str], platform: Platform, assume_executable: bo
 
 
 def _failure(problem: str, workspace: Workspace, sdk: Sdk) -> PluginError:
-    lines = [problem, *_describe_tree(sdk.path), *_describe_programs(sdk.path, workspace.platform)]
-    return PluginError(printable("\n".join(lines)))
+    found = _folders_with_programs(sdk.path, workspace.platform)
+    programs = ["Executables are in:", *found] if found else ["It has no executable file."]
+    return PluginError(printable("\n".join([problem, *_describe_tree(sdk.path), *programs])))
 
 
 def _walk(root: str) -> Iterator[tuple[list[str], str, list[str]]]:
@@ -81,13 +99,14 @@ def _describe_tree(root: str) -> list[str]:
     return ["The version unpacked as:", *(tree or ["  (nothing)"])]
 
 
-def _describe_programs(root: str, platform: Platform) -> list[str]:
-    def folders_with_programs() -> Iterator[str]:
+def _folders_with_programs(root: str, platform: Platform) -> list[str]:
+    """A line for each of the first folders that hold any."""
+
+    def lines() -> Iterator[str]:
         for place, folder, names in _walk(root):
             paths = (path for name in names if os.path.isfile(path := os.path.join(folder, name)))
             programs = [os.path.basename(path) for path in paths if why_no_program(path, platform) is None]
             if programs:
                 yield f"  {'/'.join(['<path>', *place])}: {', '.join(programs[:6])}"
 
-    found = list(islice(folders_with_programs(), 10))
-    return ["Executables are in:", *found] if found else ["It has no executable file."]
+    return list(islice(lines(), 10))
