@@ -16,7 +16,7 @@ from vfox_sdk.system import workers
 
 LEAST_SHARE = 0.95
 # These are slow, and run all their Lua in other processes.
-SKIPPED = "test_command or test_real_mise or test_docs or test_packaging or test_scaffold or test_pytest_plugin"
+SKIPPED = "test_command or real_host or real_mise or test_docs or test_packaging or test_scaffold or test_pytest_plugin"
 # The numbers of the statements that have run are kept in Lua's registry, where authors can't see them.
 PRELUDE = "local REACHED = debug.getregistry().REACHED or {}; debug.getregistry().REACHED = REACHED;"
 # `setfenv` borrows the first upvalue of this closure, and a probe would take that place.
