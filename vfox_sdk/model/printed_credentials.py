@@ -1,0 +1,36 @@
+"""Find the credentials that a command prints with no name beside them: by what was asked for, or by their later use."""
+
+import re
+from collections.abc import Iterator
+
+from .credential_search import find_in_message
+from .credentials import is_words, kind_of_name, names_a_release
+
+# A word that is no part of a path, a URL's address or a file's name.
+_FREE_WORD = r"(?<![\w/\\.+~-])\w[\w+~-]{11,}+(?:\.[\w+~-]{8,}+)*+=*+(?![/\\]|\.\w)"
+# A commit or a checksum.
+_DIGEST = r"(?i)[0-9a-f]{12}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{128}|sha\d+-.*"
+
+
+def asked_for(line: str, output: str) -> Iterator[str]:
+    """The one word that a command such as `gh auth token` prints."""
+    if len(output) > 8192 or len(words := output.split()) != 1 or re.match(r"[~.]?/|\w:\\|\w+://|\{", words[0]):
+        return
+    # A command that is given a credential, as `curl` is, prints something else.
+    is_given_one = re.search(r"(?i)authorization|\$\{?\w*(token|key|pass|secret)", line) or any(find_in_message(line))
+    if not is_given_one and any(kind_of_name(word) == "secret" for word in line.split() if "://" not in word):
+        yield words[0]
+
+
+def handed_on(sent: str, printed: str) -> Iterator[str]:
+    """What a command or a request has from the output of earlier commands, and uses or spells as a credential."""
+    yield from (sent[start:end] for start, end in find_in_message(sent) if sent[start:end] in printed)
+    for word in re.findall(r"\w[\w+~-]{11,}+(?:\.[\w+~-]{8,}+)*+=*+", sent):
+        if word in printed and _is_random(word) and word in re.findall(_FREE_WORD, printed):
+            yield word
+
+
+def _is_random(word: str) -> bool:
+    has_letters = re.search("[A-Za-z]{2}", word) is not None
+    is_plain = is_words(word) and not re.search(r"[a-z][-_]\d{4}[-_][a-z]", word)
+    return has_letters and not (is_plain or names_a_release(word) or re.fullmatch(_DIGEST, word))
