@@ -4,12 +4,19 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from .credential_search import PARAMETER, find_in_data, find_in_message
 from .credentials import MASK, Span, is_credential, is_words, kind_of_name, looks_random, names_a_release
 from .known_values import SHORTEST_SECRET, KnownValues, replace_spans
 from .logins import find_logins
+from .printed_credentials import asked_for, handed_on
 from .text import to_bytes, to_text
+
+if TYPE_CHECKING:
+    # Only env hooks need these.
+    from .fetched.values import FetchedValues
+    from .fetched.words import PublicWords
 
 
 def is_secret_name(name: str) -> bool:
@@ -85,6 +92,10 @@ class Secrets:
         self.certain = KnownValues()
         # These are masked in messages, but not in what a plugin reads.
         self._doubtful = KnownValues()
+        self._printed = ""
+        self._unread_commands: list[tuple[str, str]] = []
+        self._unread_fetches: list[tuple[str, PublicWords]] = []
+        self._fetched: tuple[FetchedValues, PublicWords] | None = None
 
     def learn(self, value: str) -> None:
         """Learn a value that is a credential."""
@@ -125,13 +136,51 @@ class Secrets:
             if not re.fullmatch(r"[A-Z]?[a-z_]{,15}", text[start:end]):
                 self.learn(text[start:end])
 
+    def learn_command(self, line: str, output: str) -> None:
+        """Learn the credentials that a command prints, and those that it has from earlier ones."""
+        self._unread_commands.append((line, output))
+
+    def learn_sent(self, text: str) -> None:
+        """Learn the credentials that a request or a command has from the output of the commands so far."""
+        self._read_commands()
+        if self._printed:
+            for value in handed_on(text, self._printed):
+                self.learn(value)
+
+    def _read_commands(self) -> None:
+        """Most runs mask nothing, so outputs are not searched until then."""
+        commands, self._unread_commands = self._unread_commands, []
+        for line, output in commands:
+            self.learn_sent(line)
+            self.learn_data(output)
+            for value in asked_for(line, output):
+                self.learn(value)
+            self._printed += output and f"{output}\n"
+
+    def learn_fetched(self, text: str, public: "PublicWords") -> None:
+        """Learn a text that an env hook fetched. All its values are secret, but for the public words."""
+        self._unread_fetches.append((text, public))
+
+    def hide_fetched(self, text: str) -> str:
+        """Mask what env hooks have fetched, and change nothing else."""
+        while self._unread_fetches:
+            from .fetched.values import FetchedValues
+
+            fetched, public = self._unread_fetches.pop()
+            self._fetched = (self._fetched[0] if self._fetched else FetchedValues()), public
+            self._fetched[0].learn(fetched, public)
+        return self._fetched[0].hide(text, self._fetched[1]) if self._fetched else text
+
     def _find(self, text: str) -> Iterator[Span]:
+        self._read_commands()
         return chain(self.certain.find(text), self._doubtful.find(text))
 
     def mask(self, text: str) -> str:
         """Mask the known values, and change nothing else."""
-        return replace_spans(text, self._find(text))
+        return self.hide_fetched(replace_spans(text, self._find(text)))
 
     def redact(self, text: str) -> str:
         """Mask the known values, and all that looks like a credential."""
+        if self._fetched or self._unread_fetches:
+            text = self.mask(text)
         return mask_random_parameters(replace_spans(text, chain(self._find(text), find_in_message(text))))

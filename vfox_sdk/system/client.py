@@ -7,6 +7,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from ..model.errors import TransportError, VfoxSdkError
+from ..model.text import to_bytes
 from .deadline import Deadline
 from .http import FinalRefusal, Refusal, Request, Response, cause_of, checked_response
 from .outputs import replacing
@@ -55,7 +56,8 @@ def follow_redirects(system: System, policy: RedirectPolicy, first: Url, request
             headers=_with_login(headers, current),
             timeout=time_limit.remaining,
             delay=0.0 if redirects else request.delay,
-            variables=dict(system.variables_read),
+            variables=system.variables_held,
+            origin=system.next_origin(),
         )
         try:
             response = send(system, hop)
@@ -103,6 +105,11 @@ def send(system: System, request: Request) -> Response:
     except VfoxSdkError as error:
         system.note_failure(asked, error)
         raise
+    if request.origin:
+        from .origins import secret_headers
+
+        for _, value in secret_headers(response.headers):
+            system.note_fetched(to_bytes(value))
     system.note_activity(asked, str(response.status_code))
     return response
 

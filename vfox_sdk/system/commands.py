@@ -4,13 +4,16 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from attrs import field, frozen
 
 from ..model.errors import os_cause
 from ..model.secrets import redact
 from ..model.text import for_system, to_bytes
+
+if TYPE_CHECKING:
+    from .origins import Origin
 
 CommandKind = Literal["execute", "popen", "exec", "stream"]
 
@@ -40,6 +43,8 @@ class Command:
     timeout: float = field(default=60.0, eq=False, repr=False, kw_only=True)
     errexit: bool = field(default=False, eq=False, repr=False, kw_only=True)
     empty_stdin: bool = field(default=False, eq=False, repr=False, kw_only=True)
+    # Set if an env hook runs it, since all that it gives is then secret.
+    origin: "Origin | None" = field(default=None, eq=False, repr=False, kw_only=True)
 
     def __str__(self) -> str:
         return self.line

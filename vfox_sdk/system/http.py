@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from attrs import Factory, field, frozen
 
@@ -11,6 +12,9 @@ from ..model import limits
 from ..model.errors import InputError, LimitError, TransportError
 from ..model.secrets import Secrets, redact_headers
 from ..model.text import to_bytes
+
+if TYPE_CHECKING:
+    from .origins import Origin
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
@@ -83,12 +87,15 @@ class Request:
     variables: Mapping[str, str] = field(factory=dict, eq=False, kw_only=True)
     # Whether the body is bound for a file, and so may be of any size.
     download: bool = field(default=False, eq=False, kw_only=True)
+    # Set if an env hook asks, since the answer is then secret.
+    origin: "Origin | None" = field(default=None, eq=False, kw_only=True)
 
     def teach(self, secrets: Secrets) -> Secrets:
         """Add the credentials that this request shows to `secrets`, and give those."""
         secrets.learn_variables(self.variables)
         secrets.learn_named(self.headers)
         secrets.learn_url(self.url)
+        secrets.learn_sent(self.url)
         return secrets
 
     def __repr__(self) -> str:

@@ -6,11 +6,11 @@ import sys
 from collections import ChainMap, deque
 from collections.abc import Callable, Mapping
 from itertools import groupby
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from ..model.errors import InputError, UnmatchedError, VfoxSdkError
 from ..model.secrets import Secrets
-from ..model.text import to_text
+from ..model.text import to_bytes, to_text
 from .deadline import Deadline
 from .environment import variable_name
 from .files import Files
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     # A Lua test runs no command, and making these classes would slow its start.
     from .commands import Command, CommandResult, Commands
     from .network import Network
+    from .origins import EnvHook, Origin
 
 _ACTIVITY_KEPT = 100
 
@@ -40,7 +41,8 @@ def write_to_stderr(data: bytes) -> None:
 class System:
     """Left out, `http` is the real network, `env` the real environment, and commands are refused.
 
-    `trace` is called with one masked line for each request and command, as it ends.
+    `trace` is called with one masked line for each request and command, as it ends. Systems that share `secrets`
+    each mask what the others have seen, once those are closed.
     """
 
     def __init__(
@@ -52,12 +54,13 @@ class System:
         files: Files | None = None,
         output: Callable[[bytes], object] = write_to_stderr,
         trace: Callable[[str], object] | None = None,
+        secrets: Secrets | None = None,
     ) -> None:
         self.http: Transport = self._use_network if http is None else http
         self.run_command = commands
         self.env = {variable_name(name): str(value) for name, value in (os.environ if env is None else env).items()}
         self.files = files or Files()
-        self.output = output
+        self._output = output
         self.trace = trace
         self.deadline = Deadline()
         self.requests: list[Request] = []
@@ -65,7 +68,11 @@ class System:
         self.variables_read: dict[str, str] = {}
         self._network: Network | None = None
         self._activity: deque[tuple[str, str]] = deque(maxlen=_ACTIVITY_KEPT)
-        self._secrets = Secrets()
+        self._secrets = secrets or Secrets()
+        self._shares_secrets = secrets is not None
+        self._secret_options: dict[str, str] = {}
+        # The call that is running, if it is an env hook's. All that it fetches is secret.
+        self.env_hook: EnvHook | None = None
         self._requests_learned = 0
 
     def _use_network(self, request: Request) -> Response:
@@ -79,6 +86,12 @@ class System:
         """Close the connections to the real network."""
         if self._network:
             self._network.close()
+        if self._shares_secrets:
+            self._catch_up()
+
+    def output(self, data: bytes) -> None:
+        """Show what a plugin prints, without the values that an env hook has fetched."""
+        self._output(to_bytes(self._secrets.hide_fetched(to_text(data))) if self.env_hook else data)
 
     def work_in(self, folder: str) -> None:
         """Make this absolute path the plugin's working folder, for files and commands. Our process keeps its own."""
@@ -111,6 +124,8 @@ class System:
 
         if folder := self.files.working_folder:
             command = evolve(command, cwd=folder if command.cwd is None else os.path.join(folder, command.cwd))
+        if self.env_hook:
+            command = evolve(command, origin=self.next_origin())
         self.commands.append(command)
         asked = f"$ {command.line}"
         if self.run_command is None:
@@ -123,6 +138,9 @@ class System:
             raise
         if not isinstance(result, CommandResult):
             raise InputError(f"the command handler must return a CommandResult, not {type(result).__name__}")
+        self._secrets.learn_command(command.line, to_text(result.stdout))
+        self.note_fetched(result.stdout)
+        self.note_fetched(result.stderr)
         self.note_activity(asked, f"exit status {result.status}")
         self.deadline.check()
         return result
@@ -161,10 +179,37 @@ class System:
         """Mask the credentials among these variables from now on."""
         self._secrets.learn_named(variables)
 
+    def learn_options(self, options: Mapping[str, Any]) -> None:
+        """Mask the credentials among a hook's options from now on."""
+        if options:
+            from ..model.secret_options import secret_options
+
+            self._secret_options |= secret_options(options)
+
+    @property
+    def variables_held(self) -> dict[str, str]:
+        """The variables that the plugin has read, and its secret options as if they were variables too."""
+        return self.variables_read | self._secret_options
+
+    def next_origin(self) -> "Origin | None":
+        """The mark for a request or a command, if an env hook makes it."""
+        return self.env_hook.next_origin() if self.env_hook else None
+
+    def note_fetched(self, data: bytes) -> None:
+        """Keep what the plugin got from outside. If an env hook got it, its values are masked from now on."""
+        if self.env_hook and data:
+            self._secrets.learn_fetched(to_text(data), self.env_hook.shown)
+
     def redact(self, text: str) -> str:
-        """Mask every credential that the plugin has read or sent, and all that looks like one."""
-        self._secrets.learn_named(self.variables_read)
+        """Mask every credential that the plugin has read, sent or fetched, and all that looks like one."""
+        self._catch_up()
+        return self._secrets.redact(text)
+
+    def _catch_up(self) -> None:
+        self._secrets.learn_named(self.variables_held)
         for request in self.requests[self._requests_learned :]:
             request.teach(self._secrets)
         self._requests_learned = len(self.requests)
-        return self._secrets.redact(text)
+        for command in self.commands[-1:]:
+            # It may have got no answer.
+            self._secrets.learn_sent(command.line)

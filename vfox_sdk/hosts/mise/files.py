@@ -3,8 +3,10 @@
 import errno
 import os
 import sys
+from contextlib import suppress
 
 from ...lua.vm import PartServices, Raise
+from ...model import limits
 
 # nil, the reason and its number, as C Lua's file functions fail.
 _Failure = tuple[None, str, int]
@@ -27,7 +29,12 @@ class Services(PartServices):
         """The path that C Lua should open."""
         files, path = self.system.files, path.partition("\0")[0]
         try:
-            return _for_c(files.for_writing(path) if is_writing else files.for_reading(path))
+            real = files.for_writing(path) if is_writing else files.for_reading(path)
+            if self.system.env_hook and not is_writing and os.path.isfile(real):
+                # C Lua reads it where we can't see.
+                with suppress(OSError), open(real, "rb") as file:
+                    self.system.note_fetched(file.read(limits.MIB))
+            return _for_c(real)
         except (OSError, ValueError) as error:
             return _failure(error)
 

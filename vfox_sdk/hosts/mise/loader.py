@@ -29,6 +29,7 @@ class Services(LoaderServices):
     """What `loader.lua` asks of Python."""
 
     _os_type = ""
+    _directory = ""
 
     def native_path(self, path: str) -> str:
         """A path that we must take apart. A plugin that believes it is on Windows may have written backslashes."""
@@ -44,6 +45,9 @@ class Services(LoaderServices):
         if layout.problem:
             return None, layout.problem
         files, patterns = layout.absolute(for_system(directory))
+        self._directory = directory
+        # Which hook a file is loaded for may not be known yet, and it may fetch as it loads.
+        self._set_env_hook(any(file.endswith(("mise_env.lua", "mise_path.lua")) for file in files), {})
         return files, ";".join(patterns)
 
     def runtime(self, directory: str, os_type: str, arch_type: str) -> dict[str, str]:
@@ -72,7 +76,17 @@ class Services(LoaderServices):
         else:
             exact = {key: self.exact_context["options"].get(key, value) for key, value in options.items()}
         self.vm.services("hosts/mise/commands").begin_hook(hook_variables(hook, exact))
+        self.system.learn_options(exact)
+        self._set_env_hook(HOST.hooks[hook].kind == "env", exact)
         return seen_options(hook, options)
+
+    def _set_env_hook(self, is_env_hook: bool, options: dict[str, Any]) -> None:
+        self.system.env_hook = None
+        if is_env_hook:
+            from ...system.origins import EnvHook
+
+            project = (self.exact_context or {}).get("config_root", "")
+            self.system.env_hook = EnvHook(self._directory, options, project)
 
     def skip_if_optional(self, name: str) -> bool:
         """Whether mise does without this hook when it has no file. A caller who asked for it by name is told."""

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
+from ...model.credentials import MASK
 from ...model.results import REQUIRED, EnvVar
 
 
@@ -19,7 +20,8 @@ class Tool:
 class EnvResult:
     """What an env plugin sets. Iterating gives its variables."""
 
-    env: tuple[EnvVar, ...] = ()
+    # Any of the values may be a secret, whatever its name.
+    env: tuple[EnvVar, ...] = field(default=(), repr=lambda env: repr(tuple(evolve(each, value=MASK) for each in env)))
     watch_files: tuple[str, ...] = field(default=(), metadata={"key": "watch_files"})
     cacheable: bool = False
     redact: bool = False

@@ -23,7 +23,7 @@ from .answers import Answer, Spool
 _SAMPLE_SIZE = 4096
 
 
-class _Text(NamedTuple):
+class Text(NamedTuple):
     """A body as text, and how to make bytes of it again."""
 
     text: str
@@ -31,11 +31,12 @@ class _Text(NamedTuple):
     is_gzipped: bool
 
     def encode(self, text: str) -> bytes:
+        """Another text, in the form that this one came in."""
         data = text.encode(self.encoding, "surrogateescape")
         return gzip.compress(data, mtime=0) if self.is_gzipped else data
 
 
-def _decode(data: bytes, is_gzipped: bool) -> _Text | None:
+def _decode(data: bytes, is_gzipped: bool) -> Text | None:
     """None for binary data. Bytes that are not UTF-8 survive, so text in Latin-1 and its like is searched too."""
     try:
         if is_gzipped:
@@ -45,10 +46,11 @@ def _decode(data: bytes, is_gzipped: bool) -> _Text | None:
         text = data.decode(encoding, "surrogateescape")
     except (UnicodeError, VfoxSdkError):
         return None
-    return None if "\0" in text else _Text(text, encoding, is_gzipped)
+    return None if "\0" in text else Text(text, encoding, is_gzipped)
 
 
-def _text_of(answer: Answer) -> _Text | None:
+def text_of(answer: Answer) -> Text | None:
+    """An answer's body, unless it is binary."""
     is_gzipped = answer.headers.get("Content-Encoding", "").lower() == "gzip"
     if isinstance(answer.body, bytes):
         return _decode(answer.body, is_gzipped)
@@ -64,7 +66,7 @@ class Bodies:
 
     def __init__(self, spool: Spool, answers: list[Answer]) -> None:
         self._spool = spool
-        self._texts = {id(answer): _text_of(answer) for answer in answers}
+        self._texts = {id(answer): text_of(answer) for answer in answers}
 
     def texts(self) -> Iterator[str]:
         """The bodies that are text."""
@@ -72,10 +74,13 @@ class Bodies:
 
     def stored(self, answer: Answer, request: Request, mask: Callable[[str], str]) -> tuple[str, str]:
         """A masked body: its text if that can stand in the recording itself, or else the name of its side file."""
-        body = self._texts[id(answer)]
+        # What an env hook got is made up by now, and a mask would only keep the plugin from parsing it.
+        body = text_of(answer) if request.origin else self._texts[id(answer)]
         if body and isinstance(answer.body, bytes) and _is_plain_utf8(body):
-            return mask(body.text), ""
+            return body.text if request.origin else mask(body.text), ""
         file = answer.body if isinstance(answer.body, Path) else self._spool.add([answer.body])
+        if request.origin:
+            return "", file.name
         if body and (masked := mask(body.text)) != body.text and not self._is_published(file):
             file = self._spool.add([body.encode(masked)])
         return "", self._without_credentials_of(request, file).name
@@ -106,6 +111,6 @@ class Bodies:
             return self._spool.add(iter(lambda: data.read(limits.MIB), b"")) if is_changed else file
 
 
-def _is_plain_utf8(body: _Text) -> bool:
+def _is_plain_utf8(body: Text) -> bool:
     has_stray_bytes = not body.text.isascii() and re.search("[\udc80-\udcff]", body.text)
     return body.encoding == "utf-8" and not body.is_gzipped and not has_stray_bytes

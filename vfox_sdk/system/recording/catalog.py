@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ...model.credential_search import PARAMETER
 from ...model.credentials import MASK, kind_of_name
-from ...model.secrets import fingerprint, redact
+from ...model.secrets import Secrets, fingerprint, redact
 from ..http import Request
 from .storage import Exchange
 
@@ -136,6 +136,10 @@ class Catalog:
             return key
         if similar := self._whatever_the_credentials.get(key.without_credentials):
             return similar
+        secrets = Secrets()
+        secrets.learn_variables(request.variables)
+        if (masked := key_of(request.method, secrets.mask(request.url))) in self.variants:
+            return masked
         # Only the run that recorded it could know a token in a path, or in a parameter with a harmless name.
         asked = key.without_login
         for known, start, end in self._with_masks:

@@ -15,14 +15,13 @@ from ...model.credentials import MASK, Span, is_credential, kind_of_name
 from ...model.known_values import replace_spans
 from ...model.secrets import Secrets, fingerprint, mask_random_parameters, named_values
 from ..http import FinalRefusal, Headers, Request, cause_of
-from .answers import Answer, Asked, Spool
+from .answers import VOLATILE_HEADERS, Answer, Asked, Spool
 from .bodies import Bodies
 from .catalog import TAGGED_MASK, Key, Traits, key_of, parts_of, traits_of
+from .disguise import Disguise
 from .echoes import hide_echoes
+from .env_answers import disguised, fetches_of
 from .storage import Exchange
-
-# They change with every request, and would bury a real change in a diff.
-_VOLATILE_HEADERS = re.compile(r"Date|Age|Via|Cf-Ray|X-(Timer|Served-By|Cache.*|.*Request-Id|Amz-Cf-.*)")
 
 
 class Variant(NamedTuple):
@@ -42,8 +41,10 @@ class Masker:
     """Learns the credentials of a whole run, and masks its exchanges."""
 
     def __init__(self, asked: list[Asked], old: list[Exchange], spool: Spool) -> None:
+        disguise = Disguise(fetches_of(asked))
+        asked = [disguised(each, disguise, spool) for each in asked]
         self._secrets = Secrets()
-        self._bodies = Bodies(spool, [answer for each in asked for answer in each.answers])
+        self._bodies = Bodies(spool, [answer for each in asked if not each.request.origin for answer in each.answers])
         self._learn(asked)
         self._groups: dict[Key, list[Asked]] = {}
         for request, answers in asked:
@@ -62,7 +63,8 @@ class Masker:
             sent = " ".join([request.url, *request.headers.values()])
             self._secrets.learn_variables({name: value for name, value in own_variables.items() if value in sent})
             request.teach(self._secrets)
-            for answer in answers:
+            # What an env hook got is made up by now.
+            for answer in () if request.origin else answers:
                 for name, value in answer.headers.lines():
                     # A header such as Github-Authentication-Token-Expiration has a secret name and no secret.
                     if name == "Set-Cookie" or " " not in value:
@@ -104,7 +106,7 @@ class Masker:
         headers = Headers(
             (name, self._mask_header(name, value, request))
             for name, value in answer.headers.lines()
-            if not _VOLATILE_HEADERS.fullmatch(name)
+            if not VOLATILE_HEADERS.fullmatch(name)
         )
         return Exchange(
             key.method,
@@ -112,13 +114,15 @@ class Masker:
             status=answer.status,
             headers={name: headers.repeated.get(name, first) for name, first in sorted(headers.items())},
             content_length=answer.content_length,
-            body=re.findall(r"[^\n]*\n|[^\n]+", hide_echoes(body, request)),
+            body=re.findall(r"[^\n]*\n|[^\n]+", body if request.origin else hide_echoes(body, request)),
             body_file=body_file,
             error=self._secrets.redact(cause_of(answer.failure) or "failed") if answer.failure else "",
             final=not answer.status and isinstance(answer.failure, FinalRefusal),
         )
 
     def _mask_header(self, name: str, value: str, request: Request) -> str:
+        if request.origin:
+            return value
         if kind_of_name(name) != "harmless":
             # Keep a cookie's name and attributes, and a scheme such as Bearer, by which a plugin finds the value.
             inner_name, content = next(named_values(name, value))
@@ -154,7 +158,7 @@ def _tags_in(exchanges: list[Exchange]) -> set[str]:
 
 def _substance(answer: Answer) -> object:
     """An answer, less what changes each time."""
-    headers = [line for line in answer.headers.lines() if not _VOLATILE_HEADERS.fullmatch(line[0])]
+    headers = [line for line in answer.headers.lines() if not VOLATILE_HEADERS.fullmatch(line[0])]
     return answer.status, headers, answer.body, str(answer.failure)
 
 

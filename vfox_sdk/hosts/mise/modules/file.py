@@ -62,6 +62,7 @@ class Services(PartServices):
             content.decode()
         except UnicodeDecodeError:
             raise Raise(f"stream did not contain valid UTF-8: {path}", "module") from None
+        self.system.note_fetched(bytes(content))
         return bytes(content)
 
     def exists(self, path: str) -> bool:

@@ -44,7 +44,9 @@ class Services(PartServices):
                 body = response.read()
             except TransportError as error:
                 return self._body_failure(final_url, error)
-        return response.status_code, received, _as_utf8(body, received.get("content-type", ""))
+        text = _as_utf8(body, received.get("content-type", ""))
+        self.system.note_fetched(text)
+        return response.status_code, received, text
 
     def download(self, path: str, url: str, headers: dict[str, str]) -> bool | tuple[None, str]:
         """Save the body as it is, and make the folder for it."""

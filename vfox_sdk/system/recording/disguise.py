@@ -1,0 +1,107 @@
+"""Put made-up values in the place of all that env hooks fetched, before any of it is stored."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ...model.credentials import MASK
+from ...model.fetched.made_up import made_up_time, made_up_word
+from ...model.fetched.values import FetchedValues, Substitution, decode_base64
+from ...model.fetched.words import PIECE, WORD, PublicWords, words_of
+from ..origins import Origin
+
+
+class Fetch(NamedTuple):
+    """A request or a command of an env hook: the texts that went out, and those that came back."""
+
+    origin: Origin
+    sent: list[str]
+    got: list[str]
+    # The host and the port that were asked.
+    server: str = ""
+
+
+class Disguise:
+    """One made-up word for each fetched one, wherever it recurs in a run."""
+
+    def __init__(self, fetches: Iterable[Fetch]) -> None:
+        in_order = sorted(fetches, key=lambda fetch: fetch.origin.turn)
+        self.values = FetchedValues(word for fetch in in_order for text in fetch.sent for word in words_of(text))
+        # What the plugin sent before it had fetched it. In a replay it has these from elsewhere again, or has others.
+        self._own: set[str] = set()
+        self._made_up: dict[str, str] = {}
+        self._taken: set[str] = set()
+        self._places: Counter[str] = Counter()
+        for fetch in in_order:
+            self._learn(fetch)
+
+    def _learn(self, fetch: Fetch) -> None:
+        def note(word: str) -> str:
+            if word.lower() not in self.values.words:
+                self._own.add(word.lower())
+            return word
+
+        self.values.kept.update(word for word in WORD.findall(fetch.server) if not self.values.is_secret(word))
+        for text in fetch.sent:
+            Substitution(self.values, fetch.origin.public, note).text(text)
+        for text in fetch.got:
+            self.values.learn(text, fetch.origin.public)
+
+    def got(self, text: str, origin: Origin, asked: str) -> str:
+        """What came back for the URL or the command line `asked`."""
+        words = " ".join(word for word in WORD.findall(asked) if word in origin.public and not word.isdigit())
+        substitution: Substitution = Substitution(
+            self.values,
+            origin.public,
+            lambda word: self._stand_in(word, f"{words} {substitution.field}", origin.public),
+        )
+        return substitution.document(text)
+
+    def sent(self, text: str, origin: Origin) -> str:
+        """A URL or a command line, as a replay will send it. A word that is neither public nor fetched is masked.
+
+        Such a word may be a secret that the plugin has cut, hashed, or read from a file. Its mask matches any word.
+        """
+
+        def replace(word: str) -> str:
+            if self._was_fetched(word):
+                return self._stand_in(word, "", origin.public)
+            is_joined = word.lower() not in self.values.words and all(
+                map(origin.public.__contains__, PIECE.findall(word))
+            )
+            return word if is_joined else MASK
+
+        return _Sent(self.values, origin.public, replace).text(text)
+
+    def unstored(self, text: str, origin: Origin) -> str:
+        """A text of which only the fetched words need to change, such as a request's header or the name of a file."""
+
+        def replace(word: str) -> str:
+            return self._stand_in(word, "", origin.public) if self._was_fetched(word) else word
+
+        return Substitution(self.values, origin.public, replace).text(text)
+
+    def _was_fetched(self, word: str) -> bool:
+        return word.lower() in self.values.words and word.lower() not in self._own
+
+    def _stand_in(self, word: str, place: str, public: PublicWords) -> str:
+        """A plugin may change the case of a word before it sends it on, so all cases share one stand-in."""
+        if word.lower() not in self._made_up:
+            self._places[place] += 1
+            place, attempt = f"{place} {self._places[place]}", 0
+            while (
+                (new := made_up_word(word, place, attempt)) in self._taken or new in self.values.words or new in public
+            ):
+                attempt += 1
+            self._made_up[word.lower()] = new
+            self._taken.add(new)
+        return self._made_up[word.lower()].upper() if word.isupper() else self._made_up[word.lower()]
+
+
+class _Sent(Substitution):
+    def _time(self, time: str) -> str:
+        return made_up_time(time) if time in self._values.times else MASK
+
+    def _within_base64(self, text: str, depth: int) -> str | None:
+        edited = super()._within_base64(text, depth)
+        return MASK if edited and MASK in (decode_base64(edited) or "") else edited
