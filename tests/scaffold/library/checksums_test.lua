@@ -76,17 +76,23 @@ h.cases(function(case)
         h.equal(checksum_among({ ["agent-checksums.txt"] = "", ["linux-checksums.txt"] = LIST }), t.sha256)
     end)
 
-    for system, words in pairs({ darwin = "darwin-macos-mac-osx", windows = "windows-win" }) do
-        case("knows the words for " .. system, function()
-            h.platform(system, "amd64")
-            t.configure({ asset_pattern = ASSET })
-            h.equal(checksum_among({ ["1.0-checksums-" .. words .. ".txt"] = LIST }), t.sha256)
+    for _, name in ipairs({ "checksums-macos.txt", "0.9-checksums.txt", "agent_1.0_SHA256SUMS" }) do
+        case(name .. " may be another download's list, unless it is no list at all", function()
+            h.equal(checksum_among({ [name] = OTHER .. "  other.zip" }), nil)
+            publish({ [name] = "<html>Log in</html>" })
+            t.refuses("1.0", "it has no checksum for " .. ASSET)
         end)
     end
 
-    case("leaves alone the files of other systems, versions and downloads", function()
-        local names = { "checksums-macos.txt", "0.9-checksums.txt", "SHA256SUMS.sig", "b.zip", "b.zip.sha256", "b.md5" }
-        t.offer({ t.release("1.0", { ASSET, unpack(names) }) })
+    for _, name in ipairs({ "tool_v1.0_SHA256SUMS", "checksums-linux.txt", "SHA2-256SUMS" }) do
+        case(name .. " must have the download", function()
+            publish({ [name] = OTHER .. "  other.zip" })
+            t.refuses("1.0", "it has no checksum for " .. ASSET)
+        end)
+    end
+
+    case("leaves alone signatures, and the files of other downloads", function()
+        t.offer({ t.release("1.0", { ASSET, "SHA256SUMS.sig", "b.zip", "b.zip.sha256", "b.md5" }) })
         h.equal(t.choose("1.0").checksum, nil)
     end)
 

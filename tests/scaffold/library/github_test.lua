@@ -102,11 +102,26 @@ h.cases(function(case)
         h.equal(headers_with({ GITHUB_TOKEN = "secret", MIRROR = "https://mirror.test" }).Authorization, nil)
     end)
 
+    case("sends a token to GitHub Enterprise only if it is that server's", function()
+        local function token_with(variables)
+            t.router.serve({ ["*"] = json.encode({ entry("v1.0") }) })
+            h.env(variables)
+            t.listed()
+            return t.router.requests[1].headers.Authorization
+        end
+        h.equal(token_with({ GITHUB_TOKEN = "own" }), nil)
+        h.equal(token_with({ GITHUB_TOKEN = "own", GITHUB_API_URL = "https://a.test/api/v3" }), "Bearer own")
+        t.configure({ token_variable = "GITHUB_TOKEN" })
+        h.equal(token_with({ GITHUB_TOKEN = "own\r\n" }), "Bearer own")
+        h.equal(token_with({ GITHUB_TOKEN = "other", GITHUB_API_URL = "https://api.github.com" }), nil)
+    end)
+
     for name, failure in pairs({
         ["the hourly limit"] = { { status_code = 403, headers = { ["X-RateLimit-Remaining"] = "0" } }, "rate limit" },
         ["a pause"] = { { status_code = 403, headers = { ["Retry-After"] = "60" } }, "rate limit" },
         ["the secondary limit"] = { { status_code = 403, body = "a secondary rate limit" }, "set GITHUB_TOKEN" },
         ["too many requests"] = { { status_code = 429 }, "set GITHUB_TOKEN" },
+        ["a refusal"] = { { status_code = 403, body = '{"message": "Not from here"}' }, "HTTP 403 (Not from here)" },
         ["a bad token"] = { { status_code = 401 }, "HTTP 401; check GITHUB_TOKEN" },
         ["a refused first page"] = { { status_code = 422 }, "HTTP 422" },
         ["a release with no tag"] = { '[{"assets": []}]', "an entry has no tag_name" },

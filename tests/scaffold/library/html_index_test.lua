@@ -16,6 +16,27 @@ h.cases(function(case)
         h.equal(t.choose("latest").url, "https://a.test/list/tool-1.10-linux.zip")
     end)
 
+    for name, mirror in pairs({
+        ["before the upstream's"] = { variable = "/mirrors/a", list = "/mirrors/a/pub/tool/", links = "" },
+        ["in its links too"] = { variable = "/m", list = "/m/pub/tool/", links = "/m/pub/tool/" },
+        ["that its links lack"] = { variable = "/m", list = "/m/pub/tool/", links = "/pub/tool/" },
+        ["in place of the upstream's"] = { variable = "/mirrors/t/", list = "/mirrors/t/", links = "" },
+        ["in place of the first folder"] = { variable = "/m", list = "/m/tool/", links = "/m/tool/" },
+    }) do
+        case("a mirror may have a path of its own, " .. name, function()
+            t.configure({ url = "https://a.test/pub/tool/" })
+            h.env({ MIRROR = "https://mirror.test" .. mirror.variable })
+            t.reload()
+            local list, folder = "https://mirror.test" .. mirror.list, mirror.links .. "1.0/"
+            t.router.serve({
+                [list] = '<a href="' .. folder .. '">1.0</a>',
+                [list .. "1.0/"] = '<a href="' .. (mirror.links == "" and "" or folder) .. 'tool-1.0-linux.zip">zip</a>',
+                ["*"] = { status_code = 404 },
+            })
+            h.equal(t.choose("latest").url, list .. "1.0/tool-1.0-linux.zip")
+        end)
+    end
+
     case("opens only the folders that it needs", function()
         serve({
             [""] = "../ ?C=M;O=A 1.2.3/ 1.2.10/ 1.10.0/ 1.2/",

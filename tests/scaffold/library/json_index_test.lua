@@ -33,6 +33,29 @@ h.cases(function(case)
         h.matches(t.choose("latest"), { url = "https://a.test/v1.0/tool-1.0-linux.zip", checksum = t.sha256 })
     end)
 
+    case("follows the Link header to each page", function()
+        local function page(version, link)
+            local body = ('[{"version": "%s", "files": ["tool-%s-linux.zip"]}]'):format(version, version)
+            return { status_code = 200, body = body, headers = { Link = link } }
+        end
+        t.router.serve({
+            [t.config.url] = page("1.0", '<https://a.test/last>; rel="last", <?page=2>; rel="next"'),
+            [t.config.url .. "?page=2"] = page("3.0", "</third>; rel=next"),
+            ["https://a.test/third"] = page("2.0", '<?page=2>; rel="prev"'),
+        })
+        h.equal(t.listed(), { "3.0", "2.0", "1.0" })
+    end)
+
+    case("gives up on pages that lead in a circle", function()
+        t.router.serve({ ["*"] = { status_code = 200, body = "[]", headers = { Link = '<list>; rel="next"' } } })
+        h.fails("the list never ends", t.listed)
+    end)
+
+    case("decodes a file's name, but for its slashes", function()
+        h.equal(require("net").file_name("https://a.test/dl/x%2B1.zip?from=/y"), "x+1.zip")
+        h.equal(require("net").file_name("https://a.test/..%2F..%5Cx"), "..%2F..%5Cx")
+    end)
+
     case("explains an index of another shape", function()
         t.router.serve({ [t.config.url] = '{"message": "moved"}' })
         h.fails(t.config.url .. ": an entry has no version", t.listed)

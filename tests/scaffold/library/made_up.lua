@@ -24,6 +24,13 @@ function t.configure(fields)
     end
 end
 
+--- Loads the library anew until the end of the case, as each command of a host does.
+function t.reload()
+    for _, name in ipairs({ "net", "upstream", "checksums", "download" }) do
+        h.replace(package.loaded, name, false)
+    end
+end
+
 --- A release with files of these names, or else with the usual download.
 function t.release(version, names)
     local files = {}

@@ -53,6 +53,16 @@ h.cases(function(case)
         h.equal(t.release("1", { "only" }).asset, "only")
     end)
 
+    case("takes the build for the C library that mise names", function()
+        local entry = { "static", gnu = { "glibc" }, musl = { "alpine" } }
+        t.configure({ platforms = { ["linux/amd64"] = entry } })
+        for libc, name in pairs({ gnu = "glibc", musl = "alpine", [false] = "static" }) do
+            h.replace(_G, "RUNTIME", { osType = "linux", archType = "amd64", envType = libc or nil })
+            h.equal(t.release("1", { "static", "glibc", "alpine" }).asset, name)
+            h.equal(t.release("0", { "static" }).asset, "static")
+        end
+    end)
+
     case("shows the nearest names when a file is missing", function()
         t.offer({ t.release("0.1", {}), t.release("1.0", { "a", "b", "c", "tool_1.0_Linux.tgz" }) })
         local advice = "tool-1.0-linux.zip; the nearest names are tool_1.0_Linux.tgz, a, b"
