@@ -186,3 +186,9 @@ def test_only_a_listing_has_twenty_seconds(tmp_path, hook, seconds):
     with create_workspace(plugin, env={}, commands=CommandStub().add("wait", 0), timeout=60) as workspace:
         workspace.install("1")
         assert seconds / 2 < workspace.plugin.commands[0].timeout <= seconds
+
+
+def test_the_users_mise_folders_are_hidden_and_a_plugins_own_variables_are_not(tmp_path):
+    env = {"MISE_DATA_DIR": "/mine", "MISE_GLOBAL_CONFIG_FILE": "/mine.toml", "MISE_DEMO_CACHE_DIR": "/cache"}
+    with create_workspace(write_tree(tmp_path, ENV_PLUGIN), env=env) as workspace:
+        assert env.keys() & workspace.use().keys() == {"MISE_DEMO_CACHE_DIR"}
