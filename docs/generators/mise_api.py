@@ -1,14 +1,19 @@
 """What mise gives a plugin. A function raises its failure as userdata, unless its note says otherwise."""
 
+from vfox_sdk.hosts.mise.release import VERSION
+
 from .api import Api, Member
 
+_LATER = f"Needs a mise newer than {VERSION}."
 _TRIED = "fun(request: vfox.HttpRequest): vfox.HttpResponse?, string?"
 _TEST = "fun(text: string, part: string): boolean"
 
 API = Api(
     modules={
         "http": {
-            "get": Member("fun(request: vfox.HttpRequest): vfox.HttpResponse", "Raises. Fails under `pcall`."),
+            "get": Member(
+                "fun(request: vfox.HttpRequest): vfox.HttpResponse", f"Raises. Fails under `pcall` on {VERSION}."
+            ),
             "head": Member("fun(request: vfox.HttpRequest): vfox.HttpResponse", "The same, with no body."),
             "download_file": Member("fun(request: vfox.HttpRequest, path: string)", "Raises, on 4xx and 5xx too."),
             "try_get": Member(_TRIED, "Returns a failure as nil and a message."),
@@ -29,6 +34,25 @@ API = Api(
             "join_path": Member("fun(...: string): string"),
             "move": Member("fun(source: string, target: string)", "Renames, and makes the target's parents."),
             "symlink": Member("fun(target: string, link: string)", "The target stays as given."),
+            "mkdir": Member("fun(path: string)", f"Makes the parents too. {_LATER}"),
+            "remove": Member(
+                "fun(path: string, options?: { recursive: boolean })",
+                f"Follows no link. A folder needs `recursive`, and a missing path raises. {_LATER}",
+            ),
+        },
+        "checksum": {
+            "digest": Member(
+                "fun(path: string, algorithm?: string): string",
+                f"In lower-case hex, by `sha256` (the default), `sha512`, `sha1` or `md5`. {_LATER}",
+            ),
+            "verify": Member(
+                "fun(path: string, expected: string): boolean",
+                f"Takes `algorithm:hex`, and raises on a mismatch. {_LATER}",
+            ),
+        },
+        "mise.cache": {
+            "watch_files": Member("fun(paths: string[])", f"EnvKeys runs again when one changes. {_LATER}"),
+            "disable": Member("fun()", f"EnvKeys runs every time. {_LATER}"),
         },
         "archiver": {
             "decompress": Member(
@@ -68,7 +92,13 @@ API = Api(
         },
         "vfox": {"log": Member("vfox.module.log")},
     },
-    aliases={"strings": "vfox.strings", "vfox.cmd": "cmd", "vfox.env": "env", "vfox.semver": "semver"},
+    aliases={
+        "strings": "vfox.strings",
+        "vfox.checksum": "checksum",
+        "vfox.cmd": "cmd",
+        "vfox.env": "env",
+        "vfox.semver": "semver",
+    },
     classes={
         "HttpRequest": {"url": Member("string"), "headers": Member("table<string, string>?")},
         "HttpResponse": {
@@ -105,6 +135,7 @@ API = Api(
             "envType": Member("string?", "`gnu` or `musl` on Linux."),
             "version": Member("string", "Always `0.6.0`."),
             "pluginDirPath": Member("string"),
+            "cacheDirPath": Member("string?", f"The plugin's own folder, which may be emptied at any time. {_LATER}"),
         },
     },
     globals={

@@ -11,8 +11,11 @@ from vfox_sdk.hosts import HOST_NAMES, find_host
 
 LISTS_FUNCTIONS = """function PLUGIN:PreInstall(ctx)
     local names = {}
-    for name in pairs(require(ctx.version)) do
-        table.insert(names, name)
+    local module = require(ctx.version)
+    for _, functions in ipairs({ module, (getmetatable(module) or {}).__index }) do
+        for name in pairs(functions) do
+            table.insert(names, name)
+        end
     end
     return { version = table.concat(names, " ") }
 end"""
@@ -36,6 +39,7 @@ def test_each_module_has_the_functions_that_are_described(tmp_path, host):
     }
     api = find_api(host)
     described = {name: set(api.modules[api.aliases.get(name, name)]) for name in (*api.modules, *api.aliases)}
+    names = (*find_host(host).modules, *find_host(host).later_modules)
     with load_plugin(write_tree(tmp_path, files), host=host) as plugin:
-        found = {name: set(plugin.pre_install(name).version.split()) for name in find_host(host).modules}
+        found = {name: set(plugin.pre_install(name).version.split()) for name in names}
     assert found == described

@@ -87,6 +87,8 @@ class Host(NamedTuple):
     translate: Callable[[str, bytes], TokenEdits]
     # The part behind each name that `require` knows without a file.
     modules: Mapping[str, str]
+    # The same for those that came after `version`. A plugin's own file of such a name comes first.
+    later_modules: Mapping[str, str]
     hooks: Mapping[str, Hook]
     # The fields of `Metadata` that it does not read.
     metadata_without: tuple[str, ...]

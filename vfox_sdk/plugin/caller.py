@@ -150,7 +150,8 @@ class HookCaller:
             except PluginError as error:
                 if not (self._forgiving and hook.error_is_none and self.has_hook(hook.name)):
                     raise
-                warning = f"warning: {self._host.name} takes this error for no result, and shows nothing: {error}\n"
+                release = f"{self._host.name} {self._host.version}"
+                warning = f"warning: {release} takes this error for no result, and shows nothing: {error}\n"
                 self._system.output(to_bytes(warning))
                 return None
 

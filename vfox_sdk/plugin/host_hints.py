@@ -32,7 +32,8 @@ def with_host_hint(message: str, host: Host, directory: str) -> str:
         if feature and f"only {other.name} has" not in message:
             words, heading, frames = message.partition("\nstack traceback:")
             advice = _advice(host, other, directory)
-            return f"{words}\n  hint: only {other.name} has {feature}.\n  {advice}.{heading}{frames}"
+            hint = f"only {other.name} has {feature}; {host.name} {host.version} does not"
+            return f"{words}\n  hint: {hint}.\n  {advice}.{heading}{frames}"
     return message
 
 
@@ -42,7 +43,8 @@ def find_hook(host: Host, name: str) -> Hook:
         return host.hooks[name]
     for other in _other_hosts(host):
         if name in other.hooks:
-            raise InputError(f"{host.name} never calls {name}; only {other.name} does, so {_how_to_choose(other)}")
+            problem = f"{host.name} never calls {name} (as of {host.version})"
+            raise InputError(f"{problem}; only {other.name} does, so {_how_to_choose(other)}")
     for hook in host.hooks.values():
         if name.lower() in (hook.name.lower(), hook.file):
             raise InputError(f'unknown hook "{name}"; did you mean {hook.name}?')

@@ -14,6 +14,7 @@ from ..model.text import to_bytes, to_text
 from .deadline import Deadline
 from .environment import variable_name
 from .files import Files
+from .folders import make_temporary_folder, remove_tree
 from .http import Request, Response, Transport
 
 if TYPE_CHECKING:
@@ -67,6 +68,7 @@ class System:
         self.commands: list[Command] = []
         self.variables_read: dict[str, str] = {}
         self._network: Network | None = None
+        self._temporary = ""
         self._activity: deque[tuple[str, str]] = deque(maxlen=_ACTIVITY_KEPT)
         self._secrets = secrets or Secrets()
         self._shares_secrets = secrets is not None
@@ -83,11 +85,21 @@ class System:
         return self._network(request)
 
     def close(self) -> None:
-        """Close the connections to the real network."""
+        """Close the connections to the real network, and remove what `own_folder` made."""
         if self._network:
             self._network.close()
         if self._shares_secrets:
             self._catch_up()
+        if self._temporary:
+            remove_tree(self._temporary)
+
+    def own_folder(self, name: str) -> str:
+        """A folder that no other plugin has, and that lasts as long as this system does."""
+        if not (self.files.temp_dir or self._temporary):
+            self._temporary = make_temporary_folder()
+        folder = os.path.join(self.files.temp_dir or self._temporary, name)
+        self.files.make_folders(folder)
+        return folder
 
     def output(self, data: bytes) -> None:
         """Show what a plugin prints, without the values that an env hook has fetched."""

@@ -7,6 +7,7 @@ from vfox_sdk import run_tests
 
 METADATA = 'PLUGIN = { name = "demo", version = "1" }'
 LOAD = 'local plugin = require("vfox.test").load({ http = function() return { status_code = 200, body = "1" } end })\n'
+HELPER = 'local h = dofile(debug.getinfo(1, "S").source:gsub("a_test", "helper") .. "")\n'
 GET = 'require("http").get({ url = "https://a.test/" }).body'
 
 
@@ -31,6 +32,18 @@ def test_the_examples_pass_and_are_covered(plugin):
     report = run_tests(plugin, hosts=["mise"], coverage=True)
     assert [result.error for result in report.failures] == []
     assert report.coverage.lines.percent == 100
+
+
+@pytest.mark.parametrize(
+    "test",
+    ['h.fails("vault locked", function() plugin:Available({}) end) error("vault locked")', 'require("cmd").exec("op")'],
+    ids=["through a hook", "called directly"],
+)
+def test_a_command_that_the_helper_fails_shows_its_words(error_of, test):
+    helper = {"tests/helper.lua": (ROOT / "templates/plugin/tests/helper.lua").read_text("utf-8")}
+    error = error_of('require("cmd").exec("op")', f'{HELPER}{LOAD}h.commands(1, "vault locked") {test}', **helper)
+    assert "vault locked" in error
+    assert "userdata" not in error
 
 
 def test_a_test_can_tell_the_host(error_of):

@@ -11,6 +11,7 @@ from .features import missed_feature
 from .hooks import HOOKS
 from .install_folders import package_checksums, place_package
 from .layout import find_layout
+from .release import LATER_MODULES, RELEASE, VERSION
 from .versions import resolve_version
 
 _MODULES = ("archiver", "cmd", "env", "file", "html", "http", "json", "log", "semver", "strings", "vfox")
@@ -46,12 +47,12 @@ def _time_limit(hook: str, env: Mapping[str, str]) -> TimeLimit | None:
             seconds = durationpy.from_str(text).total_seconds()
         except (ValueError, OverflowError):
             raise InputError(f"{_LISTING_VARIABLE} is {text!r}, which is not a duration such as 30s") from None
-    return TimeLimit(seconds, f"mise {HOST.version} ends a listing then, unless a user sets {_LISTING_VARIABLE}")
+    return TimeLimit(seconds, f"{RELEASE} ends a listing then, unless a user sets {_LISTING_VARIABLE}")
 
 
 HOST = Host(
     name="mise",
-    version="2026.9.15",
+    version=VERSION,
     engine=LUA_51,
     language="hosts/mise/language",
     loader="hosts/mise/loader",
@@ -61,6 +62,7 @@ HOST = Host(
         **{name: f"hosts/mise/modules/{name}" for name in _MODULES},
         **{f"vfox.{name}": f"hosts/mise/modules/{name}" for name in _MODULES_WITH_ALIAS},
     },
+    later_modules=LATER_MODULES,
     hooks=HOOKS,
     metadata_without=(
         "Metadata.update_url",

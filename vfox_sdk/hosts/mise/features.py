@@ -5,11 +5,11 @@ import re
 
 from .layout import find_kind
 
-_OWN_MODULES = r"(?:vfox\.)?(?:cmd|env|semver)|archiver|file|log|strings|vfox"
+_OWN_MODULES = r"(?:vfox\.)?(?:checksum|cmd|env|semver)|mise\.cache|archiver|file|log|strings|vfox"
 _FEATURES = {
     r"field '(try_get|try_head|try_download_file)'": "http.{}",
     r"field '(options|runtimeVersion)'": "ctx.{}",
-    r"field '(envType)'": "RUNTIME.{}",
+    r"field '(envType|cacheDirPath)'": "RUNTIME.{}",
     r"global '(RUNTIME|OS_TYPE|ARCH_TYPE)'": "{} set while a hook's file loads",
 }
 

@@ -20,6 +20,7 @@ from .archives import unpack_if_archive
 from .commands import forget_own_variables
 from .install_folders import checksums, link_names, tool_folder_name, version_folder_name
 from .layout import find_kind
+from .release import RELEASE
 from .results import InstallStatus
 from .urls import tidy_url
 from .versions import by_number, check_typed, find_version, git_ref, is_prerelease, resolve_version
@@ -152,7 +153,7 @@ class MiseInstaller(Installer):
             package = self.plugin.call("PreInstall", {"version": sdk.version, "options": install.wanted.options})
             url = package["url"]
             if url is not None and not re.match(r"(?i)\s*https?:", url):
-                raise PluginError(f"mise needs an http(s) url or none, and the plugin gave {url!r}")
+                raise PluginError(f"{RELEASE} needs an http(s) url or none, and the plugin gave {url!r}")
         if url is not None:
             file = self.download(
                 url,

@@ -5,6 +5,7 @@
 --   test_code         the part of that name, in a VM that runs a test file
 --   load_file(path)   the chunk of a file, or nil and why it has none
 --   plugin_folder     the name of the plugin's folder, which mise knows it by
+--   release()         mise's name and version, for a message about what it lacks or refuses
 --   log(level, ...)   writes a line of the log
 --   print(...)        mise's `print`, which is `log.info`
 local rt, python = ...
@@ -15,6 +16,10 @@ local loaded = package.loaded
 
 rt.globals, rt.loaded, rt.type_of = globals, loaded, type
 rt.plain_text, rt.raise = values.plain_text, values.fail
+
+function rt.release()
+    return python("release")
+end
 
 globals.debug, loaded.debug = nil, nil
 globals.python, loaded.python = nil, nil
@@ -122,7 +127,12 @@ function globals.dofile(path)
     return unpack(results, 1, results.count)
 end
 
-local authors_package = package
+local authors_package, opened = package, {}
+
+local function open_module(part)
+    opened[part] = opened[part] or rt.use(part).open()
+    return opened[part]
+end
 
 package.loaders[2] = function(name)
     if type(authors_package.path) ~= "string" then
@@ -130,7 +140,10 @@ package.loaders[2] = function(name)
     end
     local path, misses = python("find_module", name, authors_package.path)
     if not path then
-        return misses
+        local part = python("later_module", name)
+        return part and function()
+            return open_module(part)
+        end or misses
     end
     local chunk, problem = rt.load_file(path)
     return chunk or error(problem, 0)
@@ -145,7 +158,7 @@ function package.loadlib()
 end
 
 -- mise's modules are in `package.loaded` from the start, so they hide a plugin's files. Here each opens on first use.
-local module_parts, opened = python("modules"), {}
+local module_parts = python("modules")
 
 function rt.provide(name, part)
     module_parts[name] = part
@@ -155,8 +168,7 @@ setmetatable(loaded, {
     __index = function(_, name)
         local part = module_parts[name]
         if part then
-            opened[part] = opened[part] or rt.use(part).open()
-            loaded[name] = opened[part]
+            loaded[name] = open_module(part)
             return opened[part]
         end
     end,

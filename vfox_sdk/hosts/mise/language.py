@@ -9,6 +9,7 @@ from ...lua.syntax.parser import read_source
 from ...lua.vm import PartServices
 from ...model.errors import LuaError, os_cause
 from .description import HOST
+from .release import RELEASE
 
 _PROBE_MARK = with_own_names("$counters").encode()
 
@@ -19,6 +20,14 @@ class Services(PartServices):
     def modules(self) -> Mapping[str, str]:
         """The part behind each built-in module."""
         return HOST.modules
+
+    def later_module(self, name: str) -> str | None:
+        """The part behind a module that a later mise has, if this is one."""
+        return HOST.later_modules.get(name)
+
+    def release(self) -> str:
+        """The mise that messages speak of."""
+        return RELEASE
 
     def compile_file(self, path: str, keep_shebang: bool | None) -> tuple[bytes | None, str]:
         """The code and "has probes" or "plain", or nil and why there is no code."""
@@ -37,7 +46,7 @@ class Services(PartServices):
         lines = read_source(self.system.files.for_reading(path)).splitlines()
         line = b"".join(lines[int(number[1]) - 1 :][:1]) if number else b""
         has_goto = re.search(rb"\bgoto\s+\w|::\s*\w+\s*::", line)
-        return path + problem + ("\n  hint: mise runs Lua 5.1, which has no `goto`." if has_goto else "")
+        return path + problem + (f"\n  hint: mise runs Lua 5.1, which has no `goto` ({RELEASE})." if has_goto else "")
 
     def find_module(self, name: str, search_path: str) -> str | tuple[None, str]:
         """The module's file, or nil and the places that were tried."""

@@ -4,6 +4,7 @@ import os
 
 from ...model.hooks import PluginKind
 from ..description import Layout
+from .release import RELEASE
 
 # In the order in which mise runs them. It loads `pre_use` and the package hooks too, which are never called here.
 _HOOK_FILES = (
@@ -39,7 +40,9 @@ def _hook_files(directory: str) -> list[str]:
 def find_layout(directory: str) -> Layout:
     """How mise loads the plugin in this folder."""
     if not os.path.exists(os.path.join(directory, "metadata.lua")):
-        return Layout((), _MODULE_PATTERNS, f"{directory} has no metadata.lua, which mise needs; it ignores main.lua")
+        return Layout(
+            (), _MODULE_PATTERNS, f"{directory} has no metadata.lua, which {RELEASE} needs; it ignores main.lua"
+        )
     return Layout(("metadata.lua", *(f"hooks/{name}.lua" for name in _hook_files(directory))), _MODULE_PATTERNS)
 
 

@@ -16,7 +16,8 @@ local function strict_record(name, fields, nil_fields)
     return values.userdata({
         __index = function(_, key)
             if fields[key] == nil and not nil_fields[key] then
-                rt.fail("attempt to get an unknown field '" .. rt.plain_text(key) .. "' of " .. name)
+                local field = "an unknown field '" .. rt.plain_text(key) .. "' of " .. name
+                rt.fail("attempt to get " .. field .. ", which " .. rt.release() .. " refuses")
             end
             -- Each read makes a new table.
             return type(fields[key]) == "table" and codec.convert(fields[key], codec.OPTIONS.items) or fields[key]
@@ -65,6 +66,12 @@ local function run_files(files)
     end
     local runtime = python("runtime", directory, unpack(platform))
     globals.OS_TYPE, globals.ARCH_TYPE = runtime.osType, runtime.archType
+    -- Most plugins never ask for the cache folder, which is made when one does.
+    setmetatable(runtime, {
+        __index = function(_, key)
+            return key == "cacheDirPath" and python("cache_folder") or nil
+        end,
+    })
     globals.RUNTIME = strict_record("RUNTIME", runtime, { envType = true })
     local metadata, failure = read_metadata(plugin)
     for i = 2, metadata and #files or 0 do
@@ -241,7 +248,9 @@ function part.call(name, given, for_lua)
     if not hook_files[file] then
         -- A test that calls a hook means it to be there.
         if rt.test_code or not python("skip_if_optional", name) then
-            return refusal("[" .. name .. "] function not found: mise needs it in hooks/" .. file .. ".lua")
+            return refusal(
+                "[" .. name .. "] function not found: " .. rt.release() .. " needs it in hooks/" .. file .. ".lua"
+            )
         end
         return read_result(name, name == "MisePath" and {} or nil, for_lua)
     end

@@ -64,6 +64,10 @@ class Services(LoaderServices):
             fields["envType"] = chosen if chosen in ("gnu", "musl") else _native_libc()
         return fields
 
+    def cache_folder(self) -> str:
+        """`RUNTIME.cacheDirPath`, which starts empty and is never the user's own cache."""
+        return self.system.own_folder("cache")
+
     def set_environment(self, variables: dict[str, str]) -> None:
         """Make these all the variables that mise started with."""
         self.system.env = {variable_name(name): value for name, value in variables.items()}

@@ -34,7 +34,7 @@ end
 
 --- Ends the call where mise itself would crash. Lua can't catch it.
 function part.abort(message)
-    part.stop(message .. ": this crashes mise, even under pcall", "abort")
+    part.stop(message .. ": this crashes " .. rt.release() .. ", even under pcall", "abort")
 end
 
 --- Ends the call with an error of this kind, which Lua can't catch.
@@ -48,6 +48,12 @@ function part.plain_text(value)
         return value
     elseif messages[value] then
         return (string.gsub(messages[value], "^runtime error: ", ""))
+    elseif kind == "userdata" then
+        -- A test's stand-in for a module raises userdata of its own.
+        local ok, text = rt.settle(pcall(tostring, value))
+        if ok and type(text) == "string" then
+            return text
+        end
     end
     return rt.raw_text(value)
 end

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ...model.errors import InputError, PluginError
+from .release import RELEASE
 
 _PRERELEASE = (
     r"(?i)[-.](dev|rc|pre)|-(src|latest|stm|milestone|alpha|beta|next|test|nightly|canary|experimental|insider|edge)"
@@ -26,7 +27,7 @@ def git_ref(typed: str) -> str | None:
 def check_typed(typed: str) -> None:
     """Raise an `InputError` for what mise refuses as a version, before it asks the plugin anything."""
     if re.search(r"""^-|\.\.|[\x00-\x1f\x7f"'`\\$]""", typed):
-        raise InputError(f"mise refuses the version {typed!r}: it has a leading `-`, `..`, a quote, `\\` or `$`")
+        raise InputError(f"{RELEASE} refuses the version {typed!r}: it has a leading `-`, `..`, a quote, `\\` or `$`")
     if ":" in typed and not (git_ref(typed) or re.match(r"(prefix|sub-[0-9]+(\.[0-9]+)*):.", typed)):
         raise InputError(f"{typed!r} is no version; before a colon may stand ref, tag, branch, rev, prefix or sub-N")
 

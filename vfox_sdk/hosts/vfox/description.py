@@ -38,6 +38,7 @@ HOST = Host(
     compile=compile_chunk,
     translate=translate,
     modules={name: f"hosts/vfox/modules/{part}" for name, part in _MODULE_PARTS.items()},
+    later_modules={},
     hooks=HOOKS,
     metadata_without=("Metadata.author", "Metadata.depends", "Metadata.system_dependencies"),
     layout=find_layout,

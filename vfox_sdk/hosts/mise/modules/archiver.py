@@ -5,6 +5,7 @@ import os
 from ....lua.vm import PartServices, Raise
 from ....model.errors import ArchiveError
 from ..archives import decompress
+from ..release import RELEASE
 from .file import failing_as_mise, link_status_or_none
 
 
@@ -25,4 +26,4 @@ class Services(PartServices):
             except ArchiveError as error:
                 raise Raise(str(error), "module") from None
         if not is_known:
-            raise Raise(f"unsupported archive format: {archive}", "module")
+            raise Raise(f"unsupported archive format: {archive} is none that {RELEASE} unpacks", "module")

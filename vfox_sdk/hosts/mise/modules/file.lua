@@ -64,9 +64,19 @@ local function move(source, target)
     python("move", values.text(source, "argument #1 to move"), values.text(target, "argument #2 to move"))
 end
 
+local function mkdir(path)
+    python("make_folder", values.text(path, "argument #1 to mkdir"))
+end
+
+local function remove(path, options)
+    path = values.text(path, "argument #1 to remove")
+    local is_recursive = options ~= nil and values.table(options, "argument #2 to remove").recursive
+    python("remove", path, is_recursive and true or false)
+end
+
 return {
     open = function()
-        return {
+        local module = {
             read = read,
             symlink = symlink,
             join_path = join_path,
@@ -76,5 +86,7 @@ return {
             glob = glob,
             move = move,
         }
+        -- A later mise added these two, so `pairs` does not list them.
+        return setmetatable(module, { __index = { mkdir = mkdir, remove = remove } })
     end,
 }

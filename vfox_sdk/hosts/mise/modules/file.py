@@ -115,6 +115,20 @@ class Services(PartServices):
             make_parents(self.vm, target.rstrip(_SEPARATORS))
             self.system.files.replace(source, target)
 
+    def make_folder(self, path: str) -> None:
+        """Make a folder and its parents, unless they exist."""
+        with failing_as_mise(path):
+            # To Rust, the empty path is a folder that exists.
+            self.system.files.make_folders(self.vm.services(HOST.loader).native_path(path) or ".")
+
+    def remove(self, path: str, is_recursive: bool) -> None:
+        """Remove a file or a link, or a whole folder if that was asked for."""
+        path = self.vm.services(HOST.loader).native_path(path)
+        with failing_as_mise(path):
+            if stat.S_ISDIR(self.system.files.link_status(path).st_mode) and not is_recursive:
+                raise Raise(f"{path} is a directory, which only {{ recursive = true }} removes", "module")
+            self.system.files.remove_tree(path)
+
 
 def _whole_seconds(time: float | None) -> int | None:
     """mise gives no time from before 1970."""

@@ -16,10 +16,11 @@ import orjson
 
 from ....lua.vm import Latin1Data, PartServices, Raise
 from ...json_text import lua_size
+from ..release import RELEASE
 
 # mise's parser refuses one level more.
 _DEEPEST = 127
-_TOO_DEEP = f"recursion limit exceeded: mise decodes JSON that is nested up to {_DEEPEST} levels"
+_TOO_DEEP = f"recursion limit exceeded: {RELEASE} decodes JSON that is nested up to {_DEEPEST} levels"
 
 
 class Services(PartServices):
