@@ -30,6 +30,23 @@ SOUND["mise-missing"] = {
     ),
 }
 
+
+def on_mise(code):
+    return available(f'local is_mise = pcall(require, "cmd") if is_mise then {code} end')
+
+
+FAULTY["mise-newer"] = {
+    "checksum": ("hooks/available.lua:3", on_mise('require("checksum")')),
+    "mise.cache": ("hooks/available.lua:3", on_mise('require("mise.cache").disable()')),
+    "file.mkdir": ("hooks/available.lua:3", on_mise('require("file").mkdir(".")')),
+    "cacheDirPath, though tested for nil": ("hooks/available.lua:3", available("if RUNTIME.cacheDirPath then end")),
+    "a module that is hidden": ("hooks/available.lua:3", available('require("checksum")') | {"lib/checksum.lua": ""}),
+}
+SOUND["mise-newer"] = {
+    "inside pcall": available('pcall(require, "checksum") pcall(function() return RUNTIME.cacheDirPath end)'),
+    "tested first": on_mise('local own = require("file") if own.mkdir then own.mkdir(".") end'),
+}
+
 FAULTY["mise-pcall-http"] = {
     "http.get": (
         "hooks/available.lua:3",

@@ -1,7 +1,7 @@
 """What one host has and another lacks, by the names that source uses for it."""
 
-# Only mise has `envType`. On vfox it is nil, which is how plugins tell the two apart.
-RUNTIME_FIELDS = ("osType", "archType", "envType", "version", "pluginDirPath")
+# Only mise has `envType` and `cacheDirPath`. On vfox they are nil, which is how plugins tell the two apart.
+RUNTIME_FIELDS = ("osType", "archType", "envType", "version", "pluginDirPath", "cacheDirPath")
 # Later versions of Lua have these, and neither host does. Each comes with what to use in its place.
 LATER_LUA = {
     "table.unpack": "unpack",
@@ -26,6 +26,8 @@ ONLY_ON_VFOX = {
 # The modules of one host, and what the other has in their place.
 VFOX_MODULES = {"fs": "file", "vfox.archiver": "archiver"}
 MISE_MODULES = {
+    "checksum": "the `sha256` of PreInstall's result",
+    "mise.cache": '`pcall(require, "mise.cache")`',
     "cmd": "os.execute or io.popen",
     "env": "os.getenv",
     "file": "fs and io",

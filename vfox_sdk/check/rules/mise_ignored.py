@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...hosts.mise.release import RELEASE
 from ..code.contexts import context_reads
 from ..evidence import Evidence, Problem
 from ..rule import rule
@@ -11,7 +12,7 @@ _OTHER_MEANINGS = {
         "`rootPath` is the SDK's own folder on mise, and its parent on vfox",
         "Take the folder from `ctx.sdkInfo[PLUGIN.name].path`, which is the same on both.",
     ),
-    ("ParseLegacyFile", "strategy"): ("`strategy` is missing on mise", "Treat nil as `specified`."),
+    ("ParseLegacyFile", "strategy"): (f"`strategy` is missing on {RELEASE}", "Treat nil as `specified`."),
     ("ParseLegacyFile", "getInstalledVersions"): (
         "`getInstalledVersions` gives the available versions on mise",
         "Return the version as the file has it, and leave the choice among installed ones to the host.",
@@ -48,7 +49,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     """
     for function in evidence.program.plugin_functions:
         if function.name == "PreUse" and any(part.kind in _SIGNS_OF_WORK for part in function.code.parts):
-            yield Problem("mise never calls PreUse", function.definition)
+            yield Problem(f"{RELEASE} never calls PreUse", function.definition)
     for read in context_reads(evidence.program) if evidence.record_of("vfox") else ():
         if (read.hook, *read.path) in _OTHER_MEANINGS:
             message, fix = _OTHER_MEANINGS[read.hook, read.path[0]]

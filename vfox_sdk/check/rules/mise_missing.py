@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...hosts.mise.release import RELEASE
 from ..code.contexts import context_reads, fields_at
 from ..code.features import LATER_LUA, ONLY_ON_VFOX, RUNTIME_FIELDS, VFOX_MODULES
 from ..code.program import Program
@@ -47,20 +48,22 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     program = evidence.program
     if evidence.first_file.file == "main.lua":
         fix = "Move the `PLUGIN` table to metadata.lua, and each hook to its own file in hooks/."
-        yield Problem("mise needs metadata.lua and hooks/, and does not load main.lua", None, fix=fix)
+        yield Problem(f"{RELEASE} needs metadata.lua and hooks/, and does not load main.lua", None, fix=fix)
     for jump in program.find("goto"):
-        yield Problem("mise's Lua 5.1 has no `goto`", jump, fix="Put the rest of the loop's body in an `if`.")
+        yield Problem(
+            f"the Lua 5.1 of {RELEASE} has no `goto`", jump, fix="Put the rest of the loop's body in an `if`."
+        )
     for module, call in program.requires:
         is_own = program.sources.module_file(program.host, module)
         if module in VFOX_MODULES and not is_own and not call.is_guarded:
             fix = f'Use `{VFOX_MODULES[module]}` there. `pcall(require, "{module}")` tells which host this is.'
-            yield Problem(f"mise has `{VFOX_MODULES[module]}` in place of `{module}`", call, fix=fix)
+            yield Problem(f"{RELEASE} has `{VFOX_MODULES[module]}` in place of `{module}`", call, fix=fix)
     for use in program.unguarded_uses_of(*_MISSING):
-        yield Problem(f"`{use.full_name}` does not exist on mise", use, fix=f"Use {_MISSING[use.full_name]}.")
+        yield Problem(f"`{use.full_name}` does not exist on {RELEASE}", use, fix=f"Use {_MISSING[use.full_name]}.")
     if any(module == "html" for module, _ in program.requires):
         for call in program.find("method", mentioning=tuple(_MISSING_METHODS)):
             if call.key in _MISSING_METHODS and not call.node.arguments:
-                yield Problem(f"a selection has no `{call.key}` on mise", call, fix=_MISSING_METHODS[call.key])
+                yield Problem(f"a selection has no `{call.key}` on {RELEASE}", call, fix=_MISSING_METHODS[call.key])
     yield from _unknown_fields(program)
 
 
@@ -75,4 +78,4 @@ def _unknown_fields(program: Program) -> Iterator[Problem]:
         is_last_resort = code.parent.operator == "or" and code.parent.node.right is code.node
         if code.key and code.key not in known and not code.is_caught and not is_last_resort:
             fix = f"Read only {', '.join(known)}; or read it inside `pcall`."
-            yield Problem(f"reading the unknown field `{code.text}` raises on mise", code, fix=fix)
+            yield Problem(f"reading the unknown field `{code.text}` raises on {RELEASE}", code, fix=fix)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...hosts.mise.release import RELEASE
 from ..code.expressions import Code
 from ..code.program import Program
 from ..evidence import Evidence, Problem
@@ -13,7 +14,7 @@ _REQUESTS = tuple(f"http.{prefix}{name}" for prefix in ("", "try_") for name in 
 @rule(
     "mise-pcall-http",
     "error",
-    why="On mise a request inside `pcall` fails, even with status 200.",
+    why=f"On {RELEASE} a request inside `pcall` fails, even with status 200.",
     fix="Call `(http.try_get or http.get)(request)`, which returns a failure on both hosts, with no `pcall` around it.",
     wrong="""
         -- hooks/available.lua
@@ -37,7 +38,8 @@ _REQUESTS = tuple(f"http.{prefix}{name}" for prefix in ("", "try_") for name in 
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A request is made inside `pcall` or `xpcall`, directly or through the plugin's functions.
 
-    mise's HTTP functions yield, and Lua 5.1 can't yield across a protected call.
+    mise's HTTP functions yield, and Lua 5.1 can't yield across a protected call. A later mise allows `pcall`, but not
+    `xpcall`.
     """
     program = evidence.program
     requests = [use for use in program.uses_of(*_REQUESTS) if not _is_only_a_test(use)]
@@ -45,7 +47,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
         is_protected = call.called_name in ("pcall", "xpcall") and call.node.arguments
         request = _request_in(program, call.at(call.node.arguments[0]), requests, set()) if is_protected else None
         if request and not _is_for_vfox_alone(call, request):
-            yield Problem(f"`{request.full_name}` runs inside {call.called_name}", call)
+            yield Problem(f"`{request.full_name}` runs inside {call.called_name}, which {RELEASE} refuses", call)
 
 
 def _is_only_a_test(use: Code) -> bool:

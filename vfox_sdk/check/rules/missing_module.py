@@ -39,14 +39,14 @@ def find(evidence: Evidence) -> Iterator[Problem]:
         return
     for module, call in program.requires:
         # `mise-missing` reports the modules of vfox.
-        is_known = module in (*_STANDARD, *host.modules, *VFOX_MODULES)
+        is_known = module in (*_STANDARD, *host.modules, *host.later_modules, *VFOX_MODULES)
         if is_known or program.sources.module_file(host, module) or call.is_guarded:
             continue
         replacement = MISE_MODULES.get(module.removeprefix("vfox."))
         if module[:4] in ("lib.", "lib/") and program.sources.module_file(host, module[4:]):
             yield Problem(f"`{module}` can't be found: write `{module[4:]}`", call, fix="Leave out the folder lib.")
         elif not replacement:
-            yield Problem(f"`{module}` can't be found: {host.name} has no such module", call)
+            yield Problem(f"`{module}` can't be found: {host.name} {host.version} has no such module", call)
         elif not any(each.kind == "if" for each in call.ancestors):
             fix = f'Use {replacement}. If the plugin is meant for mise alone, write hosts = ["mise"] in vfox-sdk.toml.'
             yield Problem(f"`{module}` can't be found: only mise has it", call, fix=fix)

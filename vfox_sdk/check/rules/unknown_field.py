@@ -44,7 +44,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
         key, name = read.path[-1], ".".join(("ctx", *read.path))
         if given is not None and key not in (*given, "*") and not _is_harmless(read, reads):
             fix = f"Use what it does give there: {', '.join(given) or 'nothing'}."
-            giver = evidence.host.name if _is_of_another_host(read) else "the host"
+            giver = f"{evidence.host.name} {evidence.host.version}" if _is_of_another_host(read) else "the host"
             yield Problem(f"{giver} gives {read.hook} no `{name}`", read.code, fix=fix)
         elif read.path[:-1] == ("sdkInfo",) and _is_hidden_addition(evidence, read):
             fix = "Move the addition into the main folder in PostInstall, or find it beside that folder by its path."
