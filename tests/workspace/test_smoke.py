@@ -92,6 +92,14 @@ def test_a_failing_hook_fails_in_the_hosts_own_words(tmp_path, way, file, hook, 
     assert failed.value.step == step
 
 
+@pytest.mark.parametrize("way", MISES)
+def test_a_failure_shows_no_secret_option(tmp_path, way):
+    hook = 'function PLUGIN:MiseEnv(ctx) error("refused " .. ctx.options.auth.token) end'
+    plugin = write_tree(tmp_path, METADATA | {"hooks/mise_env.lua": hook})
+    with pytest.raises(StepError, match="refused REDACTED"):
+        smoke(plugin, way, options={"auth": {"token": "s3cret-value"}})
+
+
 @pytest.mark.parametrize("way", REAL_HOSTS)
 def test_a_real_host_touches_nothing_of_the_users(tmp_path, way):
     writes = """function PLUGIN:PostInstall()

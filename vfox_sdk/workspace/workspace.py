@@ -280,6 +280,7 @@ class Workspace:
         self, version: str, tool: str | None, options: Options = None, project: StrPath | None = None
     ) -> Wanted:
         self._check_exists()
+        self._system.learn_options(options or {})
         return Wanted(version, tool or self._default_tool, options or {}, _os.path.abspath(project or self.project))
 
     def _environment(self) -> Environment:

@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ...model.errors import InputError
 from ...model.results import EnvVar, Sdk
-from ..installing import InUse, Wanted, not_installed
+from ..installing import InUse, Wanted
 from ..real_program import Printed, RealInstaller, RealSite
 from .installer import check_fits_kind
 from .toml_text import toml_text
@@ -64,8 +65,7 @@ class RealMise(RealInstaller):
                 self._configure(wanted.project, "env", {"_": {self.site.name: wanted.options}})
                 return InUse(None, self._variables(self.run("env", "--json", cwd=wanted.project)))
         with self.step("use", f"{self._tool(wanted)}@{wanted.version}"):
-            if not (sdk := self._selected(wanted)):
-                raise not_installed(wanted.version, ())
+            sdk = self._require_installed(wanted)
             printed = self._run_for(wanted, "env", "--json")
             if _FAILED_HOOK.search(printed.words):
                 raise self.failure("mise set nothing for the version", printed)
@@ -75,8 +75,7 @@ class RealMise(RealInstaller):
 
     def uninstall(self, wanted: Wanted) -> None:
         with self.step("uninstall", label := f"{self._tool(wanted)}@{wanted.version}"):
-            if not self._selected(wanted):
-                raise not_installed(wanted.version, ())
+            self._require_installed(wanted)
             self._run_for(wanted, "uninstall", label)
 
     def _tool(self, wanted: Wanted) -> str:
@@ -99,6 +98,12 @@ class RealMise(RealInstaller):
                 if each["installed"]:
                     return Sdk(self.site.name, each["version"], each["install_path"])
         return None
+
+    def _require_installed(self, wanted: Wanted) -> Sdk:
+        """mise would only warn."""
+        if sdk := self._selected(wanted):
+            return sdk
+        raise InputError(f"version {wanted.version} is not installed")
 
     def _variables(self, printed: Printed) -> tuple[EnvVar, ...]:
         variables = []
