@@ -2,8 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from typing import Any
 from urllib.parse import unquote
 
@@ -137,27 +136,13 @@ class VfoxInstaller(Installer):
         if version not in self._installed and wanted.version in self._installed:
             self._check_can_be_typed(wanted.version)
         sdks = self._sdks_of(version)
-        main, *additions = linked = [evolve(sdk, path=os.path.join(self._links, sdk.name)) for sdk in sdks]
         with self.step("EnvKeys", version):
-            self._deselect()
-            try:
-                before_link = self._env_keys(main, additions)
-            except PluginError as error:
-                self._link(sdks, linked)
-                with suppress(VfoxSdkError):
-                    self._env_keys(main, additions)
-                    error.args = (f"{error}\n{_BEFORE_LINK}",)
-                self._deselect()
-                raise
-            self._link(sdks, linked)
-            variables = self._env_keys(main, additions)
-        if variables != before_link:
-            self.warn(f"EnvKeys gave another answer once the link was made. {_BEFORE_LINK} Windows keeps that answer.")
-            variables = before_link if self.site.platform.os == "windows" else variables
-        self._current = main.version
+            variables = self._link_and_ask(sdks)
+        self._current = version
         # `PATH` entries add up. For any other key, the last value wins.
         last = {variable.key: variable for variable in variables}
-        return InUse(main, tuple(each for each in variables if each.key == "PATH" or last[each.key] is each))
+        kept = tuple(each for each in variables if each.key == "PATH" or last[each.key] is each)
+        return InUse(self._through_link(sdks[0]), kept)
 
     def _check_can_be_typed(self, version: str) -> None:
         if (taken := read_typed(version)) != version:
@@ -167,8 +152,32 @@ class VfoxInstaller(Installer):
                     "Give versions without a leading `v` and without `@`"
                 )
 
-    def _env_keys(self, main: Sdk, additions: Iterable[Sdk]) -> tuple[EnvVar, ...]:
-        """`vfox use` calls the hook before it makes the links, and the shell's next `vfox env` calls it again."""
+    def _link_and_ask(self, sdks: Sequence[Sdk]) -> tuple[EnvVar, ...]:
+        """`vfox use` calls EnvKeys before it makes the links, and the shell's next `vfox env` calls it again."""
+        self._deselect()
+        try:
+            before_link = self._env_keys(sdks)
+        except PluginError as error:
+            if self._works_once_linked(sdks):
+                error.args = (f"{error}\n{_BEFORE_LINK}",)
+            raise
+        self._link(sdks)
+        after_link = self._env_keys(sdks)
+        if after_link != before_link:
+            self.warn(f"EnvKeys gave another answer once the link was made. {_BEFORE_LINK} Windows keeps the first.")
+        return before_link if self.site.platform.os == "windows" else after_link
+
+    def _works_once_linked(self, sdks: Sequence[Sdk]) -> bool:
+        self._link(sdks)
+        try:
+            return bool(self._env_keys(sdks))
+        except VfoxSdkError:
+            return False
+        finally:
+            self._deselect()
+
+    def _env_keys(self, sdks: Sequence[Sdk]) -> tuple[EnvVar, ...]:
+        main, *additions = map(self._through_link, sdks)
         with self.own_process():
             variables: tuple[EnvVar, ...] = self._call("EnvKeys", main, additions) or ()
         if not variables:
@@ -198,10 +207,13 @@ class VfoxInstaller(Installer):
         matches = (version for version in self._installed if typed == "latest" or version.startswith(typed + "."))
         return max(matches, key=dotted_version, default=typed)
 
-    def _link(self, sdks: Iterable[Sdk], links: Iterable[Sdk]) -> None:
-        os.makedirs(self._links, exist_ok=True)
-        for sdk, link in zip(sdks, links, strict=True):
-            link_folder(sdk.path, link.path)
+    def _through_link(self, sdk: Sdk) -> Sdk:
+        return evolve(sdk, path=os.path.join(self._links, sdk.name))
+
+    def _link(self, sdks: Iterable[Sdk]) -> None:
+        os.mkdir(self._links)
+        for sdk in sdks:
+            link_folder(sdk.path, self._through_link(sdk).path)
 
     def _deselect(self) -> None:
         self._current = ""
