@@ -1,9 +1,11 @@
+-- `vfox-sdk update` maintains this file, and keeps your edits.
 -- The steps of an install that mise does for a tool plugin, and leaves to a backend.
+-- luacheck: read globals RUNTIME
 local archiver = require("archiver")
 local cmd = require("cmd")
 local file = require("file")
 local patterns = require("patterns")
-local shell = require("shell")
+local program = require("program")
 
 local backend = {}
 
@@ -18,9 +20,10 @@ end
 --- mise gives Lua no way to hash a file, so the system's own program does it.
 local function hash_command(path, algorithm)
     if RUNTIME.osType == "windows" then
-        return "certutil -hashfile " .. shell.quote(path) .. " " .. algorithm:upper()
+        return "certutil -hashfile " .. program.quote(path) .. " " .. algorithm:upper()
     end
-    return (RUNTIME.osType == "darwin" and "openssl " .. algorithm or algorithm .. "sum") .. " < " .. shell.quote(path)
+    local hasher = RUNTIME.osType == "darwin" and "openssl " .. algorithm or algorithm .. "sum"
+    return hasher .. " < " .. program.quote(path)
 end
 
 function backend.verify(path, algorithm, checksum)

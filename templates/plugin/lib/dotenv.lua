@@ -1,3 +1,4 @@
+-- `vfox-sdk update` maintains this file, and keeps your edits.
 local dotenv = {}
 
 local function unquote(value)

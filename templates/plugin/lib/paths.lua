@@ -1,3 +1,4 @@
+-- `vfox-sdk update` maintains this file, and keeps your edits.
 local paths = {}
 
 --- A path from the user's options, which is relative to the project unless it is absolute.

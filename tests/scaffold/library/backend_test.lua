@@ -16,6 +16,7 @@ local function install(name, files, printed)
     end
     serve_index(name)
     h.files(files)
+    h.stub(require("program"), "set_up")
     h.replace(require("http"), "download_file", note)
     h.replace(require("file"), "move", note)
     h.replace(require("archiver"), "decompress", function() end)

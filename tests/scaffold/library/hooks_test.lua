@@ -47,6 +47,22 @@ h.cases(function(case)
         end)
     end
 
+    for content, version in pairs({
+        ["latest:^1.5"] = "1.5",
+        ["latest:^1\\.5\\."] = "1.5",
+        ["latest:1.5"] = "1.5",
+        ["latest"] = "latest",
+        ['"1.5.0"'] = "1.5.0",
+        ["latest:^1.[45]"] = "latest:^1.[45]",
+        [">=1.5"] = ">=1.5",
+        ["lts/iron"] = "lts/iron",
+    }) do
+        case("ParseLegacyFile reads " .. content .. " as " .. version, function()
+            h.files({ ["/project/version"] = content .. "\n" })
+            h.equal(plugin:ParseLegacyFile({ filepath = "/project/version" }).version, version)
+        end)
+    end
+
     case("an empty version file names no version", function()
         h.files({ ["/project/version"] = "\n" })
         h.equal(plugin:ParseLegacyFile({ filepath = "/project/version" }).version, "")

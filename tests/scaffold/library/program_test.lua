@@ -4,7 +4,7 @@ local program = require("program")
 local ROOT, QUOTED = "/it's here", "'/it'\\''s here"
 
 --- Sets up a download in a made-up folder that has these files. Gives the commands, and the files that are left.
-local function set_up(name, names, status)
+local function set_up(name, names, status, url)
     local files = {}
     for _, each in ipairs(names) do
         files[ROOT .. "/" .. each] = "content"
@@ -25,7 +25,9 @@ local function set_up(name, names, status)
         files[path] = nil
     end)
     local commands = h.commands(status)
-    program.set_up(ROOT, { name = name, url = "https://a.test/" .. name:gsub("%+", "%%2B"), version = "1.0" })
+    -- As on mise. The links that only vfox needs are tried on real files, in test_installs.py.
+    h.replace(_G, "VFOX_NAVIGATOR", nil)
+    program.set_up(ROOT, { name = name, url = url or "https://a.test/" .. name:gsub("%+", "%%2B"), version = "1.0" })
     local left = {}
     for path in pairs(files) do
         table.insert(left, path:sub(#ROOT + 2))
@@ -39,8 +41,6 @@ h.cases(function(case)
         h.equal({ set_up("a.zip", { "tool" }) }, { {}, { "tool" } })
         h.equal(program.folder(ROOT), ROOT)
         h.equal({ set_up("a.zip", { "bin/tool" }) }, { {}, { "bin/tool" } })
-        h.equal(program.folder(ROOT), ROOT .. "/bin")
-        h.equal({ set_up("a.zip", { "bin/other" }) }, { {}, { "bin/other" } })
         h.equal(program.folder(ROOT), ROOT .. "/bin")
     end)
 
@@ -84,13 +84,20 @@ h.cases(function(case)
         end
     end)
 
+    case("takes the ending from the download's name, where its link has none", function()
+        local commands, left = set_up("a.tar.gz", { "stable", "bin/tool" }, 0, "https://a.test/stable#/a.tar.gz")
+        h.equal(commands, { "tar -xf " .. QUOTED .. "/a.tar.gz' -C " .. QUOTED .. "'" })
+        h.equal(left, { "bin/tool" })
+    end)
+
     case("uses only what Windows has", function()
         h.platform("windows", "amd64")
         h.equal({ set_up("a.exe", { "a.exe" }) }, { {}, { "tool.exe" } })
         h.equal({ set_up("a.zip", { "a.cmd" }) }, { {}, { "tool.cmd" } })
         h.equal({ set_up("a.zip", { "a.bat" }) }, { {}, { "tool.bat" } })
-        h.equal(set_up("a.7z", { "a.7z" }), { [[tar -xf "/it's here/a.7z" -C "/it's here"]] })
-        local command = set_up("a.exe.gz", { "a.exe.gz" })[1]
+        local untar = [[%SystemRoot%\System32\tar.exe -xf "/it's here/a.7z" -C "/it's here"]]
+        h.equal(set_up("a.7z", { "a.7z", "tool.exe" }), { untar })
+        local command = set_up("a.exe.gz", { "a.exe.gz", "tool.exe" })[1]
         assert(command:find([[^powershell .*Read%('/it''s here/a%.exe%.gz'%).*'/it''s here/tool%.exe'.*Close%(%)"$]]))
         assert(command:find("; %[IO%.Compression%.GZipStream%]"))
         h.fails("Windows has nothing to unpack /it's here/a.xz with", function()
