@@ -62,8 +62,7 @@ name:
   type: str
   qmark: "?"
   help: The plugin's name, as in `vfox install NAME`
-  # vfox looks a plugin up by its name in lower case.
-  default: "{{ _folder_name | lower | regex_replace('^(vfox|mise)-', '') }}"
+  default: "{{ _folder_name | regex_replace('(?i)^(vfox|mise)-', '') }}"
   validator: >-
     {% if not name | regex_search('\\A[a-zA-Z][a-zA-Z0-9_-]{0,63}\\Z') %}
     a name starts with a letter, and has up to 64 letters, digits, hyphens and underscores
@@ -212,6 +211,12 @@ needs:
   when: "{{ template not in ('existing', 'mise-env') }}"
 
 # The rest is for the templates' own use.
+
+# vfox looks a plugin up by its name in lower case. The upstream's own names keep the answer's letters.
+plugin_name:
+  type: str
+  default: "{{ name | lower }}"
+  when: false
 
 # As a shell splits it: quotes hold a word together.
 command_words:

@@ -29,7 +29,7 @@ def test_fixtures_follow_the_answers_and_text_stays_text(tmp_path, kind, data):
     with load_plugin(plugin, os="windows", arch="arm64", env={}, http=recording) as loaded:
         assert len(loaded.available()) == 4
         assert loaded.pre_install("latest").sha256
-        assert loaded.metadata.name == data.get("name", "x")
+        assert loaded.metadata.name == data.get("name", "x").lower()
         assert loaded.metadata.description == description
     assert yaml.safe_load((plugin / ".copier-answers.yml").read_bytes())["description"] == description
     assert r"\<b\>é版\</b\>: \#\[a\](b)" in (plugin / "README.md").read_text("utf-8")

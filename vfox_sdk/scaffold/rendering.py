@@ -109,4 +109,4 @@ def hand_over(staging: Path, target: Path, notes: Iterable[str] = ()) -> Scaffol
     answers = read_answers(staging)
     written, skipped = deliver(staging, target)
     steps = tuple(next_steps(target, written))
-    return Scaffold(target, answers["name"], answers["sdk_source"], written, skipped, tuple(notes), steps)
+    return Scaffold(target, answers["name"].lower(), answers["sdk_source"], written, skipped, tuple(notes), steps)
