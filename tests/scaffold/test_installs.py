@@ -88,6 +88,6 @@ def test_the_programs_beside_one_at_the_top_are_on_the_same_path_before_and_afte
 @pytest.mark.parametrize("host", ["vfox", "mise"])
 def test_an_archive_without_the_program_is_refused(generated_plugin, host):
     http = upstream({"top/README.md": "Sources only"})
-    with create_workspace(generated_plugin, host=host, http=http) as workspace:
-        with pytest.raises(StepError, match=f"{ARCHIVE} has no demo; see `executable` and `paths`"):
-            workspace.install("1.0")
+    refusal = pytest.raises(StepError, match=f"{ARCHIVE} has no demo; see `executable` and `paths`")
+    with create_workspace(generated_plugin, host=host, http=http) as workspace, refusal:
+        workspace.install("1.0")
