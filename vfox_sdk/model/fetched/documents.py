@@ -28,11 +28,12 @@ _ASSIGNMENT = re.compile(
     (?P<name> [A-Za-z_][\w.-]*+ ) (?P<separator> \s*=(?!=)\s* | :(?:\s+|$) | [\s,]+ )
     """
 )
-_ONE_VALUE = re.compile(r"""(\s*+'?)([^\s"'\[{<,]\S*?)('?[;,]?\s*)""")
+# Brackets round a text are structure, and a single one is part of a password.
+_ONE_VALUE = re.compile(r"""(\s*+'?)(?![\[{<]\S*[\[\]{}>,]\s*$)([^\s"',]\S*?)('?[;,]?\s*)""")
 _FORM = re.compile(r"(\w+=[^&\s]*&)+\w+=[^&\s]*")
 _IN_LINE = re.compile(
     r"""(?x)
-    " (?P<string> (?: [^"\\] | \\. )*+ ) " (?P<is_key> (?= \s* [:=] ) )?
+    " (?P<string> (?: [^"\\] | \\.? )*+ ) (?P<closing> "? ) (?P<is_key> (?= \s* [:=] ) )?
     | (?: (?P<in_markup> </? | [ ] (?= [\w:-]++ =["'] ) ) | (?P<in_query> [?&] (?= [\w.-]++ = ) )
         | (?P<section> ^\[ (?= [\w.-]++ \]$ ) ) ) (?P<label> [A-Za-z_][\w.:-]*+ )
     """
@@ -131,6 +132,8 @@ class _Document:
         if part["label"]:
             return part[0].removesuffix(part["label"]) + self._name(part["label"])
         string = part["string"]
+        if not part["closing"]:
+            return f'"{self._editor.text(string, self._depth)}'
         before = part.string[max(part.start() - 80, 0) : part.start()].rstrip()
         is_key = part["is_key"] is not None and before[-1:] in ("", "{", ",") and is_name(string)
         if is_key or self._is_listed_name(string):

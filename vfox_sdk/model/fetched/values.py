@@ -16,7 +16,7 @@ from .words import DELIMITERS, PIECE, WORD, PublicWords, is_name, is_variable_na
 _TOKEN = re.compile(
     rf"""(?x)
     (?P<kept> \{{\{{ \w+ \}}\}} | \x1b\[[\d;]*[A-Za-z]
-        | v? (?: \d{{1,4}} \. \d{{1,3}} \. \d{{1,3}} | \d\d? \. \d\d? ) (?! \.? \w ) )
+        | v? (?: (?:20\d\d|\d\d?) \. \d{{1,3}} \. \d{{1,3}} | \d\d? \. \d\d? ) (?! \.? \w ) )
     | (?P<time> {TIME} ) (?! \w )
     | (?<! [\w+/] ) (?P<base64> [A-Za-z0-9+/]{{2,}}+ ={{0,2}} ) (?! [^{DELIMITERS}] | = )
     | {WORD.pattern}
@@ -38,10 +38,17 @@ class FetchedValues:
         self.kept: set[str] = set()
         # Values with delimiters in them, which a search by words would not find.
         self.wholes = KnownValues()
+        self._long_words = KnownValues()
 
     def learn(self, text: str, public: PublicWords) -> None:
         """Learn the words of a text that was fetched."""
         _Learner(self, public).document(text)
+
+    def add(self, word: str) -> None:
+        """Learn one word."""
+        self.words.add(word.lower())
+        if not word.lower().startswith(PREFIX):
+            self._long_words.add(word.lower())
 
     def is_secret(self, word: str) -> bool:
         """Whether a word was fetched, and is not one to keep."""
@@ -49,8 +56,7 @@ class FetchedValues:
 
     def hide(self, message: str, public: PublicWords) -> str:
         """Mask each fetched word in a text that a person reads, also where it is cut short, joined or encoded."""
-        long_words = [word for word in self.words if len(word) >= 6 and not word.startswith(PREFIX)]
-        all_long_words = "\n".join(long_words)
+        all_words = "\n".join(word for word in self.words if not word.startswith(PREFIX))
 
         def is_hidden(word: str) -> bool:
             lower = word.lower()
@@ -58,8 +64,8 @@ class FetchedValues:
                 return False
             if lower in self.words:
                 return not lower.startswith(PREFIX)
-            is_cut = len(word) >= 6 and lower in all_long_words
-            if is_cut or any(known in lower for known in long_words if len(known) >= 8 or not is_name(known)):
+            is_cut = len(word) >= 6 and lower in all_words
+            if is_cut or any(self._long_words.find(lower)):
                 return True
             decoded = unquote(word) if "%" in word else decode_base64(word) or word
             return decoded != word and self.hide(decoded, public) != decoded
@@ -168,7 +174,7 @@ class _Learner(Substitution):
         super().__init__(values, public, self._note)
 
     def _note(self, word: str) -> str:
-        self._values.words.add(word.lower())
+        self._values.add(word)
         return word
 
     def _whole(self, value: str) -> str:
