@@ -280,7 +280,9 @@ def test_no_error_or_trace_shows_a_fetched_value(env_plugin, tmp_path, capfd, bo
         pytest.raises(Exception, match="MiseEnv") as caught,
     ):
         plugin.mise_env(options={"file": str(file)})
-    assert not re.search("marmot|Quilt", f"{caught.value} {caught.value.activity} {trace} {capfd.readouterr()}")
+    assert not re.search(
+        "marmot|Quilt", f"{caught.value} {caught.value.activity} {trace} {plugin.commands} {capfd.readouterr()}"
+    )
 
 
 def test_an_error_keeps_its_ordinary_words(env_plugin):

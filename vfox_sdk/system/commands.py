@@ -21,7 +21,7 @@ CommandKind = Literal["execute", "popen", "exec", "stream"]
 KILLED = -1
 
 
-@frozen
+@frozen(repr=False)
 class Command:
     """A line that a plugin hands to the shell.
 
@@ -35,16 +35,20 @@ class Command:
     `errexit` asks for mise's shell, which stops at the first command of the line that fails. `timeout` is in seconds.
     """
 
-    line: str = field(repr=lambda line: repr(redact(line)))
+    line: str
     kind: CommandKind = "execute"
-    env: Mapping[str, str] = field(factory=dict, eq=False, repr=False)
-    stdin: bytes = field(default=b"", repr=False)
+    env: Mapping[str, str] = field(factory=dict, eq=False)
+    stdin: bytes = b""
     cwd: str | None = field(default=None, kw_only=True)
-    timeout: float = field(default=60.0, eq=False, repr=False, kw_only=True)
-    errexit: bool = field(default=False, eq=False, repr=False, kw_only=True)
-    empty_stdin: bool = field(default=False, eq=False, repr=False, kw_only=True)
+    timeout: float = field(default=60.0, eq=False, kw_only=True)
+    errexit: bool = field(default=False, eq=False, kw_only=True)
+    empty_stdin: bool = field(default=False, eq=False, kw_only=True)
     # Set if an env hook runs it, since all that it gives is then secret.
-    origin: "Origin | None" = field(default=None, eq=False, repr=False, kw_only=True)
+    origin: "Origin | None" = field(default=None, eq=False, kw_only=True)
+
+    def __repr__(self) -> str:
+        line = self.origin.hide(self.line) if self.origin else self.line
+        return f"Command(line={redact(line)!r}, kind={self.kind!r}, cwd={self.cwd!r})"
 
     def __str__(self) -> str:
         return self.line

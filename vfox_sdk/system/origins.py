@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..model import limits
-from ..model.credentials import kind_of_name
-from ..model.fetched.words import PublicWords
+from ..model.credentials import MASK, kind_of_name
+from ..model.fetched.words import WORD, PublicWords
 from ..model.secret_options import public_options
 from ..model.source_folders import TEST_FOLDERS
 from ..model.text import for_system, to_text
@@ -22,7 +22,7 @@ PLAIN_HEADERS = ("Accept-Ranges", "Connection", "Content-Encoding", "Content-Typ
 _MOST_FILES = 1000
 _LARGEST_FILE = limits.MIB // 4
 # Files that hold secrets or a user's own values, and are often left out of the repository.
-_PRIVATE_FILE = r"(?i)(^|[._-])(env(rc)?|local|private|keys?|pem)($|[._-])|^\.(netrc|npmrc|pgpass|pypirc|\w*history)$"
+_PRIVATE_FILE = r"(?i)(^|\.)(env(rc)?|local|private|keys?|pem)($|[._-])|^\.(netrc|npmrc|pgpass|pypirc|\w*history)$"
 # A script may be the very program that hands out the secrets.
 _SCRIPT = r"(?i)\.(sh|bash|zsh|fish|ps1|bat|cmd|py|js|ts|rb)$"
 _GENERATED_FOLDERS = ("node_modules", "venv", "vendor", "target", "__pycache__", "snapshot")
@@ -35,6 +35,10 @@ class Origin(NamedTuple):
 
     public: PublicWords
     turn: int
+
+    def hide(self, text: str) -> str:
+        """Mask each word that is not public, where it is not known which ones were fetched."""
+        return WORD.sub(lambda word: word[0] if word[0] in self.public else MASK, text)
 
 
 def secret_headers(headers: Headers) -> list[tuple[str, str]]:

@@ -33,6 +33,7 @@ class FetchedValues:
     def __init__(self, sent: Iterable[str] = ()) -> None:
         self.sent = set(sent)
         self.words: set[str] = set()
+        self._spellings: set[str] = set()
         self.times: set[str] = set()
         # The names of variables, and of the servers that were asked. They stay even where they are values.
         self.kept: set[str] = set()
@@ -47,12 +48,13 @@ class FetchedValues:
     def add(self, word: str) -> None:
         """Learn one word."""
         self.words.add(word.lower())
+        self._spellings.add(word)
         if not word.lower().startswith(PREFIX):
             self._long_words.add(word.lower())
 
     def is_secret(self, word: str) -> bool:
-        """Whether a word was fetched, and is not one to keep."""
-        return word.lower() in self.words and word not in self.kept
+        """Whether a word was fetched in this very spelling, and is not one to keep."""
+        return word in self._spellings and word not in self.kept
 
     def hide(self, message: str, public: PublicWords) -> str:
         """Mask each fetched word in a text that a person reads, also where it is cut short, joined or encoded."""
