@@ -76,7 +76,7 @@ def test_what_vfox_refuses(unpack, tmp_path, name, data, words):
 
 def test_a_tars_link_needs_a_name_that_is_free_in_the_destination(unpack, tmp_path):
     out = write_tree(tmp_path / "box" / "out", {"name": "old"})
-    assert "name is taken" in unpack("a.tgz", gzip.compress(tar_of(LINK)))
+    assert "name is taken" in unpack("a.tgz", gzip.compress(tar_of(LINK, ("top/other", tarfile.REGTYPE, ""))))
     assert read_tree(out) == {"name": b"old"}
 
 
