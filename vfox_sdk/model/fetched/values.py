@@ -127,7 +127,7 @@ class Substitution:
         return _TOKEN.sub(edit, text)
 
     def _time(self, time: str) -> str:
-        return made_up_time(time)
+        return made_up_time(time) if time in self._values.times else time
 
     def _word(self, word: str, depth: int = 0) -> str:
         if word in self._public or word in self._values.kept or word == MASK:

@@ -1,14 +1,21 @@
 """Put made-up values in the place of all that env hooks fetched, before any of it is stored."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...model.credentials import MASK
-from ...model.fetched.made_up import made_up_time, made_up_word
+from ...model.fetched.made_up import PREFIX, made_up_word
 from ...model.fetched.values import FetchedValues, Substitution, decode_base64
 from ...model.fetched.words import PIECE, WORD, PublicWords, words_of
 from ..origins import Origin
+
+# Zero bytes close together, as in UTF-16, or control codes among bytes that are no UTF-8.
+_BINARY = r"(?s)\0.?\0.?\0|\A(?=.*[\udc80-\udcff]).*[\0-\x08]"
+# A replay tells the name that a plugin gives a temporary file by its place.
+_TEMPORARY_FILE = r"((?:\{\{temp\}\}|(?<![\w}])/tmp)/[\w.-]+)"
+BINARY_STAND_IN = f"{PREFIX}\0"
 
 
 class Fetch(NamedTuple):
@@ -49,6 +56,8 @@ class Disguise:
 
     def got(self, text: str, origin: Origin, asked: str) -> str:
         """What came back for the URL or the command line `asked`."""
+        if re.search(_BINARY, text):
+            return BINARY_STAND_IN
         words = " ".join(word for word in WORD.findall(asked) if word in origin.public and not word.isdigit())
         substitution: Substitution = Substitution(
             self.values,
@@ -71,9 +80,11 @@ class Disguise:
             )
             return word if is_joined else MASK
 
-        return _Sent(self.values, origin.public, replace).text(text)
+        masked = _Sent(self.values, origin.public, replace).text
+        pieces = enumerate(re.split(_TEMPORARY_FILE, text))
+        return "".join(self.fetched_only(piece, origin) if number % 2 else masked(piece) for number, piece in pieces)
 
-    def unstored(self, text: str, origin: Origin) -> str:
+    def fetched_only(self, text: str, origin: Origin) -> str:
         """A text of which only the fetched words need to change, such as a request's header or the name of a file."""
 
         def replace(word: str) -> str:
@@ -99,8 +110,7 @@ class Disguise:
 
 
 class _Sent(Substitution):
-    def _time(self, time: str) -> str:
-        return made_up_time(time) if time in self._values.times else MASK
+    """A mask inside base64 would match nothing."""
 
     def _within_base64(self, text: str, depth: int) -> str | None:
         edited = super()._within_base64(text, depth)

@@ -5,13 +5,12 @@ from pathlib import Path
 
 from attrs import evolve
 
-from ...model.fetched.made_up import PREFIX
 from ...model.secrets import Secrets
 from ..http import FinalRefusal, Headers, Refusal, Request, cause_of
 from ..origins import PLAIN_HEADERS, Origin, secret_headers
 from .answers import VOLATILE_HEADERS, Answer, Asked, Spool
 from .bodies import Text, text_of
-from .disguise import Disguise, Fetch
+from .disguise import BINARY_STAND_IN, Disguise, Fetch
 
 
 def fetches_of(asked: list[Asked]) -> Iterator[Fetch]:
@@ -30,7 +29,7 @@ def disguised(asked: Asked, disguise: Disguise, spool: Spool) -> Asked:
     if not (origin := request.origin):
         return asked
     url = disguise.sent(_url_of(request), origin)
-    headers = {name: disguise.unstored(value, origin) for name, value in request.headers.items()}
+    headers = {name: disguise.fetched_only(value, origin) for name, value in request.headers.items()}
     return Asked(
         evolve(request, url=url, headers=headers), [_disguised(each, url, origin, disguise, spool) for each in answers]
     )
@@ -39,7 +38,7 @@ def disguised(asked: Asked, disguise: Disguise, spool: Spool) -> Asked:
 def _disguised(answer: Answer, url: str, origin: Origin, disguise: Disguise, spool: Spool) -> Answer:
     text = _text_of(answer)
     # Nothing can stand in for a binary body.
-    body = text.encode(disguise.got(text.text, origin, url)) if text else f"{PREFIX}\0".encode()
+    body = text.encode(disguise.got(text.text, origin, url)) if text else BINARY_STAND_IN.encode()
     headers = [(name, value) for name, value in answer.headers.lines() if name in PLAIN_HEADERS]
     headers += [(name, disguise.got(value, origin, f"{url} {name}")) for name, value in _secret_headers(answer)]
     if "Content-Length" in answer.headers:
