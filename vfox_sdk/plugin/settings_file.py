@@ -2,7 +2,7 @@
 
 import os
 import re
-from difflib import SequenceMatcher
+from collections import Counter
 from typing import Any
 
 from ..model.errors import InputError, os_cause
@@ -12,7 +12,7 @@ SETTINGS_FILE = "vfox-sdk.toml"
 _LARGEST_FILE = 1 << 20
 # Notepad adds `.txt`. A backup, such as `.bak` or `~`, is not meant to be read.
 _ENDING = re.compile(r"(\.(toml|tml|tom|tmol|txt|ya?ml|json|ini|cfg|conf))+\s*$")
-_LIKENESS = 0.85
+_LETTERS = Counter("vfoxsdk")
 
 
 def find_settings_file(directory: str) -> str | None:
@@ -35,7 +35,9 @@ def _is_near_miss(name: str) -> bool:
     # macOS and Emacs keep files of their own beside one, with these two prefixes.
     if name == SETTINGS_FILE or name.startswith(("._", ".#")) or not has_ending:
         return False
-    return SequenceMatcher(None, re.sub("[^a-z]", "", stem), "vfoxsdk").ratio() >= _LIKENESS
+    letters = Counter(re.sub("[^a-z]", "", stem))
+    # A slip adds, drops or changes one letter, or swaps some.
+    return (letters - _LETTERS).total() <= 1 and (_LETTERS - letters).total() <= 1
 
 
 def read_table(path: str) -> dict[str, Any]:
