@@ -161,6 +161,10 @@ def _check_option(key: str, value: Any, depth: int = 0) -> None:
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             _check_option(key, item, depth + 1)
+    elif isinstance(value, int) and value.bit_length() > 63:
+        raise InputError(
+            f"the option {key!r} holds a number of more than 64 bits, which TOML forbids; put it in quotes"
+        )
     elif not isinstance(value, str | int | float):
         raise InputError(f"the option {key!r} holds a date or a time, which Lua has no value for; put it in quotes")
 
