@@ -5,6 +5,8 @@ import re
 from codecs import BOM_UTF8
 from pathlib import Path
 
+from attrs import evolve
+
 from ..hosts import first_files
 from ..model.errors import InputError, os_cause
 from ..model.text import StrPath
@@ -16,7 +18,10 @@ from .survey import has_own_types, survey_plugin
 
 
 def init_plugin(path: StrPath, *, sdk_source: str | None = None) -> Scaffold:
-    """Add the test helper, a first test, CI, editor types and `vfox-sdk.toml` to a plugin. No file is overwritten."""
+    """Add the test helper, a first test, CI, editor types and `vfox-sdk.toml` to a plugin.
+
+    No file is overwritten. A `vfox-sdk.toml` that names no host gains that line.
+    """
     directory = Path(plugin_directory(path))
     # It is not loaded: a plugin that has faults needs these files the most.
     if not first_files(str(directory)):
@@ -35,6 +40,7 @@ def init_plugin(path: StrPath, *, sdk_source: str | None = None) -> Scaffold:
         scaffold = hand_over(staging, directory, [note] if survey.reason else [])
     if not read_settings(str(directory)).hosts:
         _declare_hosts(directory / SETTINGS_FILE, survey.hosts)
+        return evolve(scaffold, skipped=tuple(name for name in scaffold.skipped if name != SETTINGS_FILE))
     return scaffold
 
 
