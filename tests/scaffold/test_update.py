@@ -1,43 +1,16 @@
 import os
-import re
 import shutil
-import tarfile
-from pathlib import Path
 
 import pytest
-from support import KINDS, ROOT, cli, commit_all, git, needs, needs_symlinks, read_tree, write_tree
+from publishing import append, copy_templates, files_of, publish
+from support import cli, commit_all, git, needs, needs_symlinks, read_tree, write_tree
 
-from vfox_sdk import (
-    InputError,
-    VfoxSdkError,
-    check_plugin,
-    create_plugin,
-    load_plugin,
-    replay,
-    run_tests,
-    update_plugin,
-)
-
-# The templates of version 0.1.0 in sdk/, and a plugin of each kind that it generated in plugins/.
-FIRST_RELEASE = Path(__file__).parent / "golden" / "release-0.1.0.tar.xz"
+from vfox_sdk import InputError, VfoxSdkError, create_plugin, update_plugin
 
 
-def copy_templates(sdk):
-    shutil.copytree(ROOT / "templates", sdk / "templates")
-    shutil.copy(ROOT / "copier.yml", sdk)
-
-
-def publish(sdk):
-    """Commits the SDK, and gives it as a source."""
-    return f"git+{sdk.as_uri()}@{commit_all(sdk)}"
-
-
-def append(path, text):
-    path.write_bytes(path.read_bytes() + text)
-
-
-def files_of(plugin):
-    return {name: content for name, content in read_tree(plugin).items() if not name.startswith(".git/")}
+def template(sdk, name):
+    (found,) = (sdk / "templates" / "plugin").glob(f"{name}*")
+    return found
 
 
 @pytest.fixture
@@ -65,7 +38,7 @@ def test_update_keeps_a_local_edit(plugin, sdk):
     (plugin / ".gitattributes").unlink()
     commit_all(plugin)
     before = files_of(plugin)
-    append(sdk / "templates" / "plugin" / "lib" / "net.lua", b"-- theirs\n")
+    append(template(sdk, "lib/net.lua"), b"-- theirs\n")
     source = publish(sdk)
 
     assert update_plugin(plugin, sdk_source=source) == ()
@@ -74,6 +47,56 @@ def test_update_keeps_a_local_edit(plugin, sdk):
     assert net.read_bytes() == before["lib/net.lua"] + b"-- theirs\r\n"
     with pytest.raises(VfoxSdkError, match="dirty"):
         update_plugin(plugin, sdk_source=source)
+
+
+@needs("git")
+def test_edits_survive_the_users_ignore_rules_and_any_encoding(plugin, sdk, tmp_path, monkeypatch):
+    write_tree(
+        tmp_path, {"ignore": "lib/\n", "gitconfig": f"[core]\nexcludesFile = {(tmp_path / 'ignore').as_posix()}\n"}
+    )
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    append(plugin / ".gitignore", b"!lib/\n")
+    encodings = {
+        "lib/net.lua": "utf-8",
+        "lib/download.lua": "utf-8-sig",
+        "README.md": "utf-16",
+        "stylua.toml": "cp1252",
+    }
+    texts = {name: "-- Zoë's\n" + (plugin / name).read_text("utf-8") for name in encodings}
+    commit_all(write_tree(plugin, {name: text.encode(encodings[name]) for name, text in texts.items()}))
+    for name in encodings:
+        append(template(sdk, name), b"-- theirs\n")
+
+    assert update_plugin(plugin, sdk_source=publish(sdk)).conflicts == ()
+    for name, text in texts.items():
+        assert (plugin / name).read_bytes() == f"{text}-- theirs\n".encode(encodings[name]), name
+
+
+@needs("git")
+def test_an_answer_can_be_changed(plugin, sdk):
+    commit_all(plugin)
+    source = f"git+{sdk.as_uri()}@HEAD"
+    with pytest.raises(InputError, match="has no answer 'colour'"):
+        update_plugin(plugin, data={"colour": "red"}, sdk_source=source)
+
+    assert "lib/program.lua" in update_plugin(plugin, data={"needs": "bare,tar"}, sdk_source=source).changed
+    assert b"powershell" not in (plugin / "lib" / "program.lua").read_bytes()
+    commit_all(plugin)
+    update_plugin(plugin, data={"needs": "all"}, sdk_source=source)
+    assert b"powershell" in (plugin / "lib" / "program.lua").read_bytes()
+
+
+@needs("git")
+def test_an_older_sdk_or_an_unknown_revision_is_refused(sdk, tmp_path):
+    older = publish(sdk)
+    plugin = create_plugin(
+        tmp_path / "demo", template="mise-env", sdk_source=publish(write_tree(sdk, {"new": ""}))
+    ).path
+    commit_all(plugin)
+    with pytest.raises(InputError, match="newer templates than this SDK's"):
+        update_plugin(plugin, sdk_source=older)
+    with pytest.raises(InputError, match="has no revision v9"):
+        update_plugin(plugin, sdk_source=f"git+{sdk.as_uri()}@v9")
 
 
 @needs("git")
@@ -88,7 +111,7 @@ def test_an_update_to_the_same_revision_changes_nothing(plugin, sdk):
 def test_a_conflict_is_named_and_left_unmerged(plugin, sdk):
     append(plugin / "lib" / "net.lua", b"-- mine\n")
     commit_all(plugin.parent)
-    append(sdk / "templates" / "plugin" / "lib" / "net.lua", b"-- theirs\n")
+    append(template(sdk, "lib/net.lua"), b"-- theirs\n")
 
     done = cli("update", plugin, "--sdk-source", publish(sdk))
     assert done.returncode == 1
@@ -99,7 +122,7 @@ def test_a_conflict_is_named_and_left_unmerged(plugin, sdk):
 
 @needs("git")
 def test_what_git_cannot_restore_stays(plugin, sdk):
-    ignored = [".luarc.json", "lib/config.lua", "lib/versions.lua", "lib/net.lua.rej", "types/mine.lua", "lib/new.lua"]
+    ignored = [".luarc.json", "lib/config.lua", "lib/releases.lua", "lib/net.lua.rej", "types/mine.lua", "lib/new.lua"]
     mine = dict.fromkeys([*ignored, "lib/vendor/cloned.lua"], "mine")
     write_tree(plugin, mine | {".gitignore": "\n".join([*ignored, "lib/vendor"])})
     commit_all(plugin)
@@ -110,7 +133,9 @@ def test_what_git_cannot_restore_stays(plugin, sdk):
 
     templates = sdk / "templates" / "plugin"
     shutil.rmtree(templates / "types")
-    write_tree(templates, dict.fromkeys(["lib/versions.lua", "lib/net.lua", "lib/new.lua", "stylua.toml"], "theirs"))
+    write_tree(templates, {"lib/new.lua": "theirs"})
+    for name in ("lib/releases.lua", "lib/net.lua", "stylua.toml"):
+        append(template(sdk, name), b"-- theirs\n")
     git(plugin / "lib" / "vendor", "init")
     # As in a hook of git's.
     in_hook = {"GIT_DIR": plugin / ".git", "GIT_INDEX_FILE": plugin / ".git" / "index"}
@@ -122,7 +147,7 @@ def test_what_git_cannot_restore_stays(plugin, sdk):
     after = files_of(plugin)
     for name in [*mine, "lib/net.lua", "stylua.toml"]:
         assert after[name] == before[name], name
-    assert "kept    lib/versions.lua" in done.stdout
+    assert "kept    lib/releases.lua" in done.stdout
     assert os.listdir(plugin / "types") == ["mine.lua"]
 
 
@@ -135,7 +160,8 @@ def test_nothing_is_written_through_a_link(plugin, sdk, tmp_path):
     shutil.rmtree(plugin / "types")
     (plugin / "types").symlink_to(outside)
     commit_all(plugin)
-    write_tree(sdk / "templates" / "plugin", {"lib/net.lua": "theirs", "types/new.lua": "theirs"})
+    write_tree(sdk / "templates" / "plugin", {"types/new.lua": "theirs"})
+    append(template(sdk, "lib/net.lua"), b"-- theirs\n")
 
     update_plugin(plugin, sdk_source=publish(sdk))
     assert read_tree(outside) == {"net.lua": b"mine"}
@@ -157,43 +183,3 @@ def test_update_needs_the_plugin_in_git(plugin):
 def test_update_needs_answers(tmp_path, answers, words):
     with pytest.raises(InputError, match=words):
         update_plugin(write_tree(tmp_path, {} if answers is None else {".copier-answers.yml": answers}))
-
-
-@pytest.fixture(scope="module")
-def first_release(tmp_path_factory):
-    """Its plugins, made to point at a repository that has its templates and then today's. Gives them and the source."""
-    folder = tmp_path_factory.mktemp("first-release")
-    with tarfile.open(FIRST_RELEASE) as archive:
-        write_tree(folder, {member.name: archive.extractfile(member).read() for member in archive if member.isfile()})
-    sdk = folder / "sdk"
-    revision = commit_all(sdk)
-    for answers in folder.glob("plugins/*/*/.copier-answers.yml"):
-        text = re.sub("_src_path: .*", f"_src_path: git+{sdk.as_uri()}", answers.read_text("utf-8"))
-        answers.write_text(re.sub("_commit: .*", f"_commit: '{revision}'", text), "utf-8")
-    shutil.rmtree(sdk / "templates")
-    copy_templates(write_tree(sdk, {"CHANGELOG.md": "A later version"}))
-    return folder / "plugins", publish(sdk)
-
-
-@pytest.mark.parametrize("kind", KINDS)
-@needs("git")
-def test_a_fitted_plugin_of_the_first_release_updates(first_release, kind):
-    plugins, source = first_release
-    plugin = plugins / kind / "vfox-demo"
-    config, recording = plugin / "lib" / "config.lua", plugin / "tests" / "fixtures" / "recording.json"
-    fitted = re.sub(rb'.*"windows/arm64".*\n', b"", config.read_bytes())
-    config.write_bytes(fitted.replace(b'os = "darwin", arch = "arm64"', b'os = "darwin", arch = "amd64"'))
-    commit_all(plugin)
-
-    def packages():
-        found = []
-        for system, arch in [("linux", "arm64"), ("darwin", "arm64"), ("windows", "amd64")]:
-            with load_plugin(plugin, os=system, arch=arch, env={}, http=replay(recording)) as loaded:
-                found += [loaded.pre_install(version) for version in ("latest", "1.2", "2.0.0-rc.1")]
-        return found
-
-    before = packages()
-    assert update_plugin(plugin, sdk_source=source) == ()
-    assert packages() == before
-    assert [result.error for result in run_tests(plugin).failures] == []
-    assert check_plugin(plugin, replay=recording, mise=True).passed

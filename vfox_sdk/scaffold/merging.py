@@ -18,7 +18,7 @@ from .git import merge_file
 Files = Mapping[str, bytes]
 
 # The hooks and the library must fit each other, so these are merged however much of one the owner has changed.
-_CODE_FOLDERS = ("hooks/", "lib/")
+CODE_FOLDERS = ("hooks/", "lib/")
 _ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be", codecs.BOM_UTF8: "utf-8"}
 
 
@@ -70,7 +70,7 @@ def merge_trees(old: Files, new: Files, present: Files, owners: Container[str]) 
 
 
 def _merge_one(merge: Merge, name: str, old: bytes | None, new: bytes | None, present: bytes) -> None:
-    text, is_code = _as_text(present), name.startswith(_CODE_FOLDERS)
+    text, is_code = _as_text(present), name.startswith(CODE_FOLDERS)
     if text is None:
         merge.kept[name] = "it is not text that git can merge"
     elif text.plain in (old, new):
@@ -120,16 +120,17 @@ def _keep_what_is_loaded(merge: Merge, new: Files, present: Files) -> None:
     ]
     for loader in loaders:
         source = merge.contents.get(loader) or present[loader]
-        for name in [name for name, content in merge.contents.items() if content is None and _loads(source, name)]:
+        for name in [
+            name for name, content in merge.contents.items() if content is None and _loads(loader, source, name)
+        ]:
             del merge.contents[name]
             merge.kept[name] = f"{loader} needs it, though the templates no longer have it"
             loaders.append(name)
 
 
-def _loads(source: bytes, name: str) -> bool:
+def _loads(loader: str, source: bytes, name: str) -> bool:
+    """Whether a file's source requires a module of the library, or is a test that names a file."""
     path = PurePosixPath(name)
     if name.startswith("lib/"):
-        mention = rf"""require[\s(,]*["'](lib[./])?{re.escape(path.stem)}["']"""
-    else:
-        mention = rf"""["'/]{re.escape(path.name)}["']"""
-    return re.search(mention.encode(), source) is not None
+        return bool(re.search(rf"""require[\s(,]*["'](lib[./])?{re.escape(path.stem)}["']""".encode(), source))
+    return loader.startswith("tests/") and bool(re.search(rf"""["'/]{re.escape(path.name)}["']""".encode(), source))

@@ -10,21 +10,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-import yaml
-
 from ..model.errors import InputError, VfoxSdkError, os_cause
 from ..model.text import StrPath
 from ..plugin.folders import plugin_directory
 from ..plugin.settings import read_settings
-from ..snapshot.folder import RECORDING
+from ..snapshot import snapshot_plugin
+from ..snapshot.folder import FOLDER, RECORDING, read_snapshot
 from ..system.folders import temporary_folder
 from ..system.outputs import check_writable, replacing
-from .delivery import file_names
 from .git import git, mark_unmerged, restorable_files
-from .merging import Files, Merge, SavedText, merge_trees
-from .rendering import ANSWERS_FILE, find_origin, read_answers, render, write_answers
-from .revisions import TemplateRepository
-from .survey import has_own_types, survey_plugin
+from .merging import CODE_FOLDERS, Files, Merge, SavedText, merge_trees
+from .rendering import ANSWERS_FILE, read_answers
+from .revisions import render_both
 
 # The owner's Lua in these may load a file of the templates.
 _LUA_FOLDERS = ("hooks", "lib", "tests")
@@ -61,7 +58,7 @@ def update_plugin(
     """Bring in the templates of this SDK's revision, or of `sdk_source`'s. `data` changes stored answers.
 
     Each edit of the owner's is kept, or stands in conflict markers. A file that git could not restore, such as an
-    ignored one, is never changed or removed.
+    ignored one, is never changed or removed. If the plugin's code changes, its snapshot is taken again, offline.
     """
     directory = Path(plugin_directory(path))
     answers = _stored_answers(directory)
@@ -69,7 +66,7 @@ def update_plugin(
     # Faulty settings are named here, before new ones are added to them.
     read_settings(str(directory))
     with temporary_folder() as scratch:
-        old, new, owners = _render_both(directory, answers, data or {}, sdk_source, Path(scratch))
+        old, new, owners = render_both(directory, answers, data or {}, sdk_source, Path(scratch))
     present = _read_files(directory, old.keys() | new.keys())
     merge = merge_trees(old, new, present, owners)
     changes = _undoable_changes(directory, merge, present)
@@ -77,6 +74,8 @@ def update_plugin(
     conflicts = [name for name in merge.conflicts if name in changes]
     for name in conflicts:
         mark_unmerged(directory, name, old.get(name), SavedText(present[name]).plain, new.get(name))
+    if (directory / RECORDING).exists() and any(name.startswith(CODE_FOLDERS) for name in changes):
+        changes |= _take_snapshot_again(directory, merge)
     changed = [name for name, content in changes.items() if content is not None]
     return Update(conflicts, changed, [name for name in changes if name not in changed], merge.kept)
 
@@ -99,65 +98,6 @@ def _check_committed(directory: Path) -> None:
         raise InputError(f"{directory} is dirty: commit or stash your changes, and try again")
     if not restorable_files(directory, [ANSWERS_FILE]):
         raise InputError(f"git does not have {directory / ANSWERS_FILE} as it is; commit it, and try again")
-
-
-def _render_both(
-    directory: Path, stored: dict[str, Any], data: Mapping[str, str], sdk_source: str | None, scratch: Path
-) -> tuple[Files, Files, set[str]]:
-    """What the plugin's own templates wrote, what the later ones write, and the files that are the owner's alone."""
-    origin = find_origin(sdk_source)
-    repository = TemplateRepository(str(stored["_src_path"]).removeprefix("git+"), scratch)
-    old_commit, new_commit = repository.commit(str(stored["_commit"])), repository.commit(origin.revision or "HEAD")
-    if repository.is_older(new_commit, old_commit):
-        raise InputError(f"the plugin has newer templates than this SDK's; install the revision {old_commit} or later")
-
-    old_answers = {key: value for key, value in stored.items() if not key.startswith("_")}
-    old_folder, new_folder = scratch / "old" / directory.name, scratch / "new" / directory.name
-    render(repository.templates(old_commit), old_folder, old_answers)
-    old = _read_tree(old_folder)
-
-    new_answers = {**old_answers, **_observed_answers(directory, old_answers, old), **_changed_answers(stored, data)}
-    if origin.requirement:
-        new_answers["sdk_source"] = origin.requirement
-    templates = repository.templates(new_commit)
-    render(templates, new_folder, new_answers)
-    to_store = read_answers(new_folder) | {"_src_path": stored["_src_path"], "_commit": new_commit}
-    write_answers(new_folder, to_store)
-    new = _read_tree(new_folder)
-
-    # The answers are ours however they were saved, and are written only if one has changed.
-    del old[ANSWERS_FILE]
-    if to_store == stored:
-        del new[ANSWERS_FILE]
-    else:
-        old[ANSWERS_FILE] = SavedText((directory / ANSWERS_FILE).read_bytes()).plain
-    owners = yaml.safe_load((templates / "copier.yml").read_bytes())["_skip_if_exists"]
-    return old, new, {name.removeprefix("/") for name in owners}
-
-
-def _observed_answers(directory: Path, answers: Mapping[str, Any], generated: Files) -> dict[str, object]:
-    """What the plugin says of itself today, which its workflow must follow."""
-    is_adopted, platforms = answers.get("template") == "existing", read_settings(str(directory)).platforms
-    observed: dict[str, object] = {}
-    if is_adopted:
-        observed |= survey_plugin(str(directory)).answers
-        observed["has_own_types"] = has_own_types(directory, apart_from=generated)
-    # A generated plugin that has platforms among its answers is taken to have seen its real upstream.
-    if platforms and (is_adopted or (directory / RECORDING).exists()):
-        observed["platforms"] = [str(platform) for platform in platforms]
-    return observed
-
-
-def _changed_answers(stored: Mapping[str, Any], data: Mapping[str, str]) -> dict[str, object]:
-    """The answers that `--data` gives. One that is a list is written with commas."""
-    known = [key for key in stored if not key.startswith("_")]
-    if unknown := sorted(data.keys() - known):
-        raise InputError(f"the plugin has no answer {unknown[0]!r}; it has {', '.join(known)}")
-    return {key: text.split(",") if isinstance(stored[key], list) else text for key, text in data.items()}
-
-
-def _read_tree(folder: Path) -> dict[str, bytes]:
-    return {name: (folder / name).read_bytes() for name in file_names(folder)}
 
 
 def _read_files(directory: Path, generated: set[str]) -> dict[str, bytes]:
@@ -204,3 +144,20 @@ def _carry_over(directory: Path, contents: Mapping[str, bytes | None]) -> None:
             file.parent.mkdir(parents=True, exist_ok=True)
             with replacing(file) as stream:
                 stream.write(content)
+
+
+def _take_snapshot_again(directory: Path, merge: Merge) -> dict[str, bytes | None]:
+    """Let the snapshot's diff show what the new code does differently. Gives its changes, or notes why it stays."""
+    before = read_snapshot(str(directory))
+    try:
+        if merge.conflicts:
+            raise InputError("there are conflicts")
+        if restorable_files(directory, list(before)) != before.keys():
+            raise InputError("git could not restore it")
+        snapshot_plugin(directory, replay=directory / RECORDING)
+    except VfoxSdkError as error:
+        merge.kept[FOLDER] = f"{str(error).splitlines()[0]}; take it again with `vfox-sdk plugin snapshot`"
+    after = read_snapshot(str(directory))
+    return {
+        name: after.get(name) for name in sorted(before.keys() | after.keys()) if before.get(name) != after.get(name)
+    }
