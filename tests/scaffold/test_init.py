@@ -34,6 +34,16 @@ def test_init_adds_and_overwrites_nothing(make_plugin):
     assert run_tests(plugin).passed
 
 
+def test_init_adds_seven_files(tmp_path):
+    assert len(init_plugin(write_tree(tmp_path, TOOL)).written) == 7
+
+
+@pytest.mark.parametrize("file", ["types/mise-plugin.lua", "Injection.lua", "stubs/hosts.lua"])
+def test_a_repository_with_editor_types_of_its_own_gets_none(tmp_path, file):
+    written = init_plugin(write_tree(tmp_path, TOOL | {file: "---@meta"})).written
+    assert not {"types/vfox.lua", ".luarc.json"} & set(written)
+
+
 @pytest.mark.parametrize("example", [SAMPLE, ROOT / "examples" / "plugins" / "backend"], ids=["tool", "backend"])
 def test_the_first_test_passes_on_an_example(tmp_path, example):
     plugin = shutil.copytree(example, tmp_path / "plugin", ignore=shutil.ignore_patterns("tests", "*.toml"))

@@ -1,9 +1,11 @@
 import json
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
+from plumbum import local
 from support import KINDS, ROOT, cli, environment, needs_posix, read_tree, write_tree
 
 from vfox_sdk import InputError, create_plugin, load_plugin, replay, run_tests
@@ -62,6 +64,22 @@ def test_a_bad_folder(tmp_path):
     with pytest.raises(InputError, match="cannot write"):
         create_plugin(tmp_path / "mine" / "below")
     assert read_tree(tmp_path) == {"mine": b"kept"}
+
+
+def test_the_name_is_one_that_vfox_finds(tmp_path):
+    scaffold = create_plugin(tmp_path / "vfox-MyTool")
+    assert scaffold.name == "mytool"
+    with load_plugin(scaffold) as plugin:
+        assert plugin.metadata.name == "mytool"
+    assert "vfox install mytool@latest" in (scaffold.path / "README.md").read_text("utf-8")
+    assert 'executable = "MyTool"' in (scaffold.path / "lib" / "config.lua").read_text("utf-8")
+
+
+def test_threads_leave_the_environment_as_it_was(tmp_path):
+    before = local.env["PATH"]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda name: create_plugin(tmp_path / name, template="mise-env"), "abcd"))
+    assert local.env["PATH"] == before
 
 
 def test_an_interrupt_half_way_leaves_nothing(tmp_path, monkeypatch):

@@ -4,6 +4,7 @@
 --
 -- It catches errors with xpcall and keeps its state in tables: once pcall has caught an error, vfox's Lua stops
 -- sharing locals between closures.
+-- luacheck: read globals RUNTIME
 local h = { folder = debug.getinfo(1, "S").source:gsub("[^/\\]+$", "") }
 local open, tmpfile, run_file, undo = io.open, io.tmpfile, dofile, {}
 
