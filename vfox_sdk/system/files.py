@@ -39,6 +39,16 @@ class Files:
         """What the plugin reads as its standard input."""
         return getattr(sys.stdin, "buffer", None) or io.BytesIO()
 
+    def note_read(self, real: str, extent: int = sys.maxsize) -> int:
+        """Tell a recording that the plugin has opened the file at a real path, and needs its first `extent` bytes.
+
+        The result is how many it may read before it has to say so again.
+        """
+        return sys.maxsize
+
+    def note_copy(self, real_source: str, real_target: str) -> None:
+        """Tell a recording that one file is a copy of another."""
+
     def located(self, path: str) -> str:
         """The path for this system, from the working folder if it is relative."""
         path = for_system(path)
@@ -47,6 +57,11 @@ class Files:
     def for_reading(self, path: str) -> str:
         """The path to open, or to ask whether it exists."""
         return self.located(path)
+
+    def for_reading_whole(self, path: str) -> str:
+        """As `for_reading`, for a plugin that gets all of the file's content."""
+        self.note_read(real := self.for_reading(path))
+        return real
 
     def for_writing(self, path: str, *, follow: bool = True) -> str:
         """The path to change. Without `follow`, a link stands for itself."""

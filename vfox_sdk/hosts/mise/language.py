@@ -32,7 +32,7 @@ class Services(PartServices):
     def compile_file(self, path: str, keep_shebang: bool | None) -> tuple[bytes | None, str]:
         """The code and "has probes" or "plain", or nil and why there is no code."""
         try:
-            source = read_source(self.system.files.for_reading(path), keep_shebang=bool(keep_shebang))
+            source = read_source(self.system.files.for_reading_whole(path), keep_shebang=bool(keep_shebang))
             code = self.vm.compiler(path, source)
         except (OSError, ValueError) as error:
             return None, f"cannot open {path}: {os_cause(error)}"

@@ -53,7 +53,7 @@ class Services(PartServices):
     def read(self, path: str) -> bytes:
         """The content of a file, which must be UTF-8."""
         content = bytearray()
-        with failing_as_mise(path), open(self.system.files.for_reading(path), "rb") as file:
+        with failing_as_mise(path), open(self.system.files.for_reading_whole(path), "rb") as file:
             while chunk := file.read(limits.MIB):
                 content += chunk
                 if len(content) > limits.BODY_SIZE:
@@ -85,6 +85,8 @@ class Services(PartServices):
             status = link_status_or_none(self.system.files, path)
         if status is None:
             return None
+        # A recording keeps the size of a file that was opened.
+        self.system.files.note_read(self.system.files.for_reading(path), 0)
         return {
             "size": status.st_size,
             "is_file": stat.S_ISREG(status.st_mode),

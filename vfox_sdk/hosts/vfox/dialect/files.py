@@ -2,6 +2,7 @@
 
 import io
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any
@@ -30,6 +31,8 @@ class _File:
         self.is_readable = mode.startswith("r") or "+" in mode
         self.is_writable = not mode.startswith("r") or "+" in mode
         self.ahead = ReadAhead(stream)
+        # How far it may be read before a recording has to know.
+        self.noted = sys.maxsize
 
     def open_stream(self) -> IO[bytes]:
         if self.stream.closed:
@@ -112,7 +115,14 @@ class Services(PartServices):
                 stream = open(self.system.files.for_writing(path), binary_mode, opener=create)  # noqa: SIM115
         except (OSError, ValueError) as error:
             return None, f"open {path}: {os_cause(error)}", 1
-        return self._add(_File(path, stream, mode))
+        file = _File(path, stream, mode)
+        if binary_mode == "rb" and hasattr(stream, "name"):
+            file.noted = self.system.files.note_read(stream.name, 0)
+        return self._add(file)
+
+    def _note_position(self, file: _File) -> None:
+        if file.noted != sys.maxsize and (position := file.stream.tell()) > file.noted:
+            file.noted = self.system.files.note_read(file.stream.name, position)
 
     def tmpfile(self) -> Opened:
         """`io.tmpfile`. It has no name, so it can live in memory."""
@@ -193,6 +203,7 @@ class Services(PartServices):
                     break
         except OSError as error:
             raise file.read_error(error) from None
+        self._note_position(file)
         return tuple(values)
 
     def read_lines(self, number: int, in_pieces: bool) -> tuple[bytes | None, Latin1Data | None]:
@@ -203,6 +214,7 @@ class Services(PartServices):
             following = [] if number == _STDIN else file.ahead.read()
         except OSError as error:
             raise file.read_error(error) from None
+        self._note_position(file)
         return line, Latin1Data(following) if following else None
 
     def give_back(self, number: int, taken: int) -> None:

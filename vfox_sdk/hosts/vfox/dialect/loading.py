@@ -24,7 +24,9 @@ class Services(PartServices):
     def compile_file(self, path: str, keep_shebang: bool = False) -> bytes | tuple[None, str]:
         """The code to load for a file, with the VM's probes or faults in it."""
         try:
-            return self.vm.compiler(path, read_source(self.system.files.for_reading(path), keep_shebang=keep_shebang))
+            return self.vm.compiler(
+                path, read_source(self.system.files.for_reading_whole(path), keep_shebang=keep_shebang)
+            )
         except (OSError, ValueError) as error:
             return None, f"open {path}: {os_cause(error)}"
         except LuaError as error:

@@ -68,11 +68,13 @@ class Services(PartServices):
         def create(path: str, flags: int) -> int:
             return os.open(path, flags, mode & 0o777)
 
+        files = self.system.files
         with (
-            open(self.system.files.for_reading(source), "rb") as original,
-            open(self.system.files.for_writing(target), open_mode, opener=create) as copy,
+            open(files.for_reading(source), "rb") as original,
+            open(files.for_writing(target), open_mode, opener=create) as copy,
         ):
             shutil.copyfileobj(original, copy)
+        files.note_copy(original.name, copy.name)
 
     def _move(self, source: str, target: str) -> None:
         if os.path.isdir(self.system.files.for_reading(target)):
