@@ -7,7 +7,7 @@ import pytest
 from support import LOAD, ROOT, cli, read_tree, write_tree
 
 from vfox_sdk import InputError, Request, Response, Router, TransportError, UnmatchedError, record, replay, run_tests
-from vfox_sdk.system.http import from_the_start
+from vfox_sdk.system.cassettes import from_the_start
 
 FETCHING = """function PLUGIN:PreUse(ctx)
     local token = os.getenv("MY_TOKEN")
@@ -114,7 +114,7 @@ def test_format_1_opens_however_it_was_saved(tmp_path, encoding):
     [
         (None, "cannot read"),
         ('{"format": 1, "exch', "not valid JSON"),
-        ('{"format": 2}', "newer format 2"),
+        ('{"format": 3}', "newer format 3"),
         ("[]", "damaged"),
         ('{"format": 1, "exchanges": [3]}', "damaged"),
         ('{"format": 1, "exchanges": [{"method": "GET", "url": "u"}]}', "has no status"),

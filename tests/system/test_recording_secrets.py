@@ -13,7 +13,7 @@ import pytest
 from support import read_tree
 
 from vfox_sdk import Request, Response, Router, UnmatchedError, load_plugin, record, replay
-from vfox_sdk.system.http import from_the_start
+from vfox_sdk.system.cassettes import from_the_start
 
 SECRET = "Zq7Xk2Lm9Pw4Rt6Y"
 

@@ -1,6 +1,5 @@
 """What the install steps of all hosts share. A workspace is the site where they run."""
 
-import hashlib
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -12,6 +11,7 @@ from ..model.errors import InputError, PluginError, TransportError
 from ..model.platform import Platform
 from ..model.results import EnvVar, Metadata, Sdk
 from ..system.client import save
+from ..system.deadline import Deadline
 from ..system.system import System
 from ..system.urls import Url
 from .description import Host
@@ -119,12 +119,6 @@ class Installer(ABC):
         name_file: Callable[[Url], str],
     ) -> str:
         """Download into `folder`, verify each algorithm's digest, and give the file. `name_file` gets the final URL."""
-        digests = {algorithm: hashlib.new(algorithm) for algorithm, _ in checksums}
-
-        def observe(chunk: bytes) -> None:
-            for digest in digests.values():
-                digest.update(chunk)
-
         with self.step("download", url):
             final_url, response = self.site.host.fetch(self.system, "GET", url, headers, download=True)
             with closing(response):
@@ -132,14 +126,18 @@ class Installer(ABC):
                     raise TransportError(f"the server answered HTTP {response.status_code}")
                 name = name_file(final_url)
                 os.makedirs(folder, exist_ok=True)
-                save(self.system, response, file := os.path.join(folder, name), observe)
+                save(self.system, response, file := os.path.join(folder, name))
         for algorithm, expected in checksums:
             with self.step("verify", f"the {algorithm} of {name}"):
-                if (actual := digests[algorithm].hexdigest()) != expected:
+                if (actual := self.system.digest(file, algorithm)) != expected:
                     raise PluginError(f"checksum error: the plugin gave {expected!r}, and the file has {actual!r}")
         if not checksums:
             self.warn("the plugin gave no checksum, so the download is not verified")
         return file
+
+    def unpack(self, file: str, folder: str, unpack_if_archive: Callable[[str, str, Deadline], bool]) -> bool:
+        """Unpack a download by a host's function, and say whether that takes it for an archive."""
+        return self.system.unpack(file, folder, f"an install on {self.site.host.name}", unpack_if_archive)
 
     def warn(self, message: str) -> None:
         """Show what the host would let pass."""

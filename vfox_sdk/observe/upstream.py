@@ -6,7 +6,8 @@ from attrs import evolve
 
 from ..lua.supervisor import OnCallersThread
 from ..model.errors import TransportError, UnmatchedError
-from ..system.http import FinalRefusal, Refusal, Request, Response, Transport, cause_of, from_the_start
+from ..system.cassettes import from_the_start
+from ..system.http import FinalRefusal, Refusal, Request, Response, Transport, cause_of
 from .excerpts import Excerpts
 
 _REQUEST_SECONDS = 30.0

@@ -19,6 +19,12 @@ from .settings import Settings
 _NO_SETTINGS = Settings()
 # The fields of a context that name the project's folder.
 _PROJECT_FIELDS = ("config_root", "cwd")
+# What a recording calls the folders in a context. Of two fields for one name, the later counts.
+_PLACEHOLDERS = (
+    *((field, "install") for field in ("path", "root_path", "install_path")),
+    *((field, "project") for field in _PROJECT_FIELDS),
+    ("download_path", "download"),
+)
 
 
 class ConfiguredCaller(HookCaller):
@@ -64,6 +70,8 @@ class ConfiguredCaller(HookCaller):
         }
         if version is not None:
             scratch = self._folders.enter_context(temporary_folder())
+            if self._system.session:
+                self._system.session.name_folder("root", scratch)
             offered |= fields_for_version(self._host, self.metadata, version, scratch) | {"cwd": self._project_folder()}
         return {**lua_converter().unstructure(make_context(found, **offered)), **given}
 
@@ -91,6 +99,9 @@ class ConfiguredCaller(HookCaller):
         with self._lock:
             if self._settings.project:
                 context = self._enter_project(context)
+            if self._system.session:
+                named = {name: getattr(context, field) for field, name in _PLACEHOLDERS if hasattr(context, field)}
+                self._system.session.name_callers_folders(named)
             return super()._call_raw(hook, context)
 
     def _enter_project(self, context: Any) -> Any:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from ..lua.supervisor import OnCallersThread
-from ..model.platform import choose_platform
 from ..model.results import EnvVar, Package, Release, Sdk
 from ..model.text import StrPath
+from ..system.cassettes import connect, platform_for, replayed_platforms
 from ..system.commands import Commands
 from ..system.http import Transport
 from ..system.system import System
@@ -45,8 +45,10 @@ def load_plugin(
     a call gives its own.
     """
     directory = plugin_directory(path)
-    chosen, platform = choose_hosts(directory, host)[0], choose_platform(os, arch)
+    replayed = replayed_platforms(http, commands)
+    chosen, platform = choose_hosts(directory, host)[0], platform_for(os, arch, replayed)
     system = users_system(http, commands, env, trace)
+    connect(http, system, {"plugin": directory}, platform, replays=bool(replayed))
     return Plugin(path, chosen, system, platform, timeout, forgiving=True, settings=read_settings(directory))
 
 

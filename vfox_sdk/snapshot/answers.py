@@ -21,10 +21,11 @@ def fixture_files(staging: Path, observations: Observations, masks: Masks) -> Co
     storage = Storage(staging / RECORDING)
     named_headers = {*_HOSTS_HEADERS, *_words(observations)}
     # An attempt that was made again is of no interest.
-    timeless = (evolve(each, url=masks.without_time(each.url)) for each in storage.read())
+    recording = storage.read()
+    timeless = (evolve(each, url=masks.without_time(each.url)) for each in recording.exchanges)
     last_attempts = {(each.method, each.url, *each.traits): each for each in timeless}
     exchanges = [_with_headers(each, named_headers) for each in last_attempts.values()]
-    storage.write(exchanges, {})
+    storage.write(recording.with_only(tuple(exchanges), ()))
 
     files = {RECORDING: storage.path.read_bytes()}
     side_files = sorted({each.body_file for each in exchanges if each.body_file})
@@ -39,7 +40,8 @@ def answer_alike(one: Path, other: Path) -> bool:
     """Whether two recordings answer the same requests with the same statuses. A signed URL's query does not count."""
 
     def summary(path: Path) -> list[tuple[str, str, int]]:
-        return sorted((each.method, each.url.partition("?")[0], each.status) for each in Storage(path).read())
+        exchanges = Storage(path).read().exchanges
+        return sorted((each.method, each.url.partition("?")[0], each.status) for each in exchanges)
 
     return summary(one) == summary(other)
 

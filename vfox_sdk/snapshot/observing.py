@@ -10,7 +10,8 @@ from ..hosts import Host
 from ..model.platform import Platform
 from ..model.secrets import Secrets
 from ..observe import Observations, observe
-from ..system.http import Request, Response, Transport, from_the_start
+from ..system.cassettes import from_the_start
+from ..system.http import Request, Response, Transport
 from ..system.recording import record
 from .problems import refuse_incomplete
 

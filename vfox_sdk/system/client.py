@@ -12,7 +12,7 @@ from .deadline import Deadline
 from .http import FinalRefusal, Refusal, Request, Response, cause_of, checked_response
 from .outputs import replacing
 from .progress import download_progress
-from .system import System, discard
+from .system import System
 from .urls import Url
 
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
@@ -121,11 +121,12 @@ def note_broken_body(system: System, url: Url, error: TransportError) -> str:
     return cause_of(error)
 
 
-def save(system: System, response: Response, path: str, observe: Callable[[bytes], object] = discard) -> None:
+def save(system: System, response: Response, path: str) -> None:
     """Stream a body into a file, which appears whole or not at all."""
     with replacing(path) as file, download_progress(os.path.basename(path), response.content_length) as advance:
         for chunk in response.chunks():
             system.deadline.check()
             file.write(chunk)
-            observe(chunk)
             advance(len(chunk))
+    if system.session:
+        system.session.note_download(path)

@@ -153,21 +153,6 @@ def checked_response(answer: object) -> Response:
     return answer
 
 
-def from_the_start(transport: Transport) -> Transport:
-    """The transport for one test file, mutant or call, whose answers must not depend on what ran before it.
-
-    A replay or a recorder gives a fresh view of itself, in which each request gets its first answer again. Any other
-    transport is returned as it is.
-    """
-    restart: Callable[[], Transport] | None = getattr(transport, "from_the_start", None)
-    return restart() if restart else transport
-
-
-def is_repeatable(transport: Transport) -> bool:
-    """Whether its answers depend on nothing else, and asking changes nothing, so that a worker may use a copy of it."""
-    return transport is offline or getattr(transport, "is_repeatable", False)
-
-
 class Refusal(TransportError):
     """A failure whose cause reaches Lua exactly as its host words it, while the message stays redacted."""
 

@@ -37,10 +37,15 @@ _TAKING = Lock()
 
 def unmatched(problem: str, asked: str, known: Iterable[str]) -> UnmatchedError:
     """The error for a request or a command that has no answer, with the nearest one that has."""
+    nearest = nearest_of(asked, known)
+    return UnmatchedError(f"{problem} {asked}" + (f"\n  the nearest is {nearest}" if nearest else ""))
+
+
+def nearest_of(asked: str, known: Iterable[str]) -> str | None:
+    """The known request or command that is most like the one asked for, masked."""
     from difflib import get_close_matches
 
-    nearest = get_close_matches(redact(asked), sorted(map(redact, known)), n=1, cutoff=0)
-    return UnmatchedError(f"{problem} {asked}" + (f"\n  the nearest is {nearest[0]}" if nearest else ""))
+    return next(iter(get_close_matches(redact(asked), sorted(map(redact, known)), n=1, cutoff=0)), None)
 
 
 def _compile(pattern: Pattern) -> re.Pattern[str]:

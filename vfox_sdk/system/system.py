@@ -15,13 +15,14 @@ from .deadline import Deadline
 from .environment import variable_name
 from .files import Files
 from .folders import make_temporary_folder, remove_tree
-from .http import Request, Response, Transport
+from .http import Request, Response, Transport, file_chunks
 
 if TYPE_CHECKING:
     # A Lua test runs no command, and making these classes would slow its start.
     from .commands import Command, CommandResult, Commands
     from .network import Network
     from .origins import EnvHook, Origin
+    from .recording.session import Session
 
 _ACTIVITY_KEPT = 100
 
@@ -67,6 +68,8 @@ class System:
         self.requests: list[Request] = []
         self.commands: list[Command] = []
         self.variables_read: dict[str, str] = {}
+        # Set by a recording that follows this system.
+        self.session: Session | None = None
         self._network: Network | None = None
         self._temporary = ""
         self._activity: deque[tuple[str, str]] = deque(maxlen=_ACTIVITY_KEPT)
@@ -85,7 +88,9 @@ class System:
         return self._network(request)
 
     def close(self) -> None:
-        """Close the connections to the real network, and remove what `own_folder` made."""
+        """Close the connections to the real network, and remove what `own_folder` or a replay made."""
+        if self.session:
+            self.session.close()
         if self._network:
             self._network.close()
         if self._shares_secrets:
@@ -156,6 +161,29 @@ class System:
         self.note_activity(asked, f"exit status {result.status}")
         self.deadline.check()
         return result
+
+    def digest(self, path: str, algorithm: str) -> str:
+        """A file's checksum. A replay gives that of the package which the file stands for."""
+        import hashlib
+
+        real = self.files.for_reading(path)
+        if recorded := self.session and self.session.digest(real, algorithm):
+            return recorded
+        digest = hashlib.new(algorithm, usedforsecurity=False)
+        for chunk in file_chunks(real):
+            digest.update(chunk)
+            self.deadline.check()
+        return digest.hexdigest()
+
+    def unpack(self, path: str, folder: str, way: str, unpack: Callable[[str, str, Deadline], bool]) -> bool:
+        """Call `unpack` with the real paths, and give whether it takes the file for an archive.
+
+        A replay lays down the outline that it has for this `way`, which names the function in words.
+        """
+        real = self.files.for_reading(path)
+        if self.session:
+            return self.session.unpack(real, folder, way, lambda file, target: unpack(file, target, self.deadline))
+        return unpack(real, self.files.for_writing(folder), self.deadline)
 
     def begin_call(self) -> None:
         """Forget the activity of earlier calls."""

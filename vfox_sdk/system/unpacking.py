@@ -62,6 +62,14 @@ def unpack(archive: str, folder: str, read: Reader, rules: Rules, deadline: Dead
 
 
 @contextmanager
+def staging_for(folder: str) -> Iterator[str]:
+    """An empty folder, whose content is added to `folder` if the block ends well."""
+    with _scratch_inside(folder) as scratch:
+        yield scratch
+        _move_into(children(scratch), os.path.realpath(folder))
+
+
+@contextmanager
 def _scratch_inside(folder: str) -> Iterator[str]:
     """A temporary folder on the destination's file system. A failure also removes a destination that was new."""
     is_new = not os.path.lexists(folder)

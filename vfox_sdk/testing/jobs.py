@@ -8,7 +8,9 @@ from typing import NamedTuple
 from ..hosts import find_host
 from ..lua.supervisor import OnCallersThread
 from ..model import limits
-from ..system.http import Transport, from_the_start, is_repeatable
+from ..model.platform import native_platform
+from ..system.cassettes import connect, from_the_start, is_repeatable
+from ..system.http import Transport
 from ..system.system import System, write_to_stderr
 from ..system.workers import map_in_order
 from .coverage import Hits, OwnFiles
@@ -70,6 +72,7 @@ class Job(NamedTuple):
         trace = OnCallersThread(self.trace) if self.trace else None
         http = self.http and from_the_start(self.http)
         system = System(http=http, env={}, files=WatchedFiles(on_effect), output=output, trace=trace)
+        connect(http, system, {"plugin": self.suite.directory}, native_platform())
         if self.http is None:
             system.http = watched_transport(system.http, on_effect)
         elif not is_repeatable(self.http):

@@ -16,12 +16,14 @@ from ..lua.supervisor import OnCallersThread
 from ..lua.syntax.parser import read_source
 from ..lua.syntax.tree import Tree
 from ..model.errors import InputError
+from ..model.platform import native_platform
 from ..model.secrets import redact
 from ..model.text import StrPath, printable, to_text
 from ..system import recording
+from ..system.cassettes import connect, from_the_start, is_repeatable
 from ..system.confinement import ConfinedFiles
 from ..system.folders import remove_tree, temporary_folder
-from ..system.http import Transport, from_the_start, is_repeatable, offline
+from ..system.http import Transport, offline
 from ..system.progress import progress
 from ..system.system import System, discard
 from ..system.workers import check_jobs, map_in_order
@@ -123,6 +125,7 @@ class _Bench(NamedTuple):
             files=ConfinedFiles(root),
             output=discard,
         )
+        connect(http, system, {"plugin": self.suite.directory}, native_platform())
         try:
             with FileRun(find_host(host_name), system, self.suite.directory, compiler, file.selector) as run:
                 yield run

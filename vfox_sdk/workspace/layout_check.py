@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
-from ..model.errors import PluginError
+from ..model.errors import PluginError, UnmatchedError
 from ..model.platform import Platform
 from ..model.results import Sdk
 from ..model.text import printable
@@ -21,7 +22,7 @@ def check_project_folders(workspace: Workspace) -> None:
     """Raise a `StepError` unless each `PATH` entry of an env plugin is a folder."""
     for entry in _path_entries(workspace):
         with workspace.step("check PATH", entry):
-            if not (workspace.project / entry).is_dir():
+            if not _is_folder(workspace, os.path.join(workspace.project, entry)):
                 raise PluginError("no such folder. If a user's project has it, set `project` to a folder that does")
 
 
@@ -32,7 +33,7 @@ def check_layout(workspace: Workspace, sdk: Sdk) -> bool:
     """
     entries = list(_path_entries(workspace))
     # mise puts `bin` on the PATH unasked. A version needs none, unless that leaves its programs out of reach.
-    if unasked := [entry for entry in workspace.default_paths if not os.path.isdir(entry)]:
+    if unasked := [entry for entry in workspace.default_paths if not _is_folder(workspace, entry)]:
         sets_more = len(workspace.variables) > len(unasked)
         if sets_more or not _folders_with_programs(sdk.path, workspace.platform):
             entries = [entry for entry in entries if os.path.normpath(entry) not in map(os.path.normpath, unasked)]
@@ -40,15 +41,19 @@ def check_layout(workspace: Workspace, sdk: Sdk) -> bool:
     has_chmod = any("chmod" in command.line for command in workspace.skipped_commands)
     for number, entry in enumerate(entries, start=1):
         with workspace.step("check PATH", entry):
-            if not os.path.isdir(entry):
+            if not _is_folder(workspace, entry):
                 raise _failure("no such folder", workspace, sdk)
             if number < len(entries):
                 continue
-            reasons = _why_none_runs(entries, workspace.platform, has_chmod)
+            reasons = _why_none_runs(entries, workspace, has_chmod)
             if reasons is not None:
                 problem = [f"no PATH entry holds a program for {workspace.platform}", *reasons[:_SHOWN_FILES]]
                 raise _failure("\n  ".join(problem), workspace, sdk)
     return bool(entries)
+
+
+def _is_folder(workspace: Workspace, path: str) -> bool:
+    return os.path.isdir(workspace.files.for_reading(path))
 
 
 def _path_entries(workspace: Workspace) -> Iterator[str]:
@@ -61,12 +66,16 @@ def _path_entries(workspace: Workspace) -> Iterator[str]:
                 yield with_native_separators(entry) if is_windows else entry
 
 
-def _why_none_runs(entries: list[str], platform: Platform, assume_executable: bool) -> list[str] | None:
+def _why_none_runs(entries: list[str], workspace: Workspace, assume_executable: bool) -> list[str] | None:
     """What is wrong with each file in these folders, or None if one is a program."""
-    reasons = []
-    for path in (os.path.join(entry, name) for entry in entries for name in sorted(os.listdir(entry))):
+    files, reasons = workspace.files, []
+    paths = (os.path.join(entry, name) for entry in entries for name in files.list_folder(entry))
+    for path in map(files.for_reading, paths):
         if os.path.isfile(path) and not os.path.basename(path).startswith("."):
-            reason = why_no_program(path, platform, assume_executable=assume_executable)
+            # A recording that lacks the file's start still has its mode.
+            with suppress(UnmatchedError):
+                files.note_read(path, 1)
+            reason = why_no_program(path, workspace.platform, assume_executable=assume_executable)
             if reason is None:
                 return None
             reasons.append(f"{os.path.basename(path)} {reason}")

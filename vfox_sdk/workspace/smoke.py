@@ -47,7 +47,7 @@ def smoke_test(
         if command and (reason := _why_command_does_not_fit(workspace, tool)):
             notes.append(f"`{quote_command(command)}` was not run, since {reason}.")
             command = ()
-    elif command and workspace.platform != native_platform():
+    elif command and workspace.platform != native_platform() and not workspace.is_replay:
         raise InputError(f"a program for {workspace.platform} can't be run here, so leave out the command")
     if project is not None:
         workspace.open_project(project)
@@ -67,6 +67,8 @@ def smoke_test(
         with workspace.step("run", quote_command(command)):
             output = workspace.run(command, workspace.project)
         show(output.stdout, output.stderr)
+        if workspace.has_skipped_program:
+            notes.append(f"`{quote_command(command)}` was not run: that output is from the recording.")
     if sdk and not keep:
         workspace.uninstall(sdk.version, tool)
     notes += _about_skipped_commands(workspace)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 from ..hosts import Host, find_kind
 from ..hosts.installing import Installer, InUse, Site, Wanted, start_installer
 from ..model.errors import InputError, StepError, VfoxSdkError, os_cause
-from ..model.platform import Platform, choose_platform, native_platform
+from ..model.platform import Platform, native_platform
 from ..model.results import EnvVar, Sdk
 from ..model.text import StrPath, printable
 from ..observe.known_commands import known_result
@@ -18,6 +18,7 @@ from ..plugin.folders import plugin_directory
 from ..plugin.plugin import Options, Plugin, users_system
 from ..plugin.project import copy_project
 from ..plugin.settings import choose_hosts, known_platform, read_settings
+from ..system.cassettes import connect, platform_for, replayed_platforms
 from ..system.commands import Command, Commands, shell
 from ..system.deadline import Deadline, check_timeout
 from ..system.environment import posed_environment, private_environment, variable_name
@@ -57,7 +58,8 @@ def create_workspace(
     With `real_host`, the `mise` or `vfox` on the `PATH` takes each step, with a home and a copy of the plugin inside
     the workspace. It runs on this platform, with the real network and real commands.
     """
-    directory, platform = plugin_directory(path), known_platform(choose_platform(os, arch))
+    directory = plugin_directory(path)
+    platform = known_platform(platform_for(os, arch, replayed_platforms(http, commands)))
     if real_host and (platform != native_platform() or http is not None or commands not in (None, shell)):
         raise InputError("a real host can't pose as another platform, and takes no stand-in and no recording")
     return Workspace(
@@ -100,7 +102,9 @@ class Workspace:
         self.settings = read_settings(directory)
         self._default_tool = next(iter(self.settings.tools), None) if self.kind == "backend" else None
         self._is_real = real_host
-        self._skips_commands = platform != native_platform() and commands in (None, shell)
+        # Whether the plugin's commands get their answers from a recording.
+        self.is_replay = platform in replayed_platforms(http, commands)
+        self._skips_commands = platform != native_platform() and commands in (None, shell) and not self.is_replay
         # By tool, which is None unless the plugin is a backend.
         self._in_use: dict[str | None, InUse] = {}
         self._plugin: Plugin | None = None
@@ -115,6 +119,10 @@ class Workspace:
             commands = partial(skip_command, platform) if self._skips_commands else commands
             self._system = users_system(http, commands, self._base_env, trace)
             self._system.files = (WindowsFiles if platform.os == "windows" else Files)(self._base_env["TMPDIR"])
+            connect(http, self._system, {"root": str(self.root), "plugin": directory}, platform, replays=self.is_replay)
+            if self._skips_commands:
+                # Made-up answers are not recorded.
+                self._system.run_command = commands
             if project := project or self.settings.project:
                 self.open_project(project)
             elif self.kind == "env":
@@ -254,9 +262,20 @@ class Workspace:
 
     def run(self, args: Sequence[StrPath], cwd: StrPath | None = None, *, timeout: float = 30.0) -> Output:
         """Run a program from the `PATH` of the version in use, with no shell. `cwd` starts from `root`."""
-        if self.platform != native_platform():
+        if self.platform != native_platform() and not self.is_replay:
             raise InputError(f"a program for {self.platform} can't be run on {native_platform()}")
-        return run_program(args, self._environment(), str(self.root / (cwd or "")), check_timeout(timeout))
+        folder = str(self.root / (cwd or ""))
+        return run_program(args, self._environment(), folder, check_timeout(timeout), self._system.session)
+
+    @property
+    def files(self) -> Files:
+        """The files as the plugin sees them. A replay makes a large folder's entries only when this looks at them."""
+        return self._system.files
+
+    @property
+    def has_skipped_program(self) -> bool:
+        """Whether `run` has given a recorded output, since the replay has only the outline of the install."""
+        return bool(self._system.session and self._system.session.has_skipped_program)
 
     def uninstall(self, version: str, tool: str | None = None) -> None:
         """Remove an installed version, unless the plugin's hook for that fails."""

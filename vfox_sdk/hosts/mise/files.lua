@@ -21,6 +21,37 @@ function rt.flush_files()
     end
 end
 
+-- For each open file that a recording follows: its path, and how far it may be read before the recording has to know.
+local followed
+
+local function note_position(file, ...)
+    local state = followed[file]
+    local position = state and io.type(file) == "file" and file:seek("cur")
+    if position and position > state.noted then
+        state.noted = python("note_read", state.path, position) or math.huge
+    end
+    return ...
+end
+
+--- C reads a file without asking us, so its methods are wrapped once there is a file to follow.
+local function follow(file, path, noted)
+    if not followed then
+        followed = setmetatable({}, { __mode = "k" })
+        local methods = getmetatable(file)
+        local read, lines = methods.read, methods.lines
+        function methods.read(stream, ...)
+            return note_position(stream, read(stream, ...))
+        end
+        function methods.lines(stream)
+            local next_line = lines(stream)
+            return function()
+                return note_position(stream, next_line())
+            end
+        end
+    end
+    followed[file] = { path = path, noted = noted }
+end
+
 function part.open(path, mode)
     path = check_path(path, 1, "open")
     mode = mode == nil and "r" or check_path(mode, 2, "open")
@@ -34,7 +65,7 @@ function part.open(path, mode)
         mode = string.find(flags, flag, 1, true) and mode .. flag or mode
     end
     local is_writing = string.find(mode, "[wa%+]") ~= nil
-    local real, reason, number = python("real_path", path, is_writing)
+    local real, reason, number, noted = python("real_path", path, is_writing)
     if not real then
         return nil, path .. ": " .. reason, number
     end
@@ -43,6 +74,9 @@ function part.open(path, mode)
         return nil, path .. string.sub(problem, #real + 1), code
     end
     written[file] = is_writing or nil
+    if noted then
+        follow(file, path, noted)
+    end
     return file
 end
 

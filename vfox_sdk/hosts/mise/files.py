@@ -25,8 +25,8 @@ def _for_c(path: str) -> bytes:
 class Services(PartServices):
     """What `files.lua` asks of Python."""
 
-    def real_path(self, path: str, is_writing: bool) -> bytes | _Failure:
-        """The path that C Lua should open."""
+    def real_path(self, path: str, is_writing: bool) -> tuple[bytes, None, None, int | None] | _Failure:
+        """The path that C Lua should open, and at the end what `note_read` gives."""
         files, path = self.system.files, path.partition("\0")[0]
         try:
             real = files.for_writing(path) if is_writing else files.for_reading(path)
@@ -34,9 +34,15 @@ class Services(PartServices):
                 # C Lua reads it where we can't see.
                 with suppress(OSError), open(real, "rb") as file:
                     self.system.note_fetched(file.read(limits.MIB))
-            return _for_c(real)
+            return _for_c(real), None, None, None if is_writing else self.note_read(path, 0)
         except (OSError, ValueError) as error:
             return _failure(error)
+
+    def note_read(self, path: str, extent: int) -> int | None:
+        """How far a file may be read before a recording has to know. None if it never has to."""
+        files = self.system.files
+        noted = files.note_read(files.for_reading(path), extent) if self.system.session else sys.maxsize
+        return None if noted == sys.maxsize else noted
 
     def remove(self, path: str) -> bool | _Failure:
         """`os.remove`, which also removes an empty folder."""

@@ -166,7 +166,7 @@ class MiseInstaller(Installer):
             if package["attestation"]:
                 self.warn("mise verifies the attestation, which is not done here")
             with self.step("unpack", os.path.basename(file)):
-                if not unpack_if_archive(file, sdk.path, self.system.deadline):
+                if not self.unpack(file, sdk.path, unpack_if_archive):
                     os.chmod(shutil.move(file, sdk.path), 0o755)
         if self.plugin.has_hook("PostInstall"):
             self._call("PostInstall", install)

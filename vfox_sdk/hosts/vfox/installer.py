@@ -108,7 +108,7 @@ class VfoxInstaller(Installer):
             )
             with self.step("unpack", os.path.basename(file)):
                 os.makedirs(folder, exist_ok=True)
-                if not unpack_if_archive(file, folder, self.system.deadline):
+                if not self.unpack(file, folder, unpack_if_archive):
                     # It is not made executable: that is for PostInstall.
                     shutil.move(file, folder)
         finally:

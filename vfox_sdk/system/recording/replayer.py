@@ -1,57 +1,72 @@
 """The transport that answers from a recording."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from copy import copy
-from pathlib import Path
+from typing import Self
 
-from ...model.errors import TransportError
+from ...model.errors import TransportError, UnmatchedError
+from ...model.platform import Platform
+from ..cassettes import Cassette
 from ..http import FinalRefusal, Headers, Refusal, Request, Response
 from ..standins import unmatched
-from .catalog import Catalog, Key, Traits, key_of
+from ..system import System
+from .catalog import Key, Traits, key_of
 from .echoes import restore_echoes
-from .storage import Exchange, Storage
+from .library import Library
+from .playback import Playback
+from .steps import Exchange, package_named_by
+from .storage import Recording
 
 
-class Replayer:
+class Replayer(Cassette):
     """Gives the recorded answers to each request in turn, and the last one from then on."""
 
     is_repeatable = True
 
-    def __init__(self, path: Path) -> None:
-        self._storage = Storage(path)
-        exchanges = self._storage.read()
-        for exchange in exchanges:
-            if exchange.body_file:
-                self._storage.check_side_file(exchange.body_file)
-        self._catalog = Catalog(exchanges)
+    def __init__(self, recording: Recording) -> None:
+        self.recording, self.platforms = recording, recording.platforms
+        self._library = Library(recording)
         self._times_asked: Counter[tuple[Key, Traits | None]] = Counter()
 
-    def from_the_start(self) -> "Replayer":
-        """A replay of the same recording, of which nothing was asked yet."""
+    def from_the_start(self) -> Self:
         fresh = copy(self)
         fresh._times_asked = Counter()
         return fresh
 
+    def attach(self, system: System, folders: Mapping[str, str], platform: Platform) -> Playback:
+        return Playback(system, folders, platform, self._library)
+
+    def answers(self, request: Request) -> bool:
+        """Whether the recording has a request. Asking this takes no turn."""
+        return self._library.requests.find(request) is not None
+
+    def used(self) -> Recording:
+        """The part of the recording that this replay, or any view of it, has given in this process."""
+        return self._library.used()
+
     def __call__(self, request: Request) -> Response:
-        match = self._catalog.find(request)
+        match = self._library.requests.find(request)
         if match is None:
             raise unmatched(
-                f"the recording {self._storage.path} has no answer to",
+                f"{self.recording.name} has no answer to",
                 key_of(request.method, request.url).without_credentials,
-                (key.without_credentials for key in self._catalog.variants),
+                (key.without_credentials for key in self._library.requests.variants),
             )
         turn = self._times_asked[match.key, match.variant]
         self._times_asked[match.key, match.variant] += 1
         exchange = match.answers[min(turn, len(match.answers) - 1)]
+        self._library.used_exchanges.add(id(exchange))
         if not exchange.status:
             raise _failure(exchange)
+        if not request.download and len(exchange.body) == 1 and package_named_by(exchange.body[0]):
+            raise UnmatchedError(f"{self.recording.name} has only the checksums and the outline of {match.key.url}")
         headers = [(name, restore_echoes(value, request)) for name, value in Headers(exchange.headers).lines()]
         return Response(exchange.status, self._body(exchange, request), headers, content_length=exchange.content_length)
 
     def _body(self, exchange: Exchange, request: Request) -> Iterator[bytes]:
         if exchange.body_file:
-            yield from self._storage.side_file_chunks(exchange.body_file)
+            yield from self.recording.body_chunks(exchange.body_file)
         yield restore_echoes("".join(exchange.body), request).encode(errors="replace")
         if exchange.error:
             raise _failure(exchange)

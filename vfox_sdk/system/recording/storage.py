@@ -1,43 +1,94 @@
 """A recording on disk: one JSON file, and beside it a folder of the bodies that are not kept as text."""
 
 import hashlib
-import json
 import os
 import re
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-from attrs import asdict, field, frozen
+from attrs import field, frozen
 
 from ...model.errors import InputError, os_cause
+from ...model.platform import Platform
+from ...model.text import StrPath
 from ..http import file_chunks
 from ..inputs import read_json
 from ..outputs import replacing
+from .documents import FORMAT, from_document, to_document
+from .outline_text import dumps
+from .steps import Exchange as Exchange, Package, Run, package_named_by
 
-FORMAT = 1
 _DIGEST = re.compile("[0-9a-f]{64}")
 _LOCK_SECONDS = 120
 
 
 @frozen
-class Exchange:
-    """One request and its outcome: `error` alone if nothing came, and `error` after a body that was cut off."""
+class Recording:
+    """All that a plugin touched, masked and in memory."""
 
-    method: str
-    url: str
-    # What tells the request from others with the same masked URL. See `catalog.py`.
-    traits: list[str] = field(factory=list)
-    status: int = 0
-    headers: dict[str, str | list[str]] = field(factory=dict)
-    content_length: int = -1
-    body: list[str] = field(factory=list)
-    body_file: str = ""
-    error: str = ""
-    # Whether no host would try again after the error.
-    final: bool = False
+    exchanges: tuple[Exchange, ...] = ()
+    runs: tuple[Run, ...] = ()
+    # By SHA-256, as are the bodies that are not text.
+    packages: Mapping[str, Package] = field(factory=dict)
+    bodies: Mapping[str, bytes | Path] = field(factory=dict, eq=False, repr=False)
+    # What messages call it.
+    name: str = field(default="the recording", eq=False)
+
+    @staticmethod
+    def read(path: StrPath) -> "Recording":
+        """The recording in a file, with all of its side files."""
+        storage = Storage(Path(path))
+        recording = storage.read()
+        for name in recording.bodies:
+            storage.check_side_file(name)
+        return recording
+
+    def write(self, path: StrPath) -> None:
+        """Put it in the place of the recording in a file, if there is one."""
+        storage = Storage(Path(path))
+        storage.check_side_folder()
+        with storage.locked():
+            storage.write(self)
+
+    @property
+    def platforms(self) -> tuple[Platform, ...]:
+        """Where its commands were recorded. There is none if it was made with commands refused."""
+        return tuple(dict.fromkeys(run.platform for run in self.runs))
+
+    def body_chunks(self, name: str) -> Iterator[bytes]:
+        """A body that is not text, which is checked against its name."""
+        body = self.bodies[name]
+        if isinstance(body, bytes):
+            yield body
+            return
+        if not body.is_file():
+            raise InputError(f"{self.name} is damaged: its side file {name} is missing")
+        digest = hashlib.sha256()
+        for chunk in file_chunks(body):
+            digest.update(chunk)
+            yield chunk
+        if digest.hexdigest() != name:
+            raise InputError(f"{self.name} is damaged: {body} does not match its name")
+
+    def with_only(self, exchanges: tuple[Exchange, ...], runs: tuple[Run, ...]) -> "Recording":
+        """A recording of these, with the packages and bodies that they need."""
+        bodies = {each.body_file: self.bodies[each.body_file] for each in exchanges if each.body_file}
+        packages = {name: self.packages[name] for name in sorted(_packages_needed(exchanges, runs, self.packages))}
+        return Recording(exchanges, runs, packages, bodies, self.name)
+
+
+def _packages_needed(exchanges: tuple[Exchange, ...], runs: tuple[Run, ...], known: Mapping[str, Package]) -> set[str]:
+    pending = [package_named_by(each.body[0]) for each in exchanges if len(each.body) == 1]
+    pending += (each.package for run in runs for step in run.steps for each in step.changes.contents.values())
+    needed = set()
+    while pending:
+        if (name := pending.pop()) and name not in needed:
+            needed.add(name)
+            # A package may hold another.
+            outlines = (each.changes for each in known[name].unpacked.values() if each.changes)
+            pending += (content.package for changes in outlines for content in changes.contents.values())
+    return needed
 
 
 class Storage:
@@ -53,8 +104,8 @@ class Storage:
         """Whether there is anything to keep. An empty file, such as `mktemp` makes, counts as none."""
         return self._file.exists() and not (self._file.is_file() and self._file.stat().st_size == 0)
 
-    def read(self) -> list[Exchange]:
-        """The exchanges, in the file's order."""
+    def read(self) -> Recording:
+        """The recording, whether or not its side files are there."""
         try:
             data = read_json(self._file.read_bytes(), f"the recording {self.path} is damaged: it")
         except OSError as error:
@@ -64,9 +115,15 @@ class Storage:
             raise InputError(
                 f"the recording {self.path} has the newer format {version}; this vfox-sdk reads format {FORMAT}"
             )
-        if version != FORMAT or not isinstance(data.get("exchanges"), list):
+        if version not in range(1, FORMAT + 1) or not isinstance(data.get("exchanges"), list):
             raise self._damaged('it needs a "format" and a list of "exchanges"')
-        exchanges = self._structure(data["exchanges"])
+        try:
+            exchanges, runs, packages = from_document(data)
+            _packages_needed(exchanges, runs, packages)
+        except ValueError as error:
+            raise self._damaged(str(error)) from None
+        except KeyError as error:
+            raise self._damaged(f"it lacks the package {error.args[0]}") from None
         for exchange in exchanges:
             if not (exchange.status or exchange.error):
                 raise self._damaged(f"{exchange.url} has no status")
@@ -74,32 +131,8 @@ class Storage:
                 raise self._damaged(f"{exchange.url} has an impossible status or content_length")
             if exchange.body_file and not _DIGEST.fullmatch(exchange.body_file):
                 raise self._damaged(f"{exchange.body_file} is not the name of a side file")
-        return exchanges
-
-    def _structure(self, entries: list[Any]) -> list[Exchange]:
-        import cattrs
-
-        def exactly(value: Any, kind: type) -> Any:
-            if type(value) is not kind:
-                raise TypeError
-            return value
-
-        def texts(value: Any, _: Any) -> list[str]:
-            """One text stands for a list of it. cattrs would also take an object, for the list of its keys."""
-            return [exactly(item, str) for item in (value if type(value) is list else [value])]
-
-        def header_values(value: Any, kind: Any) -> Any:
-            return value if type(value) is str else texts(value, kind)
-
-        converter = cattrs.Converter(forbid_extra_keys=True)
-        for kind in (str, int, bool):
-            converter.register_structure_hook(kind, exactly)
-        converter.register_structure_hook_func(lambda kind: kind == list[str], texts)
-        converter.register_structure_hook(str | list[str], header_values)
-        try:
-            return converter.structure(entries, list[Exchange])
-        except cattrs.BaseValidationError as error:
-            raise self._damaged(cattrs.transform_error(error, "exchanges")[0]) from None
+        bodies = {each.body_file: self._folder / each.body_file for each in exchanges if each.body_file}
+        return Recording(exchanges, runs, packages, bodies, f"the recording {self.path}")
 
     def _damaged(self, problem: str) -> InputError:
         return InputError(f"the recording {self.path} is damaged: {problem}")
@@ -113,16 +146,6 @@ class Storage:
         """Refuse the recording unless it has this side file."""
         if not (self._folder / name).is_file():
             raise self._damaged(f"its side file {name} is missing")
-
-    def side_file_chunks(self, name: str) -> Iterator[bytes]:
-        """A side file's content, which is checked against its name."""
-        self.check_side_file(name)
-        digest = hashlib.sha256()
-        for chunk in file_chunks(self._folder / name):
-            digest.update(chunk)
-            yield chunk
-        if digest.hexdigest() != name:
-            raise self._damaged(f"{self._folder / name} does not match its name")
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -140,27 +163,20 @@ class Storage:
         except OSError as error:
             raise InputError(f"cannot write {self.path}: {os_cause(error)}") from None
 
-    def write(self, exchanges: list[Exchange], new_side_files: Mapping[str, Path]) -> None:
+    def write(self, recording: Recording) -> None:
         """Replace the recording. At each moment the file is whole, and has all of its side files."""
-        needed = {exchange.body_file for exchange in exchanges}
-        for name in needed & new_side_files.keys():
-            self._folder.mkdir(exist_ok=True)
-            with new_side_files[name].open("rb") as source, replacing(self._folder / name) as target:
-                shutil.copyfileobj(source, target)
+        for name, body in recording.bodies.items():
+            if body != self._folder / name:
+                self._folder.mkdir(exist_ok=True)
+                with replacing(self._folder / name) as target:
+                    target.writelines(recording.body_chunks(name))
 
-        document = {"format": FORMAT, "exchanges": [_without_defaults(exchange) for exchange in exchanges]}
+        text = dumps(to_document(recording.exchanges, recording.runs, recording.packages))
         with replacing(self._file) as file:
-            file.write(json.dumps(document, indent=2, ensure_ascii=False).encode(errors="backslashreplace") + b"\n")
+            file.write(text.encode(errors="backslashreplace") + b"\n")
 
         for side_file in self._folder.glob("*"):
-            if _DIGEST.fullmatch(side_file.name) and side_file.name not in needed:
+            if _DIGEST.fullmatch(side_file.name) and side_file.name not in recording.bodies:
                 side_file.unlink()
         with suppress(OSError):
             os.rmdir(self._folder)
-
-
-_DEFAULTS = asdict(Exchange("", ""))
-
-
-def _without_defaults(exchange: Exchange) -> dict[str, Any]:
-    return {key: value for key, value in asdict(exchange, recurse=False).items() if value != _DEFAULTS[key]}

@@ -1,6 +1,7 @@
 """The Python side of the `archiver` module."""
 
 import os
+from functools import partial
 
 from ....lua.vm import PartServices, Raise
 from ....model.errors import ArchiveError
@@ -19,10 +20,12 @@ class Services(PartServices):
         def is_taken(name: str) -> bool:
             return link_status_or_none(files, os.path.join(folder, name)) is not None
 
+        way = "mise's archiver, with strip_components" if strip else "mise's archiver"
         with failing_as_mise(folder):
-            source, destination = files.for_reading(archive), files.for_writing(folder or ".")
             try:
-                is_known = decompress(source, destination, self.system.deadline, strip=strip, is_taken=is_taken)
+                is_known = self.system.unpack(
+                    archive, folder or ".", way, partial(decompress, strip=strip, is_taken=is_taken)
+                )
             except ArchiveError as error:
                 raise Raise(str(error), "module") from None
         if not is_known:

@@ -1,10 +1,8 @@
 """The Python side of the `checksum` module."""
 
-import hashlib
 import re
 
 from ....lua.vm import PartServices, Raise
-from ....model import limits
 from .file import failing_as_mise
 
 _ALGORITHMS = ("sha256", "sha512", "sha1", "md5")
@@ -18,12 +16,8 @@ class Services(PartServices):
         algorithm = algorithm.lower()
         if algorithm not in _ALGORITHMS:
             raise Raise(f'unsupported checksum algorithm "{algorithm}": mise has {", ".join(_ALGORITHMS)}', "module")
-        digest = hashlib.new(algorithm, usedforsecurity=False)
-        with failing_as_mise(path), open(self.system.files.for_reading(path), "rb") as file:
-            while chunk := file.read(limits.MIB):
-                digest.update(chunk)
-                self.system.deadline.check()
-        return digest.hexdigest()
+        with failing_as_mise(path):
+            return self.system.digest(path, algorithm)
 
     def verify(self, path: str, expected: str) -> bool:
         """True if a file has the digest that `ALGORITHM:HEX` gives. It raises if not."""

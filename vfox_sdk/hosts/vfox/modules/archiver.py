@@ -12,9 +12,8 @@ class Services(PartServices):
 
     def decompress(self, archive: str, folder: str) -> str | None:
         """Unpack an archive, and give the reason if that fails."""
-        files = self.system.files
         try:
-            if unpack_if_archive(files.for_reading(archive), files.for_writing(folder or "."), self.system.deadline):
+            if self.system.unpack(archive, folder or ".", "vfox.archiver", unpack_if_archive):
                 return None
         except ArchiveError as error:
             return str(error)
