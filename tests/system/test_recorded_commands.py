@@ -8,7 +8,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import cli, needs_posix, read_tree, write_tree
+from support import ROOT, cli, needs_posix, read_tree, write_tree
 
 from vfox_sdk import (
     CommandResult,
@@ -350,6 +350,21 @@ def test_a_damaged_outline_is_refused(tool, files, problem):
     tool.file.write_text(json.dumps({"format": 2, "exchanges": [], "runs": [run]}))
     with pytest.raises(InputError, match=f"is damaged: .*{problem}"):
         replay(tool.file)
+
+
+# Stored data
+
+BUILD = sh("mkdir bin && cp configure bin/demo && ln -s demo bin/d && rm -r src && echo fast > mode") + saving(
+    'output("echo cc 12")'
+)
+BUILT = f'read(dir .. "/VERSION") .. read(dir .. "/mode") .. {SAVED} .. exists(dir .. "/src")'
+
+
+def test_a_recording_of_format_2_from_linux_replays_here(tool):
+    shutil.copy(ROOT / "tests/golden/recording-2.json", tool.file)
+    (sha256,) = tool.document["packages"]
+    tool.write(BUILD, BUILT, f'url = "https://a.test/demo.tar.gz", sha256 = "{sha256}"')
+    assert tool.replay() == "1.0.0\nfast\ncc 12\nfalse"
 
 
 # The other ways in
