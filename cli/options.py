@@ -140,8 +140,8 @@ def trace_option(command: F) -> F:
 
 def recording_options(command: F) -> F:
     """`--record` and `--replay`."""
-    replay = path_option("--replay", "Answer requests from a recording, never from the network.")
-    return path_option("--record", "Use the network, and record its answers.")(replay(command))
+    replay = path_option("--replay", "Answer requests and commands from a recording.")
+    return path_option("--record", "Record the answers to requests and commands.")(replay(command))
 
 
 def check_recording_options(record: str | None, replay: str | None, offline: bool) -> None:
