@@ -248,6 +248,19 @@ def test_of_the_home_only_what_lua_looks_at_is_kept(tool):
 
 
 @needs_sh
+def test_lua_writes_into_a_folder_that_a_command_made_in_the_home(tool):
+    write = 'local file = assert(io.open(os.getenv("HOME") .. "/a/b/list", "w")) file:write("kept") file:close()'
+    assert tool.write(sh('mkdir -p "$HOME/a/b"') + write, 'read(os.getenv("HOME") .. "/a/b/list")').both() == "kept"
+
+
+@needs_sh
+def test_a_folder_that_lua_moves_out_of_the_temporary_one_is_kept_whole(tool):
+    move = 'assert(os.rename(os.getenv("TMPDIR") .. "/work", dir .. "/share"))'
+    made = sh('mkdir -p "$TMPDIR/work/doc" && echo text > "$TMPDIR/work/doc/page"')
+    assert tool.write(made + move, 'read(dir .. "/share/doc/page")').both() == "text\n"
+
+
+@needs_sh
 def test_a_replay_changes_no_file_outside_its_workspace(tool, tmp_path):
     outside = tmp_path / "notes"
     tool.write(sh(f"echo recorded > {outside}"), f'read("{outside}")').record()

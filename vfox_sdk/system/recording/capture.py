@@ -163,11 +163,18 @@ class Capture(Session):
             spelt = os.path.abspath(path)
             was_printed = any(folder in self._printed for folder in _with_parents(spelt))
             for each in dict.fromkeys((spelt, self.files.real_path(path))):
-                if each not in self._looked_at and not self._is_scanned(each) and not each.startswith(_NO_FILES):
-                    self._looked_at.add(each)
-                    status = status_or_none(each)
-                    if self._steps and status and self._is_unknown(status, was_printed and not self._is_users(each)):
-                        self._add_entry(self._steps[-1].changes, each, None)
+                self._look_at(each, was_printed)
+
+    def _look_at(self, path: str, was_printed: bool) -> None:
+        if path in self._looked_at or self._is_scanned(path) or path.startswith(_NO_FILES):
+            return
+        self._looked_at.add(path)
+        status = status_or_none(path)
+        if status is None:
+            # The plugin may be about to write there, into a folder that a command has made.
+            self._look_at(os.path.dirname(path), was_printed)
+        elif self._steps and self._is_unknown(status, was_printed and not self._is_users(path)):
+            self._add_entry(self._steps[-1].changes, path, None)
 
     def look_into(self, folder: str) -> None:
         if self._steps and not self._is_scanned(os.path.abspath(folder)):
