@@ -281,7 +281,8 @@ def test_no_error_or_trace_shows_a_fetched_value(env_plugin, tmp_path, capfd, bo
     ):
         plugin.mise_env(options={"file": str(file)})
     assert not re.search(
-        "marmot|Quilt", f"{caught.value} {caught.value.activity} {trace} {plugin.commands} {capfd.readouterr()}"
+        "marmot|Quilt",
+        f"{caught.value} {caught.value.activity} {trace} {plugin.commands} {plugin.requests} {capfd.readouterr()}",
     )
 
 

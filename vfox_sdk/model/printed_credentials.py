@@ -31,6 +31,7 @@ def handed_on(sent: str, printed: str) -> Iterator[str]:
 
 
 def _is_random(word: str) -> bool:
+    """Words may end in a build's number or a date. A long number among them makes them a passphrase."""
     has_letters = re.search("[A-Za-z]{2}", word) is not None
-    is_plain = is_words(word) and not re.search(r"[a-z][-_]\d{4}[-_][a-z]", word)
+    is_plain = is_words(word) and not re.search(r"\d{4}[-_][A-Za-z]", word)
     return has_letters and not (is_plain or names_a_release(word) or re.fullmatch(_DIGEST, word))

@@ -89,18 +89,24 @@ class Secrets:
     """The credentials that a plugin was seen to hold, so that they can be masked wherever they turn up."""
 
     def __init__(self) -> None:
-        self.certain = KnownValues()
+        self._certain = KnownValues()
         # These are masked in messages, but not in what a plugin reads.
         self._doubtful = KnownValues()
         self._printed = ""
-        self._unread_commands: list[tuple[str, str]] = []
+        self._unread_commands: list[tuple[str, str, Mapping[str, str], list[str]]] = []
         self._unread_fetches: list[tuple[str, PublicWords]] = []
         self._fetched: tuple[FetchedValues, PublicWords] | None = None
+
+    @property
+    def certain(self) -> KnownValues:
+        """The values that are credentials wherever they stand."""
+        self._read_commands()
+        return self._certain
 
     def learn(self, value: str) -> None:
         """Learn a value that is a credential."""
         if len(value) >= SHORTEST_SECRET and MASK not in value and not names_a_release(value):
-            self.certain.add(value)
+            self._certain.add(value)
 
     def _learn_pairs(self, pairs: Iterable[tuple[str, str]]) -> None:
         for name, value in pairs:
@@ -136,9 +142,9 @@ class Secrets:
             if not re.fullmatch(r"[A-Z]?[a-z_]{,15}", text[start:end]):
                 self.learn(text[start:end])
 
-    def learn_command(self, line: str, output: str) -> None:
-        """Learn the credentials that a command prints, and those that it has from earlier ones."""
-        self._unread_commands.append((line, output))
+    def learn_command(self, line: str, stdin: str, variables: Mapping[str, str], outputs: list[str]) -> None:
+        """Learn the credentials that a command gives, and those that it has from earlier ones. Its stdout is first."""
+        self._unread_commands.append((line, stdin, variables, outputs))
 
     def learn_sent(self, text: str) -> None:
         """Learn the credentials that a request or a command has from the output of the commands so far."""
@@ -150,12 +156,13 @@ class Secrets:
     def _read_commands(self) -> None:
         """Most runs mask nothing, so outputs are not searched until then."""
         commands, self._unread_commands = self._unread_commands, []
-        for line, output in commands:
-            self.learn_sent(line)
-            self.learn_data(output)
-            for value in asked_for(line, output):
+        for line, stdin, variables, outputs in commands:
+            self.learn_sent("\n".join([line, stdin, *(f"{name}={value}" for name, value in variables.items())]))
+            for value in asked_for(line, outputs[0]):
                 self.learn(value)
-            self._printed += output and f"{output}\n"
+            for output in filter(None, outputs):
+                self.learn_data(output)
+                self._printed += f"{output}\n"
 
     def learn_fetched(self, text: str, public: "PublicWords") -> None:
         """Learn a text that an env hook fetched. All its values are secret, but for the public words."""
@@ -172,7 +179,6 @@ class Secrets:
         return self._fetched[0].hide(text, self._fetched[1]) if self._fetched else text
 
     def _find(self, text: str) -> Iterator[Span]:
-        self._read_commands()
         return chain(self.certain.find(text), self._doubtful.find(text))
 
     def mask(self, text: str) -> str:

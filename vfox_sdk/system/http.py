@@ -101,7 +101,10 @@ class Request:
     def __repr__(self) -> str:
         secrets = self.teach(Secrets())
         headers = {name: secrets.mask(value) for name, value in redact_headers(self.headers).items()}
-        return f"Request(method={self.method!r}, url={secrets.redact(self.url)!r}, headers={headers!r})"
+        url = secrets.redact(self.url)
+        if self.origin:
+            url, headers = self.origin.hide(url), {name: self.origin.hide(value) for name, value in headers.items()}
+        return f"Request(method={self.method!r}, url={url!r}, headers={headers!r})"
 
 
 @frozen

@@ -155,7 +155,8 @@ class System:
             raise
         if not isinstance(result, CommandResult):
             raise InputError(f"the command handler must return a CommandResult, not {type(result).__name__}")
-        self._secrets.learn_command(command.line, to_text(result.stdout))
+        given = to_text(command.stdin), self.variables_set_for(command)
+        self._secrets.learn_command(command.line, *given, [to_text(result.stdout)])
         self.note_fetched(result.stdout)
         self.note_fetched(result.stderr)
         self.note_activity(asked, f"exit status {result.status}")
@@ -230,6 +231,10 @@ class System:
     def variables_held(self) -> dict[str, str]:
         """The variables that the plugin has read, and its secret options as if they were variables too."""
         return self.variables_read | self._secret_options
+
+    def variables_set_for(self, command: "Command") -> dict[str, str]:
+        """The variables of a command that the plugin has set."""
+        return {name: value for name, value in command.env.items() if value != self.env.get(name)}
 
     def next_origin(self) -> "Origin | None":
         """The mark for a request or a command, if an env hook makes it."""

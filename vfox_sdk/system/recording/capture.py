@@ -121,6 +121,7 @@ class Capture(Session):
             timed_out=result.timed_out,
             start_error=result.start_error or "",
             origin=command.origin,
+            variables=self.system.variables_set_for(command),
         )
         for top, before in scans.items():
             self._add_scan(step.changes, self.hide(top), top, before, self._scan(top))

@@ -39,6 +39,7 @@ class Disguise:
         self._made_up: dict[str, str] = {}
         self._taken: set[str] = set()
         self._places: Counter[str] = Counter()
+        self._last_public = in_order[-1].origin.public if in_order else None
         for fetch in in_order:
             self._learn(fetch)
 
@@ -91,6 +92,10 @@ class Disguise:
             return self._stand_in(word, "", origin.public) if self._was_fetched(word) else word
 
         return Substitution(self.values, origin.public, replace).text(text)
+
+    def hide(self, text: str) -> str:
+        """A text that is no env hook's, with a mask for each fetched word."""
+        return self.values.hide(text, self._last_public) if self._last_public else text
 
     def _was_fetched(self, word: str) -> bool:
         return word.lower() in self.values.words and word.lower() not in self._own

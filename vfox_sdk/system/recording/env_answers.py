@@ -13,7 +13,7 @@ from .bodies import Text, text_of
 from .disguise import BINARY_STAND_IN, Disguise, Fetch
 
 
-def fetches_of(asked: list[Asked]) -> Iterator[Fetch]:
+def fetches_of_requests(asked: list[Asked]) -> Iterator[Fetch]:
     """What each request of an env hook sent and got."""
     for request, answers in asked:
         if request.origin:

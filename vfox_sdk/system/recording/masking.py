@@ -18,9 +18,7 @@ from ..http import FinalRefusal, Headers, Request, cause_of
 from .answers import VOLATILE_HEADERS, Answer, Asked, Spool
 from .bodies import Bodies
 from .catalog import TAGGED_MASK, Key, Traits, key_of, parts_of, traits_of
-from .disguise import Disguise
 from .echoes import hide_echoes
-from .env_answers import disguised, fetches_of
 from .storage import Exchange
 
 
@@ -38,12 +36,10 @@ class Variant(NamedTuple):
 
 
 class Masker:
-    """Learns the credentials of a whole run, and masks its exchanges."""
+    """Learns the credentials of a whole run into `secrets`, and masks its exchanges. An env hook's come in disguise."""
 
-    def __init__(self, asked: list[Asked], old: list[Exchange], spool: Spool) -> None:
-        disguise = Disguise(fetches_of(asked))
-        asked = [disguised(each, disguise, spool) for each in asked]
-        self._secrets = Secrets()
+    def __init__(self, asked: list[Asked], old: list[Exchange], spool: Spool, secrets: Secrets) -> None:
+        self._secrets = secrets
         self._bodies = Bodies(spool, [answer for each in asked if not each.request.origin for answer in each.answers])
         self._learn(asked)
         self._groups: dict[Key, list[Asked]] = {}

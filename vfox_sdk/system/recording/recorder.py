@@ -21,7 +21,9 @@ from ..system import System
 from .answers import Answer, Asked, Spool, ask
 from .capture import Capture
 from .command_catalog import merge_runs
-from .command_masking import mask_commands
+from .command_masking import credentials_of, fetches_of_commands, mask_commands
+from .disguise import Disguise
+from .env_answers import disguised, fetches_of_requests
 from .masking import Masker
 from .merging import merge
 from .steps import Package, Run, stand_in_body
@@ -109,9 +111,16 @@ class Recorder(Cassette):
 
     def in_spool(self, old: Recording) -> Recording:
         """As `recording`, but the new bodies, which may be large, stay in the recorder's files."""
-        asked = [Asked(request, list(map(self._without_package, answers))) for request, answers in self.asked.values()]
-        runs, packages = mask_commands(self._runs(), self._packages, asked)
-        variants = Masker(asked, list(old.exchanges), self._spool).variants()
+        asked, runs = list(map(self._without_packages, self.asked.values())), self._runs()
+        disguise = Disguise([*fetches_of_requests(asked), *fetches_of_commands(runs)])
+        secrets = credentials_of(runs)
+        disguised_asked = [disguised(each, disguise, self._spool) for each in asked]
+        variants = list(Masker(disguised_asked, list(old.exchanges), self._spool, secrets).variants())
+        fetched = {
+            each.body.name for one in asked if one.request.origin for each in one.answers if isinstance(each.body, Path)
+        }
+        others = {sha256: package for sha256, package in self._packages.items() if sha256 not in fetched}
+        runs, packages = mask_commands(runs, others, secrets, disguise)
         exchanges = merge(list(old.exchanges), variants, is_upstream_down=self.upstream_is_down.is_set())
         for sha256 in packages.keys() & old.packages.keys():
             packages[sha256] = evolve(
@@ -119,6 +128,10 @@ class Recorder(Cassette):
             )
         both = evolve(old, packages={**old.packages, **packages}, bodies={**old.bodies, **self._spool.files})
         return both.with_only(tuple(exchanges), merge_runs(old.runs, runs))
+
+    def _without_packages(self, asked: Asked) -> Asked:
+        """What an env hook downloads is secret, and so no package."""
+        return asked if asked.request.origin else Asked(asked.request, list(map(self._without_package, asked.answers)))
 
     def _without_package(self, answer: Answer) -> Answer:
         """A large download gives way to its name, unless Lua has read all of it."""

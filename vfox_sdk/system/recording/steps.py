@@ -74,8 +74,9 @@ class Step:
     timed_out: bool = False
     start_error: str = ""
     changes: Changes = field(factory=Changes)
-    # This is for masking, and is not stored.
+    # These are for masking, and are not stored: whether an env hook ran it, and all the variables set for it.
     origin: Origin | None = field(default=None, eq=False)
+    variables: Mapping[str, str] = field(factory=dict, eq=False)
 
     def map_texts(self, function: Callable[[str], str]) -> "Step":
         """A copy with a function applied to each text that could hold a secret."""
