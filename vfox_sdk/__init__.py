@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         Release as Release,
         Sdk as Sdk,
     )
+    from .plugin.coverage import Coverage as Coverage, Share as Share
     from .plugin.explanation import explain_error as explain_error
     from .plugin.plugin import Plugin as Plugin, load_plugin as load_plugin
     from .scaffold.adopt import init_plugin as init_plugin
@@ -44,7 +45,6 @@ if TYPE_CHECKING:
     from .system.http import Request as Request, Response as Response, Transport as Transport
     from .system.recording import record as record, replay as replay
     from .system.standins import CommandStub as CommandStub, Router as Router, unreachable as unreachable
-    from .testing.coverage import Coverage as Coverage, Share as Share
     from .testing.mutation import Mutant as Mutant, MutationReport as MutationReport, run_mutations as run_mutations
     from .testing.reporters import ConsoleReporter as ConsoleReporter
     from .testing.results import (
@@ -81,7 +81,7 @@ else:
         ".scaffold.rendering": "Scaffold",
         ".scaffold.update": "Update update_plugin",
         ".snapshot": "Snapshot snapshot_plugin",
-        ".testing.coverage": "Coverage Share",
+        ".plugin.coverage": "Coverage Share",
         ".testing.mutation": "Mutant MutationReport run_mutations",
         ".testing.reporters": "ConsoleReporter",
         ".testing.results": "CaseResult Event FileResult FileStarted Listener RunStarted TestReport",

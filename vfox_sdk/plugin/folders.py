@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from ..model.errors import InputError
 from ..model.source_folders import EDITOR_HINTS_FILE, TEST_FILE_ENDINGS, TEST_FOLDERS, TYPES_FOLDER
-from ..model.text import StrPath
+from ..model.text import StrPath, to_text
 from .notes import say_once
 from .settings import SETTINGS_FILE, read_settings
 
@@ -56,3 +56,8 @@ def relative_name(path: str, directory: str) -> str:
         return os.path.relpath(path, directory).replace(os.sep, "/")
     except ValueError:
         return path
+
+
+def report_name(path: str, directory: str) -> str:
+    """A file as reports name it: relative to the plugin, and read as UTF-8 whatever the locale."""
+    return to_text(os.fsencode(relative_name(path, directory)))

@@ -6,7 +6,7 @@ from html import escape
 
 from ..model.secrets import redact
 from ..model.text import printable, to_text
-from .coverage import Coverage, FileCoverage
+from ..plugin.coverage import Coverage, FileCoverage
 from .results import TestReport
 
 # A file that starts like this is ours to replace.

@@ -4,8 +4,7 @@ import os
 from collections.abc import Iterator
 
 from ..model.errors import InputError, os_cause
-from ..model.text import StrPath, to_text
-from ..plugin.folders import relative_name
+from ..model.text import StrPath
 
 
 def find_test_files(directory: str, file: StrPath | None = None) -> list[str]:
@@ -33,8 +32,3 @@ def _files_of_tests(directory: str) -> Iterator[os.DirEntry[str]]:
                     pending.append(entry.path)
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {os_cause(error)}") from None
-
-
-def report_name(path: str, directory: str) -> str:
-    """A file as reports name it: relative to the plugin, and read as UTF-8 whatever the locale."""
-    return to_text(os.fsencode(relative_name(path, directory)))

@@ -11,13 +11,13 @@ from ..lua.supervisor import supervised_call
 from ..model.errors import DeadlineError, LuaError, VfoxSdkError
 from ..model.platform import native_platform
 from ..plugin.explanation import find_cause, with_relative_paths
+from ..plugin.folders import report_name
 from ..plugin.host_hints import with_host_hint
 from ..plugin.vms import start_vm
 from ..system.deadline import Deadline
 from ..system.system import System
 from ..system.threads import release_threads
 from . import cases, vfox_test
-from .discovery import report_name
 from .results import CaseResult, Failure, FileResult
 
 

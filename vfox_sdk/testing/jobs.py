@@ -9,11 +9,11 @@ from ..hosts import find_host
 from ..lua.supervisor import OnCallersThread
 from ..model import limits
 from ..model.platform import native_platform
+from ..plugin.coverage import Hits, OwnFiles
 from ..system.cassettes import connect, from_the_start, is_repeatable
 from ..system.http import Transport
 from ..system.system import System, write_to_stderr
 from ..system.workers import map_in_order
-from .coverage import Hits, OwnFiles
 from .effects import EffectListener, WatchedFiles, refuse_effect, refuse_request, watched_transport
 from .execution import FileRun
 from .results import FileResult

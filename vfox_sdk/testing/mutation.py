@@ -19,6 +19,7 @@ from ..model.errors import InputError
 from ..model.platform import native_platform
 from ..model.secrets import redact
 from ..model.text import StrPath, printable, to_text
+from ..plugin.coverage import OwnFiles, Share
 from ..system import recording
 from ..system.cassettes import connect, from_the_start, is_repeatable
 from ..system.confinement import ConfinedFiles
@@ -27,7 +28,6 @@ from ..system.http import Transport, offline
 from ..system.progress import progress
 from ..system.system import System, discard
 from ..system.workers import check_jobs, map_in_order
-from .coverage import OwnFiles, Share
 from .effects import refuse_request
 from .execution import FileRun
 from .mutants import Change, find_changes

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from attrs import field, frozen
 
+from ..plugin.coverage import Coverage
 from ..plugin.explanation import Cause
-from .coverage import Coverage
 
 
 class CaseResult(NamedTuple):

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 
 from ..model.text import StrPath
+from ..plugin.coverage import Hits, OwnFiles
+from ..plugin.folders import report_name
 from ..system.http import Transport, offline
 from ..system.system import write_to_stderr
 from ..system.transports import choose_transport
 from ..system.workers import check_jobs
-from .coverage import Hits, OwnFiles
-from .discovery import report_name
 from .jobs import Job, run_files
 from .results import Event, FileStarted, Listener, RunStarted, TestReport
 from .selection import select

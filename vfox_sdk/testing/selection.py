@@ -8,12 +8,12 @@ from ..hosts import find_host
 from ..lua.syntax.parser import read_source
 from ..model.errors import InputError
 from ..model.text import to_bytes, to_text
+from ..plugin.folders import report_name
 from ..system.cassettes import from_the_start, is_repeatable
 from ..system.confinement import ConfinedFiles
 from ..system.folders import temporary_folder
 from ..system.http import Transport, offline
 from ..system.system import System, discard
-from .discovery import report_name
 from .execution import FileRun
 from .suite import Suite, TestFile
 

@@ -15,8 +15,7 @@ from ..lua.probes import Branch, Probes, counter_key
 from ..lua.syntax.parser import read_source
 from ..model.errors import LuaError
 from ..model.text import for_system, printable
-from ..plugin.folders import own_source_files
-from .discovery import report_name
+from .folders import own_source_files, report_name
 
 # For each file, by its name in reports, how often each probe was passed.
 Hits = Mapping[str, Sequence[int]]
