@@ -6,10 +6,10 @@ from pathlib import Path
 
 from attrs import evolve
 
-from ..observe import Observations
 from ..system.recording.storage import Exchange, Storage
 from .folder import ATTRIBUTES, BODIES, MARK, RECORDING, SIDE_FILES, Contents
 from .masking import Masks
+from .observe import Observations
 from .rendering import data_file
 
 # A host acts on these. Any other header is kept only if the plugin names it, since most change with each request.

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from ..model.limits import MIB
 from ..model.text import to_text
-from ..observe import Call, HostRecord
-from ..observe.trial import INSTALL_HOOKS
+from .observe import Call, HostRecord
+from .observe.trial import INSTALL_HOOKS
 from .problems import find_outage, is_crash
 
 _OUTAGES = ("a refused connection", "HTTP 403", "HTTP 404", "HTTP 500", "an HTML error page")

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ..model.errors import PluginError
-from ..observe import Observations
 from .cases import Case, gather_cases, without_repeats
 from .choosing import Chosen, LeftOut, case_name, choose_calls
 from .folder import Contents
 from .masking import Masks
+from .observe import Observations
 from .observing import Inputs
 from .outcomes import Expectation, Outcome, settle
 from .rendering import expectation_files

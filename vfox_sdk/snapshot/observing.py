@@ -9,10 +9,10 @@ from attrs import evolve
 from ..hosts import Host
 from ..model.platform import Platform
 from ..model.secrets import Secrets
-from ..observe import Observations, observe
 from ..system.cassettes import from_the_start
 from ..system.http import Request, Response, Transport
 from ..system.recording import record
+from .observe import Observations, observe
 from .problems import refuse_incomplete
 
 

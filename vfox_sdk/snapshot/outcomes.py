@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from ..model.credentials import MASK
 from ..model.results import Package
-from ..observe import Call
 from .choosing import Chosen, LeftOut
+from .observe import Call
 
 # A call's outcome, as `support/calls.lua` gives it.
 Outcome = dict[str, Any]

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from ..model.errors import InputError, LuaError, PluginError, TransportError, UnmatchedError, VfoxSdkError
-from ..observe import Call, Exchange, HostRecord, Observations
-from ..observe.trial import LISTING_HOOKS
 from ..plugin.explanation import with_relative_paths
+from .observe import Call, Exchange, HostRecord, Observations
+from .observe.trial import LISTING_HOOKS
 
 _SEE_CHECK = "run `vfox-sdk plugin check` to see how to fix it"
 _TOKEN_HINT = ", a rate limit. If the plugin can send a token, pass it on, as with --env GITHUB_TOKEN"

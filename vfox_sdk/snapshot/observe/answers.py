@@ -1,0 +1,87 @@
+"""Answers that we make up in the upstream's place: faults, downloads and a mirror."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from ...model.errors import InputError
+from ...system.http import Response
+from .record import Exchange
+from .trial import Fault
+
+# A name that no resolver answers, so that it can be nobody's host.
+MIRROR_URL = "https://mirror.invalid/dist"
+NOT_FOUND_ANSWER = Response(404, "Not Found")
+
+_ERROR_PAGE = (
+    "<!DOCTYPE html>\n<html><head><title>Error</title></head>\n<body><h1>Something went wrong</h1></body>\n</html>\n"
+)
+_HTML = {"Content-Type": "text/html"}
+_ARCHIVE_SUFFIX = re.compile(r"\.(zip|tgz|tar\.(gz|xz|bz2|zst))$")
+_PROGRAM_SUFFIX = re.compile(r"\.(7z|exe|msi|dmg|pkg|deb|rpm|jar|AppImage)$")
+_PROGRAM = "#!/bin/sh\n"
+
+
+def faults_for(exchange: Exchange | None) -> list[Fault]:
+    """The ways in which the upstream could fail one request, or with None, every request."""
+    url = exchange.request.url if exchange else None
+    body = exchange.response.read() if exchange and exchange.response else b""
+    faults = [
+        Fault("a refused connection", "connection refused", url),
+        Fault("HTTP 403", Response(403, '{"message": "API rate limit exceeded"}'), url),
+        Fault("HTTP 404", NOT_FOUND_ANSWER, url),
+        Fault("HTTP 500", Response(500, _ERROR_PAGE, _HTML), url),
+    ]
+    if body or not exchange:
+        faults.append(Fault("an empty body", Response(200), url))
+        faults.append(Fault("an HTML error page", Response(200, _ERROR_PAGE, _HTML), url))
+    if _is_json(body):
+        faults.append(Fault("cut-off JSON", Response(200, body[: min(len(body) // 2, 60)]), url))
+    return faults
+
+
+def _is_json(body: bytes) -> bool:
+    return body[:200].lstrip()[:1] in (b"[", b"{")
+
+
+def names_a_package(url: str) -> bool:
+    """Whether a URL ends as that of an archive or an installer does."""
+    return bool(_ARCHIVE_SUFFIX.search(_path(url)) or _PROGRAM_SUFFIX.search(_path(url)))
+
+
+def _path(url: str) -> str:
+    return re.split("[?#]", url, maxsplit=1)[0]
+
+
+def stand_in_download(url: str) -> Response:
+    """A small archive in the format that the URL ends with, or else a small program."""
+    suffix = _ARCHIVE_SUFFIX.search(_path(url))
+    return Response(200, _archive(suffix[0]) if suffix else _PROGRAM)
+
+
+@cache
+def _archive(suffix: str) -> bytes:
+    from ...system.archive_builder import build_archive
+
+    try:
+        return build_archive(f"stand-in{suffix}", {"stand-in/bin/stand-in": _PROGRAM}).data
+    except InputError:
+        return b""
+
+
+def mirrored_answer(url: str, exchanges: Iterable[Exchange]) -> Response:
+    """What the made-up mirror answers: what the upstream did for the URL whose end is most like this one."""
+    wanted = re.sub("/+", "/", url.removeprefix(MIRROR_URL)).strip("/")
+    steps = list(exchanges)
+    best, best_length = NOT_FOUND_ANSWER, -1
+    for place, exchange in enumerate(steps):
+        length = _common_end_length(wanted, exchange.request.url.rstrip("/"))
+        final = next((each for each in steps[place:] if not 300 <= each.status < 400), exchange)
+        if final.response and length > best_length:
+            best, best_length = final.response, length
+    return best
+
+
+def _common_end_length(one: str, other: str) -> int:
+    pairs = enumerate(zip(reversed(one), reversed(other), strict=False))
+    return next((length for length, (a, b) in pairs if a != b), min(len(one), len(other)))

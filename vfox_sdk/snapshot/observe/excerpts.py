@@ -1,0 +1,81 @@
+"""Cut a very long JSON list down to what one version needs, so that a call need not read thousands of others."""
+
+from typing import Any
+
+import orjson
+from attrs import evolve
+
+from ...system.http import Response
+
+# Anything smaller costs a call little, and is always served whole.
+_FEWEST_BYTES = 256 * 1024
+_FEWEST_ENTRIES = 200
+_DEEPEST_LIST = 3
+_ENTRIES_AT_EACH_END = 10
+_GAP = "\0the entries stand here\0"
+
+
+class _LongList:
+    """A JSON document as the text before its long list or object, that of each entry, and the text after."""
+
+    def __init__(self, document: Any, holder: dict[str, Any], key: str) -> None:
+        entries = holder[key]
+        if isinstance(entries, dict):
+            self._entries = [orjson.dumps({name: value})[1:-1] for name, value in entries.items()]
+        else:
+            self._entries = list(map(orjson.dumps, entries))
+        holder[key] = _GAP
+        before, _, after = orjson.dumps(document["root"]).partition(orjson.dumps(_GAP))
+        opener, closer = (b"{", b"}") if isinstance(entries, dict) else (b"[", b"]")
+        self._before, self._after = before + opener, closer + after
+
+    def excerpt(self, text: bytes) -> bytes:
+        first, middle, last = (
+            self._entries[:_ENTRIES_AT_EACH_END],
+            self._entries[_ENTRIES_AT_EACH_END:-_ENTRIES_AT_EACH_END],
+            self._entries[-_ENTRIES_AT_EACH_END:],
+        )
+        kept = [*first, *(entry for entry in middle if text in entry), *last]
+        return self._before + b",".join(kept) + self._after
+
+
+class Excerpts:
+    """Reads each long answer once."""
+
+    def __init__(self) -> None:
+        self._lists: dict[bytes, _LongList | None] = {}
+
+    def of(self, response: Response, version: str) -> Response:
+        """The answer with only the ends of its list, and each entry that has the version's text. Else the same one."""
+        body = response.read()
+        if len(body) < _FEWEST_BYTES:
+            return response
+        if body not in self._lists:
+            self._lists[body] = _find_long_list(body)
+        if long_list := self._lists[body]:
+            excerpt = long_list.excerpt(_text_to_keep(version, body))
+            return evolve(response, body=excerpt, content_length=len(excerpt))
+        return response
+
+
+def _text_to_keep(version: str, body: bytes) -> bytes:
+    """A bare number would be found in every checksum, so it is taken with the dot that follows it in a version."""
+    text = version.encode(errors="replace")
+    return text + b"." if text.isdigit() and text + b"." in body else text
+
+
+def _find_long_list(body: bytes) -> _LongList | None:
+    try:
+        document = {"root": orjson.loads(body)}
+        holders = [document]
+        for _ in range(_DEEPEST_LIST):
+            inner = [
+                (holder, key) for holder in holders for key, value in holder.items() if isinstance(value, list | dict)
+            ]
+            for holder, key in inner:
+                if len(holder[key]) >= _FEWEST_ENTRIES:
+                    return _LongList(document, holder, key)
+            holders = [holder[key] for holder, key in inner if isinstance(holder[key], dict)]
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        pass
+    return None
