@@ -11,7 +11,9 @@ from .options import (
     check_recording_options,
     directory_argument,
     host_option,
+    mise_options,
     recording_options,
+    run_commands_option,
     timeout_option,
     versions_option,
 )
@@ -46,10 +48,12 @@ def _rules_option(name: str, text: str) -> Callable[[F], F]:
 @host_option(multiple=True)
 @click.option("--mise", is_flag=True, help="Run on both hosts, and compare them.")
 @click.option("--tool", "tools", multiple=True, metavar="NAME", help="Ask a backend plugin for this tool.")
+@mise_options
+@run_commands_option
 @click.option("--offline", is_flag=True, help="Use no upstream, and skip the rules that need one.")
 @recording_options
 @click.option("--env", multiple=True, callback=_split, metavar="NAME", help="Pass on this environment variable.")
-@click.option("--probe", is_flag=True, help="Also ask whether the download URLs answer.")
+@click.option("--probe", is_flag=True, help="Also ask whether the downloads answer, and unpack the newest.")
 @_rules_option("--select", "Run only these rules.")
 @_rules_option("--ignore", "Leave out these rules.")
 @versions_option
@@ -57,7 +61,7 @@ def _rules_option(name: str, text: str) -> Callable[[F], F]:
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @timeout_option("40s", "the whole check, not counting the wait for the upstream")
 def check(directory: str, record: str | None, replay: str | None, offline: bool, as_json: bool, **options: Any) -> None:
-    """Find the faults of the plugin in DIRECTORY. No command is run, and no file is changed."""
+    """Find the faults of the plugin in DIRECTORY. No file of it is changed."""
     from vfox_sdk import check_plugin
     from vfox_sdk.system.github_actions import is_in_actions, without_commands
 

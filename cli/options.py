@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+import vfox_sdk
+
 if TYPE_CHECKING:
     from vfox_sdk.system.http import Transport
 
@@ -116,6 +118,16 @@ def mise_options(command: F) -> F:
         metavar="KEY=VALUE",
         help="An option, as a user sets it in mise.toml.",
     )(command)
+
+
+def _real_shell(_: click.Context, __: click.Parameter, is_given: bool) -> object:
+    return vfox_sdk.shell if is_given else None
+
+
+def run_commands_option(command: F) -> F:
+    """`--run-commands`, passed on as `commands`."""
+    text = "Take the newest version through its life for real, with the plugin's commands. This is no sandbox."
+    return click.option("--run-commands", "commands", is_flag=True, callback=_real_shell, help=text)(command)
 
 
 def tool_options(command: F) -> F:

@@ -64,7 +64,8 @@ def test_a_platform_whose_list_is_missing_does_not_pass_in_silence(check):
 
 def test_a_list_that_only_a_command_gives_fails_unless_offline(check):
     changes = hook("Available", 'return up.rows({ io.popen("git ls-remote"):read("*l") })')
-    assert check(changes).incomplete == ("Available needs the output of `git`, which a check does not give it",)
+    (reason,) = check(changes).incomplete
+    assert reason == "Available stops at lib/up.lua:15 for want of the output of `git ls-remote`: pass --run-commands"
     assert check(changes, offline=True).passed
 
 

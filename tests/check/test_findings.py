@@ -89,7 +89,7 @@ JSON_NULL_IS_TRUE = faulty_files("mise-differs", "a JSON null is tested for trut
             faulty_files("empty-on-fault", "an empty list for a refused connection"),
             "should have raised",
         ),
-        ("unquoted-path", faulty_files("unquoted-path", "the SDK's folder"), f"chmod +x with space{os.sep}demo"),
+        ("unquoted-path", faulty_files("unquoted-path", "the SDK's folder"), f"chmod +x with space{os.sep}sdks"),
         ("wrong-version", faulty_files("wrong-version", "another version than the listed one"), '"version": "1.10.0"'),
         ("hook-error", hook("PreUse", "print(ctx.installedSdks[ctx.version].path)"), "attempt to index"),
         ("mirror-slash", available('up.url = os.getenv("MIRROR") or up.url'), "dist//index"),
@@ -133,18 +133,19 @@ def test_the_plugin_changes_nothing_and_sees_only_what_is_passed_on(check, tmp_p
         tmp_path / "outside", {"a": "1", "b": "2", "d/c": "3", "z.zip": build_archive("z.zip", {"x": "4"}).data}
     )
     (outside / "link").symlink_to(outside / "d")
-    monkeypatch.chdir(outside)
     monkeypatch.setenv("PASSED_TOKEN", "s3cret-value")
+    monkeypatch.setenv("LANG", "C")
     before = read_tree(outside)
     code = f"""local fs, here, home = require("fs"), {lua_string(str(outside))}, os.getenv("HOME")
-        local function read(path) local f = io.open(path) return f and f:read("*a") or "-" end
-        io.open("a", "a"):write("+") os.rename("b", "moved") fs.copy("d", "copy") io.open("link/new", "w"):write("n")
+        local function at(name) return here .. "/" .. name end
+        local function read(name) local f = io.open(at(name)) return f and f:read("*a") or "-" end
+        io.open(at("a"), "a"):write("+") os.rename(at("b"), at("moved")) fs.copy(at("d"), at("copy")) io.open(at("link/new"), "w"):write("n")
         fs.symlink(here, home .. "/out") io.open(home .. "/out/through", "w"):write("t")
-        fs.symlink(here .. "/d", "alias") io.open("alias/c", "w"):write("w")
-        require("vfox.archiver").decompress("z.zip", here) require("http").download_file({{ url = up.url .. "/sum" }}, "z.zip")
+        fs.symlink(here .. "/d", at("alias")) io.open(at("alias/c"), "w"):write("w")
+        require("vfox.archiver").decompress(at("z.zip"), here) require("http").download_file({{ url = up.url .. "/sum" }}, at("z.zip"))
         local seen = read("a") .. read("b") .. read("moved") .. read("copy/c") .. read("d/new") .. read("through") .. read("d/c") .. read("x")
-        fs.remove("d") os.execute("rm a") os.remove(RUNTIME.pluginDirPath .. "/metadata.lua")
-        return {{ [seen .. read("d/c") .. tostring(os.getenv("PATH")) .. os.getenv("PASSED_TOKEN")] = 1 }}"""
+        fs.remove(at("d")) os.execute("rm a") os.remove(RUNTIME.pluginDirPath .. "/metadata.lua")
+        return {{ [seen .. read("d/c") .. tostring(os.getenv("LANG")) .. os.getenv("PASSED_TOKEN")] = 1 }}"""
     (finding,) = check(hook("Available", code), select=["hook-error"], env=["PASSED_TOKEN"])
     assert finding.message.endswith("got 1+-23ntw4-nilREDACTED")
     assert read_tree(outside) == before

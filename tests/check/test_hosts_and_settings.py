@@ -81,8 +81,7 @@ def check_backend(tmp_path):
 
 
 def test_a_backend_needs_a_tool_unless_offline(check_backend):
-    with pytest.raises(InputError, match="--tool NAME"):
-        check_backend({})
+    assert "for want of a tool's name: pass --tool NAME" in check_backend({}).incomplete[0]
     assert check_backend({}, offline=True).passed
     assert list(check_backend({}, tools=["a"], versions=1).grid) == ["a@2.0.0"]
     assert list(check_backend({"vfox-sdk.toml": 'tools = ["b", "c"]'}, versions=1).grid) == ["b@2.0.0", "c@2.0.0"]
@@ -122,25 +121,26 @@ def test_backend_hooks_get_the_rules(check_backend, rule, changes):
 
 
 def test_a_backend_whose_install_needs_a_real_download_is_still_used(check_backend):
-    install = backend_hook("BackendInstall", "install", 'assert(io.open(ctx.install_path .. "/program")) return {}')
+    install = backend_hook(
+        "BackendInstall", "install", 'os.execute("make") assert(io.open(ctx.install_path .. "/program")) return {}'
+    )
     use = backend_hook("BackendExecEnv", "exec_env", "return { env_vars = { ctx.options.a.b } }")
     report = check_backend(install | use, tools=["a"], versions=1)
     assert rules_of(report) == ["hook-error"]
-    assert set(report.grid["a@2.0.0"].values()) == {"ok"}
+    assert set(report.grid["a@2.0.0"].values()) == {"fault"}
 
 
-def test_a_backend_install_that_no_stand_in_satisfies_is_unknown_and_said_to_be(check_backend):
+def test_a_backend_install_that_no_stand_in_satisfies_is_unknown_and_fails(check_backend):
     verifies = 'assert(require("cmd").exec("certify a") == ctx.version, "wrong checksum") return {}'
     report = check_backend(backend_hook("BackendInstall", "install", verifies), tools=["a"], versions=1)
-    assert report.passed
+    assert not report.passed
     assert set(report.grid["a@2.0.0"].values()) == {"unknown"}
-    assert "`plugin smoke` tries the rest" in str(report)
+    assert "for want of the output of `certify a`: pass --run-commands" in str(report)
 
 
 @pytest.mark.parametrize(
     ("body", "rules"),
     [
-        ('if not ctx.options.file then error("set the option file") end', []),
         ('os.execute("ls " .. ctx.config_root)', ["unquoted-path"]),
         ("print(ctx.options.file:lower())", ["hook-error"]),
         ('print(require("http").try_get({ url = "https://a.test/sum" }).body)', ["crash-on-fault"]),

@@ -22,9 +22,10 @@ def host(request):
 
 @pytest.fixture
 def observed(tmp_path, host):
-    def run(changes, **options):
-        folder = write_tree(tmp_path / "plugin", SOUND | changes)
-        (found,) = observe(folder, [host], **{"http": upstream(), "platforms": [LINUX], **options}).records
+    def run(changes, platforms=(LINUX,), **options):
+        settings = f"platforms = {json.dumps(list(map(str, platforms)))}" if platforms else ""
+        folder = write_tree(tmp_path / "plugin", SOUND | changes | {"vfox-sdk.toml": settings})
+        (found,) = observe(folder, [host], **{"http": upstream(), **options}).records
         return found
 
     return run
@@ -32,7 +33,7 @@ def observed(tmp_path, host):
 
 def test_a_call_holds_its_context_result_and_requests(observed):
     found = observed(package(before='up.get("/sum")'), stages=["install"])
-    assert [call.stage for call in found.calls] == ["loading", "listing", "install", "install", "install"]
+    assert [call.hook for call in found.calls[:4]] == ["", "Available", "PreInstall", "EnvKeys"]
     assert found.calls_in("listing")[0].versions == ("2.0.0", "1.10.0", "1.9.0")
 
     call = found.calls_in("install")[1]
@@ -58,24 +59,26 @@ def test_commands_succeed_print_and_fail(observed):
     assert {run.command.line for call in found.calls for run in call.commands} == {"ls", "a", "printed", "failed"}
 
 
-@pytest.mark.parametrize(
-    ("code", "guess"),
-    [
-        ('os.execute("mkdir x")', ""),
-        ('io.popen("make"):close()', ""),
-        ('local p = io.popen("make") if p then p:close() end', ""),
-        ('local p = io.popen("ls") local _ = p:read("*a")', ""),
-        ('local p = io.popen("ls") print(p:read("*a"))', "the output of `ls`"),
-        ('print(io.popen("uname -m"):read("*a"))', ""),
-        ('os.execute("curl -o list") io.open("list")', "the file list"),
-        ('print(io.popen("mkdir -p cache"):read("*a")) io.open("cache/list")', ""),
-        ('print(io.popen("mkdir cache 2>NUL || exit 0"):read("*a"))', ""),
-        ('print(io.popen("mkdir cache || echo no"):read("*a"))', "the output of `mkdir`"),
-        ('os.getenv("PATH")', "the variable PATH"),
-    ],
-)
-def test_a_call_says_what_it_used_that_was_made_up(observed, code, guess):
-    assert observed(available(code), stages=["listing"]).calls_in("listing")[0].guess == guess
+VERDICTS = {
+    "its end": ("", "finished"),
+    "its own error": ('error("no")', "refused"),
+    "a crash": ("print(#nil)", "failed"),
+    "a crash on an output": ('print(io.popen("ls"):read("*a"):match("(%u+)-%1") .. "")', "stopped"),
+    "a crash on a number in an output": ('print(tonumber(io.popen("nproc"):read("*a")) + 1)', "stopped"),
+    "a crash beside an output": ('print(io.popen("ls"):read("*a"), #nil)', "failed"),
+    "an error after an output": ('assert(io.popen("ls"):read("*a") == ctx)', "stopped"),
+    "an error after a command that prints nothing": ('assert(io.popen("mkdir x"):read("*a") == ctx)', "refused"),
+    "an error after a true answer": ('assert(io.popen("uname -m"):read("*a") == ctx)', "refused"),
+    "a missing function after an output": ('io.popen("ls"):read("*a"):trim()', "failed"),
+    "a file that a command would make": ('os.execute("curl -o list") assert(io.open("list"):read("*l"))', "stopped"),
+    "a file that nothing would make": ('os.execute("mkdir -p cache") assert(io.open("cache/list"))', "refused"),
+    "a list of an output": ('if ctx then return up.rows({ io.popen("ls"):read("*a") }) end', "stopped"),
+}
+
+
+@pytest.mark.parametrize(("code", "verdict"), VERDICTS.values(), ids=VERDICTS)
+def test_a_call_has_one_verdict(observed, code, verdict):
+    assert observed(available(code), stages=["listing"]).calls_in("listing")[0].verdict == verdict
 
 
 def test_a_long_error_is_cut_between_words(observed):
@@ -88,7 +91,7 @@ def test_a_refused_platform_gets_no_further_call_even_offline(observed):
     found = observed(refusing, platforms=[LINUX, WINDOWS], offline=True)
     assert found.support(WINDOWS) == "refused"
     assert found.support(LINUX) == "unknown"
-    assert [call.platform for call in found.calls_in("lifecycle")] == [LINUX]
+    assert {call.platform for call in found.calls_in("lifecycle")} == {LINUX}
 
 
 def test_the_source_adds_platforms_unless_some_are_declared(observed):
@@ -140,7 +143,7 @@ def test_the_distribution_is_the_same_on_every_machine(observed):
 def test_options_reach_the_hooks_that_take_them(tmp_path):
     env_hook = "function PLUGIN:MiseEnv(ctx) return { { key = 'A', value = ctx.options.a } } end"
     folder = write_tree(tmp_path, {"metadata.lua": SOUND["metadata.lua"], "hooks/mise_env.lua": env_hook})
-    (found,) = observe(folder, [find_host("mise")], platforms=[LINUX], options={"a": "b"}).records
+    (found,) = observe(folder, [find_host("mise")], options={"a": "b"}).records
     assert [variable.value for variable in found.calls_in("lifecycle")[0].result] == ["b"]
 
 
@@ -168,15 +171,3 @@ def test_a_call_that_an_excerpt_upsets_is_made_on_the_whole_list(observed):
     changes = LONG_LISTING | package(before=RELEASES + "assert(#releases == 400)")
     found = observed(changes, http=long_index(), stages=["install"], allow_excerpts=True)
     assert [call.error for call in found.calls_in("install")] == [None] * 6
-
-
-def test_slow_calls_give_the_same_record_from_workers(observed):
-    slow = 'local t = os.clock() while os.clock() - t < 0.1 do end up.get("/" .. (RUNTIME.osType == "windows" and "sum" or "page"))'
-    platforms = [LINUX, Platform("darwin", "arm64"), Platform("linux", "arm64"), WINDOWS]
-    found = observed(
-        available(slow + ' assert(RUNTIME.osType ~= "darwin", "no Mac")'), platforms=platforms, stages=["listing"]
-    )
-    calls = found.calls_in("listing")
-    assert [call.exchanges[0].request.url.rpartition("/")[2] for call in calls] == ["page", "page", "page", "sum"]
-    assert [call.problem for call in calls] == ["", "no Mac", "", ""]
-    assert calls[1].error_kind == "raised"

@@ -75,6 +75,11 @@ def test_each_command_says_its_choice_once(tmp_path, command):
     assert "running on" not in done.stdout
 
 
+def test_check_says_nothing_of_a_host_that_it_does_not_use(tmp_path):
+    files = TOOL | {"README.md": FOR_MISE, "hooks/available.lua": 'require("cmd")'}
+    assert "running on" not in cli("plugin", "check", write_tree(tmp_path, files), "--offline", "--host", "vfox").stderr
+
+
 def test_a_host_that_was_asked_for_needs_no_note(tmp_path, capsys):
     load_plugin(write_tree(tmp_path, TOOL | {"README.md": FOR_MISE}), host="vfox").close()
     assert capsys.readouterr().err == ""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from ..hosts import HOST_NAMES, Host, find_kind
 from ..model.errors import InputError
@@ -10,8 +11,9 @@ from ..model.text import StrPath
 from ..observe import Observations, observe
 from ..plugin.folders import plugin_directory, relative_name
 from ..plugin.settings import SETTINGS_FILE, choose_hosts, read_settings
+from ..system.commands import Commands
 from ..system.http import Transport
-from ..system.transports import choose_transport
+from ..system.transports import choose_transport, note_upstream_down
 from .evidence import Evidence
 from .findings import Found, as_findings, without_silenced
 from .gaps import Gaps
@@ -26,7 +28,9 @@ def check_plugin(
     *,
     hosts: Iterable[str] | None = None,
     tools: Iterable[str] = (),
+    options: Mapping[str, Any] | None = None,
     http: Transport | None = None,
+    commands: Commands | None = None,
     env: Mapping[str, str] | Iterable[str] | None = None,
     offline: bool = False,
     replay: StrPath | None = None,
@@ -42,7 +46,8 @@ def check_plugin(
     """Look for a plugin's faults. The options are those of `plugin check`, and each wins over `vfox-sdk.toml`.
 
     `mise` means both hosts. `tools` are what to ask a backend plugin for. `env` gives the variables that the plugin
-    sees, or the names of those to pass on. Left out, `http` is the network.
+    sees, or the names of those to pass on. Left out, `http` is the network. With `commands`, such as `shell`, the
+    newest version goes through its life for real, once on each host.
     """
     directory = plugin_directory(path)
     settings = read_settings(directory)
@@ -56,9 +61,7 @@ def check_plugin(
     ignored = _known_rules(_names(ignore)) or ([] if selected else ignored_in_file)
     rules = [rule for rule in fitting if rule not in ignored]
     active = [rule for rule in rules if not (offline and rule.needs_upstream)]
-    tools = _choose_tools(kind, _names(tools), settings.tools, any(rule.needs_upstream for rule in active))
-    # With no tool to ask for, no rule that runs needs the upstream, and it is not asked about a made-up one.
-    offline = offline or (kind == "backend" and not tools)
+    tools = _choose_tools(kind, _names(tools), settings.tools)
     if not isinstance(env, Mapping):
         env = {name: os.environ[name] for name in _names(env or ()) if name in os.environ}
 
@@ -69,16 +72,20 @@ def check_plugin(
             http=upstream,
             offline=offline,
             env=env,
-            platforms=settings.platforms,
+            commands=commands,
+            options=options,
+            download_packages=probe,
             tools=tools,
             stages={stage for rule in active for stage in (*rule.needs, *rule.reads)},
             sample_size=versions,
             timeout=timeout,
             allow_excerpts=True,
         )
-
-    replay_options = ["--replay", relative_name(os.path.abspath(replay), directory)] if replay else []
-    return _judge(observations, rules, ["--offline"] if offline else replay_options, strict=strict)
+        replay_options = ["--replay", relative_name(os.path.abspath(replay), directory)] if replay else []
+        report = _judge(observations, rules, ["--offline"] if offline else replay_options, strict=strict)
+        if report.upstream_error:
+            note_upstream_down(upstream)
+    return report
 
 
 def _judge(observations: Observations, rules: list[Rule], upstream_options: list[str], *, strict: bool) -> CheckReport:
@@ -99,6 +106,8 @@ def _judge(observations: Observations, rules: list[Rule], upstream_options: list
         incomplete=tuple(gaps.incomplete),
         unrecorded=gaps.unrecorded,
         hosts=tuple(record.host.name for record in observations.records),
+        untried=gaps.untried,
+        lines=observations.coverage().lines,
     )
 
 
@@ -124,14 +133,9 @@ def _fitting_rules(selected: list[Rule], kind: PluginKind, hosts: Sequence[Host]
     return rules
 
 
-def _choose_tools(kind: PluginKind, asked: list[str], declared: Sequence[str], is_needed: bool) -> Sequence[str]:
+def _choose_tools(kind: PluginKind, asked: list[str], declared: Sequence[str]) -> Sequence[str]:
     if asked and kind != "backend":
         raise InputError(f"only a backend plugin can be asked for a tool, and this is a {kind} plugin")
-    if kind == "backend" and is_needed and not (asked or declared):
-        raise InputError(
-            "which tool should this backend be asked for? Pass --tool NAME, "
-            f'or write tools = ["NAME"] in {SETTINGS_FILE}, or pass --offline to skip the rules that need one'
-        )
     return asked or declared
 
 

@@ -12,7 +12,7 @@ from .code.program import Program
 from .rule import Severity
 
 # The stages in which the upstream and the inputs are as users have them.
-HEALTHY_STAGES: tuple[Stage, ...] = ("listing", "install", "inputs", "lifecycle", "variants", "branches")
+HEALTHY_STAGES: tuple[Stage, ...] = ("listing", "install", "inputs", "lifecycle", "real", "variants")
 
 
 class Problem(NamedTuple):
@@ -61,7 +61,7 @@ class Evidence:
     def listed_installs(self) -> list[Call]:
         """The calls of the install hook for versions that are listed, on any platform."""
         calls = self.record.calls_in("install", "inputs")
-        return [call for call in calls if call.label in ("", "suffix") and not call.is_made_up]
+        return [call for call in calls if call.label in ("", "suffix")]
 
     @cached_property
     def packages(self) -> list[Call]:
@@ -75,7 +75,7 @@ class Evidence:
         for call in self.calls("loading", *HEALTHY_STAGES):
             for run in (run for run in call.commands if not run.is_known):
                 form = re.sub("[0-9]+", "0", without_root(run.command.line, call))
-                distinct.setdefault((call.hook, call.platform, call.command_mode, run.stack, form), (call, run))
+                distinct.setdefault((call.hook, call.platform, call.has_failing_command, run.stack, form), (call, run))
         return list(distinct.values())
 
     @cached_property

@@ -10,7 +10,8 @@ from attrs import evolve
 
 from ..observe import Call, Place
 from ..plugin.explanation import with_relative_paths
-from ..plugin.settings import choose_hosts
+from ..plugin.meant_host import find_meant_host
+from ..plugin.settings import read_settings
 from .code.expressions import Code
 from .code.unused import unused_function_around
 from .evidence import Evidence, Problem, without_root
@@ -103,12 +104,16 @@ def _merged(group: list[Found], upstream_options: Sequence[str]) -> Finding:
     )
 
 
+def _default_host_name(directory: str) -> str:
+    return next(iter(read_settings(directory).hosts), None) or find_meant_host(directory).name
+
+
 def _finding(found: Found, upstream_options: Sequence[str]) -> Finding:
     rule, evidence, problem = found
     redact = evidence.observations.redact
     message, hook, steps = with_relative_paths(problem.message, evidence.directory), None, None
     if call := found.call:
-        is_default_host = call.host.name == choose_hosts(evidence.directory)[0].name
+        is_default_host = call.host.name == _default_host_name(evidence.directory)
         steps = reproduction(call, [] if is_default_host else ["--host", call.host.name], upstream_options)
         message, hook = without_root(message, call), call.hook
     elif isinstance(problem.source, Code):

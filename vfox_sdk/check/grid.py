@@ -1,10 +1,10 @@
-"""How the install of each sampled version went on each platform."""
+"""How the life of each sampled version went on each platform."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable, Iterator
 
 from ..model.platform import COMMON_PLATFORMS
-from ..observe import Call, Observations
-from ..observe.trial import INSTALL_HOOKS
+from ..observe import Life, Observations, Place
+from ..observe.trial import LISTING_HOOKS, Trial
 from .findings import Found
 
 # Where hosts differ, a cell shows the first of these that any of them has.
@@ -13,35 +13,42 @@ _WORST_FIRST = ("fault", "unknown", "refused", "ok", "unlisted")
 
 def make_grid(observations: Observations, found: Iterable[Found]) -> dict[str, dict[str, str]]:
     """A row for each version, with a cell for each platform."""
-    records = observations.records
-    installs = [call for record in records for call in record.calls_in("install") if not call.is_made_up]
+    lives = list(lives_of_listed_versions(observations))
     # A platform that the source merely names gets a column only if something is listed there.
-    shown = {*(observations.declared_platforms or COMMON_PLATFORMS), *(call.platform for call in installs)}
+    shown = {*(observations.declared_platforms or COMMON_PLATFORMS), *(life.trial.platform for life in lives)}
+    records = observations.records
     platforms = dict.fromkeys(str(each) for record in records for each in record.platforms if each in shown)
-    calls = (each.call for each in found if each.call and each.rule.needs_upstream)
-    faulty = {_cell(call) for call in calls if call.hook in (*INSTALL_HOOKS, "PostInstall") and not call.baseline}
-    retries = (call for record in records for call in record.calls_in("variants", "branches"))
-    passable = {_stop(call) for call in retries if call.installs and call.command_mode != "failing"}
+    found = list(found)
+    faulty_cells = {_cell(each.call) for each in found if each.call and each.call.hook not in LISTING_HOOKS}
+    faulty_lines = {each.place for each in found if not each.call and each.problem.source}
     grid: dict[str, dict[str, str]] = {}
-    for call in installs:
-        row, platform = _cell(call)
+    for life in lives:
+        row, platform = _cell(life.trial)
         cells = grid.setdefault(row, dict.fromkeys(platforms, "unlisted"))
-        state = "fault" if (row, platform) in faulty else _state(call, passable)
-        cells[platform] = min(cells[platform], state, key=_WORST_FIRST.index)
+        is_faulty = (row, platform) in faulty_cells or _runs_any(observations, life, faulty_lines)
+        cells[platform] = min(cells[platform], "fault" if is_faulty else _state(life), key=_WORST_FIRST.index)
     return {observations.redact(row): cells for row, cells in grid.items()}
 
 
-def _cell(call: Call) -> tuple[str, str]:
-    return f"{call.tool}@{call.version}" if call.tool else call.version, str(call.platform)
+def lives_of_listed_versions(observations: Observations) -> Iterator[Life]:
+    """One for each host and cell, the newest version first. A real life stands for the made-up one."""
+    for record in observations.records:
+        lives = (life for life in record.lives if life.trial.stage in ("install", "real") and life.trial.version)
+        yield from {
+            _cell(life.trial): life for life in lives if not life.trial.label and not life.package_problem
+        }.values()
 
 
-def _stop(call: Call) -> Hashable:
-    """Where a call stopped. For one that was made again with more made up, where it stopped at first."""
-    return _stop(call.baseline) if call.baseline else (call.host.name, call.platform.os, call.error_place)
+def _cell(trial: Trial) -> tuple[str, str]:
+    return f"{trial.tool}@{trial.version}" if trial.tool else trial.version, str(trial.platform)
 
 
-def _state(call: Call, passable: set[Hashable]) -> str:
-    """`passable` has the stops that a call got past, once files seemed to exist or commands printed something."""
-    if call.installs or (call.guess and not call.failed_exchanges and _stop(call) in passable):
-        return "ok"
-    return "refused" if call.is_conclusive else "unknown"
+def _runs_any(observations: Observations, life: Life, places: set[Place]) -> bool:
+    files = observations.coverage(life).files if places else ()
+    return any(file.path == place.file and file.lines.get(place.line) for file in files for place in places)
+
+
+def _state(life: Life) -> str:
+    if life.stopped:
+        return "unknown"
+    return "ok" if life.calls[0].installs and all(call.verdict == "finished" for call in life.calls) else "refused"

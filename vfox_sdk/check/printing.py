@@ -82,15 +82,18 @@ def _notes(report: CheckReport) -> list[str]:
         notes.append(f"The upstream is down, which is no fault of the plugin: {report.upstream_error}")
     for reason in dict.fromkeys([*report.skipped.values(), *report.incomplete]):
         rules = ", ".join(rule for rule, why in report.skipped.items() if why == reason)
-        notes.append(f"Skipped, since {reason}: {rules}" if rules else f"Not everything was tried, since {reason}.")
+        if reason in report.untried.values():
+            notes.append(f"Not tried: {reason}.")
+        else:
+            notes.append(f"Skipped, since {reason}: {rules}" if rules else f"Not everything was tried, since {reason}.")
+    if not report.incomplete:
+        notes += (f"Not tried: {need}." for need in report.untried.values())
     if not report.incomplete and any("unknown" in cells.values() for cells in report.grid.values()):
-        notes.append(
-            "Where the grid says unknown, the install was followed only until it needed a real download or command. "
-            "`plugin smoke` tries the rest."
-        )
+        notes.append("Where the grid says unknown, a hook was stopped for want of a real download or command.")
     if report.unrecorded:
         notes.append(
             f"The recording lacks {_count(len(report.unrecorded), 'request')} of extra calls, such as "
             f"{report.unrecorded[0]}. Add to it with --record to try those too."
         )
-    return notes
+    share = f"{int(report.lines.percent)}% of the plugin's lines ({report.lines.part} of {report.lines.whole})"
+    return [*notes, f"Checked on {' and '.join(report.hosts)}; {share} ran."]

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from attrs import asdict, frozen
+from attrs import asdict, field, frozen
 
 from ..model.text import printable
+from ..plugin.coverage import Share
 from .rule import Severity
 
 
@@ -55,6 +56,10 @@ class CheckReport:
     # The requests of extra calls that the recording lacks. Those calls were left out.
     unrecorded: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()
+    # Each hook that never reached its end for want of a real answer, and what it needs. Only offline may that pass.
+    untried: Mapping[str, str] = field(factory=dict)
+    # How many of the plugin's own lines ran, and how many it has.
+    lines: Share = field(default=Share(0, 0))
 
     def __iter__(self) -> Iterator[Finding]:
         return iter(self.findings)
@@ -82,6 +87,8 @@ class CheckReport:
             "passed": self.passed,
             "hosts": list(self.hosts),
             "incomplete": list(self.incomplete),
+            "untried": dict(self.untried),
+            "lines": {"run": self.lines.part, "total": self.lines.whole},
             "upstream_error": self.upstream_error,
             "unrecorded": list(self.unrecorded),
             "grid": {version: dict(cells) for version, cells in self.grid.items()},

@@ -7,23 +7,22 @@ from typing import Any
 
 from ..model.text import lua_string, to_text
 from ..observe import SPACED_FOLDER, Call, Fault
-from ..observe.contexts import SDKS_FOLDER
 from ..system.commands import quote_command
 
 
 def reproduction(call: Call, host_options: Sequence[str], upstream_options: Sequence[str]) -> str | None:
     """`upstream_options` are those that chose the check's upstream, such as `--replay FILE`."""
-    if call.reversed_order or call.assume_files_exist or call.legacy_file or call.failing_command:
+    if call.reversed_order or call.guess.files_exist or call.legacy_file or call.failing_command or call.is_real:
         # Neither a command nor a short test can set these conditions up.
         return None
-    if call.fault or call.mirror or call.commands:
+    if call.fault or call.mirror or call.commands or call.variables:
         # `plugin run` would really run the commands.
         return _lua_test(call, host_options, upstream_options)
     arguments = ["vfox-sdk", "plugin", "run", ".", call.hook or _first_hook(call)]
     arguments += ["--os", call.platform.os, "--arch", call.platform.arch, *host_options]
     if call.tool:
         arguments += ["--tool", call.tool]
-    if call.hook == "PreUse" or (call.package and call.package.addition):
+    if call.hook == "PreUse" or len(call.context.get("sdkInfo", ())) > 1:
         arguments += ["--input", json.dumps(_context(call))]
     elif call.version:
         arguments += ["--version", call.version]
@@ -38,12 +37,10 @@ def _first_hook(call: Call) -> str:
 def _context(call: Call) -> Any:
     """The call's context, with its folders under the current one."""
 
-    folder = rf"{re.escape(call.root)}(.{SDKS_FOLDER})?"
-
     def moved(value: Any) -> Any:
         if isinstance(value, Mapping):
             return {key: moved(item) for key, item in value.items() if item not in ("", None, (), [], {})}
-        return re.sub(folder, SPACED_FOLDER, value) if isinstance(value, str) else value
+        return value.replace(call.root, SPACED_FOLDER) if isinstance(value, str) else value
 
     return moved(call.context)
 
@@ -57,7 +54,9 @@ def _lua_test(call: Call, host_options: Sequence[str], upstream_options: Sequenc
     if call.fault and not handler:
         lines += _failing_url(call.fault)
 
-    variables = dict([call.mirror] if call.mirror else []) | ({"HOME": SPACED_FOLDER} if call.commands else {})
+    variables = dict([call.mirror[:2]] if call.mirror else call.variables) | (
+        {"HOME": SPACED_FOLDER} if call.commands else {}
+    )
     lines += [
         'local plugin = require("vfox.test").load({',
         f'    os = "{call.platform.os}", arch = "{call.platform.arch}",',

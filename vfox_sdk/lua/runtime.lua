@@ -30,6 +30,7 @@
 --   hook_thread                   the coroutine of the running hook, if hooks get one
 -- An observer may add:
 --   on_result(result)             called by the host's loader with each hook's result, as the hook gave it
+--   on_options(options)           called with each table of options that a hook is given
 local serve, tick, language_part, part_chunk, lasting = ...
 local error, type, xpcall, getinfo, sub = error, type, xpcall, debug.getinfo, string.sub
 local OURS = "=[vfox]"

@@ -1,13 +1,13 @@
 """Answers that we make up in the upstream's place: faults, downloads and a mirror."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 
 from ..model.errors import InputError
 from ..system.http import Response
-from .record import Exchange
-from .trial import Fault
+from .call import Exchange
+from .trial import Fault, Mirror
 
 # A name that no resolver answers, so that it can be nobody's host.
 MIRROR_URL = "https://mirror.invalid/dist"
@@ -19,6 +19,7 @@ _ERROR_PAGE = (
 _HTML = {"Content-Type": "text/html"}
 _ARCHIVE_SUFFIX = re.compile(r"\.(zip|tgz|tar\.(gz|xz|bz2|zst))$")
 _PROGRAM_SUFFIX = re.compile(r"\.(7z|exe|msi|dmg|pkg|deb|rpm|jar|AppImage)$")
+_TEXT_NAME = re.compile(r"(?i)(\.(sha\d*|md5|txt|json|xml|ya?ml|html?)|sums?)$")
 _PROGRAM = "#!/bin/sh\n"
 
 
@@ -49,6 +50,16 @@ def names_a_package(url: str) -> bool:
     return bool(_ARCHIVE_SUFFIX.search(_path(url)) or _PROGRAM_SUFFIX.search(_path(url)))
 
 
+def names_an_archive(url: str) -> bool:
+    """Whether a host would unpack what the URL gives."""
+    return bool(_ARCHIVE_SUFFIX.search(_path(url))) or _path(url).endswith((".7z", ".txz", ".tbz", ".tbz2", ".tzst"))
+
+
+def names_a_text(url: str) -> bool:
+    """Whether a URL ends as that of a list, such as one of checksums, does."""
+    return bool(_TEXT_NAME.search(_path(url)))
+
+
 def _path(url: str) -> str:
     return re.split("[?#]", url, maxsplit=1)[0]
 
@@ -69,17 +80,21 @@ def _archive(suffix: str) -> bytes:
         return b""
 
 
-def mirrored_answer(url: str, exchanges: Iterable[Exchange]) -> Response:
-    """What the made-up mirror answers: what the upstream did for the URL whose end is most like this one."""
+def mirror_of(variable: str, url: str, exchanges: Sequence[Exchange]) -> Mirror:
+    """A mirror that has what the upstream gave in these exchanges."""
+    originals = {}
+    for place, exchange in enumerate(exchanges):
+        final = next((each for each in exchanges[place:] if not 300 <= each.status < 400), exchange)
+        if final.response and not final.is_package:
+            originals[exchange.request.url] = final.request.url
+    return Mirror(variable, url, tuple(originals.items()))
+
+
+def original_url(url: str, mirror: Mirror) -> str | None:
+    """The upstream's URL whose answer a mirror gives: that of the request whose end is most like this one."""
     wanted = re.sub("/+", "/", url.removeprefix(MIRROR_URL)).strip("/")
-    steps = list(exchanges)
-    best, best_length = NOT_FOUND_ANSWER, -1
-    for place, exchange in enumerate(steps):
-        length = _common_end_length(wanted, exchange.request.url.rstrip("/"))
-        final = next((each for each in steps[place:] if not 300 <= each.status < 400), exchange)
-        if final.response and length > best_length:
-            best, best_length = final.response, length
-    return best
+    likest = max(mirror.originals, key=lambda pair: _common_end_length(wanted, pair[0].rstrip("/")), default=None)
+    return likest[1] if likest else None
 
 
 def _common_end_length(one: str, other: str) -> int:

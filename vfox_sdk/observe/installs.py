@@ -1,16 +1,17 @@
-"""The stages that list versions and ask for their install."""
+"""The stages that list versions, and take some of them through their life."""
 
-from collections.abc import Iterator
-
-from ..model.platform import COMMON_PLATFORMS, Platform
+from ..model.platform import COMMON_PLATFORMS, Platform, native_platform
 from . import versions
-from .contexts import MADE_UP_VERSION
-from .record import CONTROL_PLATFORM, Call
+from .call import Call, Want
+from .record import CONTROL_PLATFORM, Life
 from .study import Study
-from .trial import INSTALL_HOOKS, LISTING_HOOKS, Trial
+from .trial import INSTALL_HOOKS, LISTING_HOOKS, MADE_UP_TOOL, MADE_UP_VERSION, UNLISTED, Trial
+from .verdicts import stopped_for
 
 UNKNOWN_VERSION = "987.65.43"
-MADE_UP_TOOL = "tool"
+
+# Past this much, no further system gets a real package.
+_ENOUGH_DOWNLOADED = 200 << 20
 
 
 def _hook_among(study: Study, names: tuple[str, ...]) -> str | None:
@@ -24,22 +25,37 @@ def tools_of(study: Study) -> tuple[str, ...]:
     return (study.plan.tools or (MADE_UP_TOOL,)) if study.record.kind == "backend" else ("",)
 
 
-def _trial(study: Study, hook: str, platform: Platform, tool: str, version: str = "") -> Trial:
+def usual_trial(study: Study, platform: Platform, tool: str, **details: str) -> Trial:
+    """One for what users really ask for, as far as that is known."""
     is_extra = platform not in (study.plan.declared_platforms or COMMON_PLATFORMS)
-    is_made_up = study.record.kind == "backend" and not study.plan.tools
-    return study.trial(hook, platform, tool=tool, version=version, is_extra=is_extra, is_made_up=is_made_up)
+    return study.trial(platform, tool=tool, is_extra=is_extra, **details)
 
 
 def list_versions(study: Study) -> None:
     """The stage "listing"."""
-    if hook := _hook_among(study, LISTING_HOOKS):
-        for tool in tools_of(study):
-            study.run_all([_trial(study, hook, platform, tool) for platform in study.record.platforms])
+    hook = _hook_among(study, LISTING_HOOKS)
+    for tool in tools_of(study) if hook else ():
+        for platform in study.record.platforms:
+            is_real = study.outside.commands is not None and platform == native_platform()
+            study.live(usual_trial(study, platform, tool, hook=str(hook)).changed(is_real=is_real))
+    listed_tools = {call.tool for call in study.listings}
+
+    def judge(call: Call) -> Call:
+        # Where nothing at all is listed, even a 404 is the upstream's doing.
+        if call.tool in listed_tools or call.want or not call.failed_exchanges:
+            return call
+        request = call.failed_exchanges[0].request
+        return stopped_for(call, Want("upstream", f"{request.method} {request.url}"))
+
+    study.revise(judge)
 
 
 def install_versions(study: Study) -> None:
     """The stage "install"."""
-    if hook := _hook_among(study, INSTALL_HOOKS):
+    if study.record.kind == "env":
+        for platform in study.record.platforms:
+            study.live(usual_trial(study, platform, ""))
+    elif hook := _hook_among(study, INSTALL_HOOKS):
         for tool in tools_of(study):
             _install_versions(study, hook, tool)
 
@@ -48,48 +64,47 @@ def _install_versions(study: Study, hook: str, tool: str) -> None:
     listings = [call for call in study.record.calls_in("listing") if call.tool == tool]
     listed = {call.platform: set(call.versions) for call in listings if call.versions}
     sample = _sample(study, [call for call in listings if call.versions])
-    trials = [
-        _trial(study, hook, platform, tool, version)
-        for version in sample
-        for platform, versions_there in listed.items()
-        if version in versions_there
-    ]
-    _run_sample(study, trials)
+    # A list that takes a real command is known for one platform only, and serves the others too.
+    listed |= {call.platform: set(sample) for call in listings if sample and call.want and call.want.kind == "command"}
+    platforms = [platform for platform in study.record.platforms if platform in listed]
+    last_install_hook = "PostInstall" if hook == "PreInstall" and "PostInstall" in study.record.definitions else hook
+    used: set[Platform] = set()
+    for version in sample:
+        for platform in (platform for platform in platforms if version in listed[platform]):
+            # On the first platform each version is used and uninstalled too, and on the others one is.
+            is_first = platform == platforms[0]
+            last_hook = last_install_hook if platform in used and not is_first else ""
+            trial = usual_trial(study, platform, tool, version=version, hook=last_hook)
+            # The oldest version takes a hook furthest through a list, so once it reads the whole of it.
+            life = study.live(trial) if is_first and version == sample[-1] else _live_on_excerpts(study, trial)
+            used |= {platform} if life.calls[-1].hook != hook else set()
 
-    settled = {*listed, *(call.platform for call in listings if call.is_refusal and sample)}
-    made_up = _trial(study, hook, CONTROL_PLATFORM, tool, sample[0] if sample else MADE_UP_VERSION)
-    made_up = made_up.changed(is_made_up=True, is_extra=True)
-    study.run_all([made_up.changed(platform=each) for each in study.record.platforms if each not in settled])
+    settled = {*listed, *(call.platform for call in listings if call.verdict == "refused" and sample)}
+    version = sample[0] if sample else MADE_UP_VERSION
+    unlisted = study.trial(CONTROL_PLATFORM, tool=tool, version=version, label=UNLISTED, is_extra=True)
+    for platform in (platform for platform in study.record.platforms if platform not in settled):
+        study.live(unlisted.changed(platform=platform, hook=hook if sample else ""))
     if not sample:
-        study.run(made_up.changed(label="control"))
+        study.live(unlisted.changed(label="control", hook=hook))
+    if not any(call.tool == tool for call in study.record.calls_in("lifecycle")):
+        # The later hooks have faults of their own to show.
+        for platform in (each for each in study.record.platforms if study.record.support(each) != "refused"):
+            life = study.guesser.furthest_life(unlisted.changed(platform=platform, goes_on=True))
+            study.keep(life, life.calls[1:])
 
 
-def _run_sample(study: Study, trials: list[Trial]) -> None:
-    """Make the calls, and keep them in the order of `trials`, also if the stage is cut short."""
-    # The oldest version takes a hook furthest through a list, so on the first platform it reads the whole of it.
-    thorough = [trial for trial in trials if trial.platform == trials[0].platform][-1:]
-    others = [trial for trial in trials if trial not in thorough]
-    calls: dict[Trial, Call] = {}
-    try:
-        calls.update(zip(thorough, map(study.runner.run, thorough), strict=True))
-        calls.update(zip(others, _run_on_excerpts(study, others), strict=True))
-    finally:
-        for trial in (trial for trial in trials if trial in calls):
-            study.keep(calls[trial])
-
-
-def _run_on_excerpts(study: Study, trials: list[Trial]) -> Iterator[Call]:
-    """Make the calls on excerpts if that is allowed, and again on the whole answers unless all is as expected."""
-    shortened = [trial.changed(reads_excerpts=study.plan.allows_excerpts) for trial in trials]
-    for trial, call in zip(trials, study.runner.run_all(shortened), strict=True):
-        yield study.runner.run(trial) if call.has_read_excerpt and not _is_as_expected(call) else call
+def _live_on_excerpts(study: Study, trial: Trial) -> Life:
+    """Live it on excerpts if that is allowed, and again on the whole answers unless all is as expected."""
+    life = study.guesser.furthest_life(trial.changed(reads_excerpts=study.plan.allows_excerpts))
+    is_upset = any(call.has_read_excerpt and not _is_as_expected(call) for call in life.calls)
+    return study.live(trial) if is_upset else study.keep(life)
 
 
 def _is_as_expected(call: Call) -> bool:
-    if call.label in ("unknown", "prefix", "latest") and call.is_refusal:
+    if call.label in ("unknown", "prefix", "latest") and call.verdict == "refused":
         return True
     if call.hook != "PreInstall" or not call.installs:
-        return call.installs
+        return call.verdict == "finished" and call.hook != "PreInstall"
     given = call.result.version
     return bool(given == call.version or call.label == "latest" or given.startswith(f"{call.version}."))
 
@@ -102,6 +117,23 @@ def _sample(study: Study, listings: list[Call]) -> list[str]:
     return list(dict.fromkeys(versions.sample(listings[0].versions, study.plan.sample_size) + heads))
 
 
+def install_for_real(study: Study) -> None:
+    """The stage "real": on this platform if commands may run, and else on one platform of each system."""
+    for tool in tools_of(study):
+        firsts = (life.calls[0] for life in study.record.lives if life.trial.stage == "install")
+        newest_first = [call for call in firsts if (call.tool, call.label) == (tool, "") and call.verdict != "refused"]
+        if study.outside.commands:
+            chosen = [call for call in newest_first if call.platform == native_platform()][:1]
+        elif study.plan.downloads_packages and study.record.kind != "env":
+            systems = dict.fromkeys(call.platform.os for call in newest_first)
+            chosen = [next(call for call in newest_first if call.platform.os == system) for system in systems]
+        else:
+            chosen = []
+        for call in chosen:
+            if call is chosen[0] or study.outside.upstream.bytes_downloaded < _ENOUGH_DOWNLOADED:
+                study.live(study.trial(call.platform, tool=tool, version=call.version, is_real=True))
+
+
 def try_other_inputs(study: Study) -> None:
     """The stage "inputs", on the first platform where anything installs."""
     for tool in tools_of(study):
@@ -111,13 +143,12 @@ def try_other_inputs(study: Study) -> None:
 
 def _try_other_inputs(study: Study, example: Call) -> None:
     listings = {call.platform: call.versions for call in study.listings if call.tool == example.tool}
-    listed = listings[example.platform]
+    listed = listings.get(example.platform) or next(iter(listings.values()))
     tried = [call.version for call in study.record.calls_in("install") if call.tool == example.tool]
 
     def ask_for(version: str, label: str, platform: Platform = example.platform) -> Call:
-        details = {"tool": example.tool, "version": version, "label": label, "is_extra": True}
-        (call,) = _run_on_excerpts(study, [study.trial(example.hook, platform, **details)])
-        return study.keep(call)
+        trial = study.trial(platform, hook=example.hook, tool=example.tool, version=version, label=label, is_extra=True)
+        return next(iter(_live_on_excerpts(study, trial).calls), example)
 
     for version in versions.other_forms(listed, tried):
         # It may be a version for some platforms only, so go on until one has it.
@@ -126,7 +157,7 @@ def _try_other_inputs(study: Study, example: Call) -> None:
             if is_candidate and ask_for(version, "suffix", platform).installs:
                 break
     # A host resolves `latest` itself, so only a plugin that expects the word is given it.
-    if "latest" not in tried and any("latest" in file.words for file in study.runner.sources.reachable(study.host)):
+    if "latest" not in tried and any("latest" in file.words for file in study.outside.sources.reachable(study.host)):
         ask_for("latest", "latest")
     for prefix in versions.prefixes(listed):
         if study.host.resolve_version(prefix, listed) == prefix:

@@ -1,4 +1,4 @@
-"""The true answers to the commonest questions that plugins ask a shell about the machine."""
+"""The true answers to the commonest questions that plugins ask about the machine."""
 
 import re
 
@@ -26,3 +26,16 @@ def known_result(line: str, platform: Platform) -> CommandResult | None:
     if question not in facts:
         return None
     return CommandResult(1) if platform.os == "windows" else CommandResult(0, facts[question] + "\n")
+
+
+def usual_variables(platform: Platform) -> dict[str, str]:
+    """Those that every real machine has."""
+    if platform.os != "windows":
+        return {"PATH": "/usr/bin:/bin", "USER": "user", "SHELL": "/bin/sh"}
+    return {
+        "PATH": r"C:\Windows\System32",
+        "USERNAME": "user",
+        "COMSPEC": r"C:\Windows\System32\cmd.exe",
+        "SYSTEMROOT": r"C:\Windows",
+        "PROCESSOR_ARCHITECTURE": "x86" if platform.arch == "386" else platform.arch.upper(),
+    }

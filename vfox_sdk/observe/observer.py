@@ -1,27 +1,65 @@
 """Run the stages on each host, and gather the record."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from typing import Any
 
 from ..hosts import Host
-from ..model.platform import Platform
+from ..lua.supervisor import OnCallersThread
+from ..lua.vm import Vm
+from ..model.secrets import Secrets
 from ..model.text import StrPath
+from ..plugin.coverage import OwnFiles
 from ..plugin.folders import plugin_directory
+from ..plugin.settings import read_settings
 from ..system import http as transports
+from ..system.commands import Commands
 from ..system.deadline import check_timeout
 from ..system.folders import temporary_folder
 from ..system.system import System
 from ..system.threads import sharing_a_thread
 from .record import Observations
-from .runner import TrialRunner
+from .runner import HostCompiler, TrialRunner
 from .sources import Sources
 from .stages import observe_host
 from .study import Plan
 from .trial import STAGES, Stage
 from .upstream import Upstream
+from .world import Outside
 
 _ALL_BUT_PROBES = tuple(stage for stage in STAGES if stage != "probes")
+
+
+@contextmanager
+def open_runner(
+    directory: str,
+    *,
+    http: transports.Transport | None,
+    commands: Commands | None = None,
+    env: Mapping[str, str] | None = None,
+    options: Mapping[str, Any] | None = None,
+    timeout: float,
+    compiler: HostCompiler | None = None,
+    on_new_vm: Callable[[Vm], object] | None = None,
+) -> Iterator[TrialRunner]:
+    """What lives the trials of a plugin, until the block ends. The keywords are as for `observe` and `TrialRunner`."""
+    check_timeout(timeout)
+    settings, secrets = read_settings(directory), Secrets()
+    # A command that really runs must find its programs.
+    env = {**({"PATH": os.environ.get("PATH", "")} if commands else {}), **(env or {})}
+    secrets.learn_named(env)
+    with closing(System(http=http)) as system, temporary_folder() as scratch, sharing_a_thread():
+        outside = Outside(
+            sources=Sources(directory),
+            upstream=Upstream(system.http, scratch),
+            commands=commands and OnCallersThread(commands),
+            env=env,
+            options=settings.options_with(options),
+            project=settings.project,
+            secrets=secrets,
+        )
+        yield TrialRunner(outside, scratch, timeout, compiler, on_new_vm)
 
 
 def observe(
@@ -29,50 +67,57 @@ def observe(
     hosts: Sequence[Host],
     *,
     http: transports.Transport | None = None,
+    commands: Commands | None = None,
     offline: bool = False,
     env: Mapping[str, str] | None = None,
-    platforms: Sequence[Platform] = (),
     tools: Sequence[str] = (),
     options: Mapping[str, Any] | None = None,
     stages: Iterable[Stage] = _ALL_BUT_PROBES,
     sample_size: int = 6,
     timeout: float = 40.0,
     allow_excerpts: bool = False,
+    download_packages: bool = False,
 ) -> Observations:
-    """Call the hooks of the plugin in the folder `path` on each host.
+    """Take the plugin in the folder `path` through its life on each host, on the platforms of its settings.
 
     Left out, `http` is the network; `offline` refuses every request. The plugin sees only the variables in `env`, and a
-    temporary home. With no `platforms`, the common six are tried, and any other that the source names. `tools` are what
-    to ask a backend for, and `options` go into each context that has them. The `stages` bring along those that they
-    build on. `sample_size` versions are installed. `timeout` is in seconds, for all the calls together, less the wait
-    for the upstream.
+    temporary home. `tools` are what to ask a backend for, and `options` win over those of the settings. The `stages`
+    bring along those that they build on. `sample_size` versions are installed. `timeout` is in seconds, for all the
+    calls together, less the wait for the upstream.
+
+    In the stage "real", the newest version gets its real package with `download_packages`. With `commands` it does so
+    too, and its commands go there.
 
     With `allow_excerpts`, an install hook reads a very long JSON list whole only once, and wherever an excerpt gives it
     anything but the expected outcome. The listing reads the whole on every platform.
     """
-    sources = Sources(plugin_directory(path))
+    directory = plugin_directory(path)
     plan = Plan(
         stages=frozenset(stages),
-        declared_platforms=tuple(platforms),
+        declared_platforms=read_settings(directory).platforms,
         tools=tuple(tools),
-        options=options or {},
         sample_size=max(sample_size, 1),
         is_offline=offline,
         allows_excerpts=allow_excerpts,
+        downloads_packages=download_packages and not offline,
     )
-    check_timeout(timeout)
-    with (
-        closing(System(http=transports.offline if offline else http)) as outside,
-        temporary_folder() as scratch,
-        sharing_a_thread(),
-    ):
-        runner = TrialRunner(sources, Upstream(outside.http), env or {}, scratch, timeout)
+    own_files = OwnFiles(directory)
+    with open_runner(
+        directory,
+        http=transports.offline if offline else http,
+        commands=commands,
+        env=env,
+        options=options,
+        timeout=timeout,
+        compiler=own_files.compile_with_probes,
+    ) as runner:
         records = tuple(observe_host(host, runner, plan) for host in hosts)
     return Observations(
-        directory=sources.directory,
-        sources=sources,
+        directory=directory,
+        sources=runner.outside.sources,
+        own_files=own_files,
         records=records,
         declared_platforms=plan.declared_platforms,
         is_offline=offline,
-        redact=runner.secrets.redact,
+        redact=runner.outside.secrets.redact,
     )

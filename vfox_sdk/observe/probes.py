@@ -8,11 +8,12 @@ from attrs import evolve
 from ..model.errors import TransportError, UnmatchedError
 from ..system.http import Request, Response
 from ..system.system import System
+from .call import NOT_FOUND, Call
 from .platforms import is_emulated, native_spellings
-from .record import NOT_FOUND, Call, Probe, Sought
+from .record import Probe, Sought
 from .runner import Unfinished
 from .study import Study
-from .trial import Place
+from .trial import UNLISTED, Place
 
 _SECONDS_BETWEEN_REQUESTS = 0.2
 _MOST_FALLBACKS = 4
@@ -32,7 +33,7 @@ def probe_downloads(study: Study) -> None:
         for url in _native_guesses(call, study.installs):
             _keep(study, _probe(study, call, url, call.result.headers, looks_for="native build"))
     for call in study.record.calls_in("install", "lifecycle"):
-        if not call.is_made_up:
+        if call.label != UNLISTED:
             _probe_own_downloads(study, call)
 
 
@@ -45,7 +46,7 @@ def _probe_own_downloads(study: Study, call: Call) -> None:
     probes: dict[str, Probe | None] = {}
     latest = call
     for _ in range(_MOST_FALLBACKS):
-        for each in (each for each in latest.exchanges if each.is_stand_in and each.request.url not in probes):
+        for each in (each for each in latest.exchanges if each.is_package and each.request.url not in probes):
             probes[each.request.url] = _probe(study, call, each.request.url, each.request.headers, each.place)
         missing = frozenset(url for url, probe in probes.items() if probe and probe.status in NOT_FOUND)
         if missing == latest.missing_downloads:
@@ -122,7 +123,7 @@ def _probe(
     """Send a HEAD request as the host would. A recording may lack one that goes beyond the plain downloads."""
 
     def send(request: Request) -> Response:
-        return study.runner.upstream.ask(evolve(request, delay=_SECONDS_BETWEEN_REQUESTS))
+        return study.outside.upstream.ask(evolve(request, delay=_SECONDS_BETWEEN_REQUESTS))
 
     try:
         response = study.host.fetch(System(http=send, env={}), "HEAD", url, headers)[1]

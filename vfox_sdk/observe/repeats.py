@@ -5,10 +5,12 @@ from collections.abc import Callable, Hashable, Iterable
 
 from ..model.secrets import is_secret_name
 from . import answers
+from .call import Call, CommandRun, Exchange
+from .commands import file_test_result
 from .expected_output import expected_output
-from .record import Call, Exchange
+from .guessing import plain_guesses
 from .study import Study
-from .trial import CommandMode
+from .trial import INSTALL_HOOKS, UNLISTED, Guess
 
 _MOST_FAILED_REQUESTS = 6
 _MOST_FAILED_COMMANDS = 3
@@ -27,44 +29,65 @@ def _one_of_each(calls: Iterable[Call], kind: Callable[[Call], Hashable]) -> lis
 
 
 def _healthy_calls(study: Study) -> list[Call]:
-    """The calls that gave what they should, and those of BackendInstall that went as far as they could."""
-    record = study.record
-    others = [call for call in record.calls_in("lifecycle") if not call.error and not call.is_made_up]
-    cut_short = [call for call in record.calls_in("install") if call.hook == "BackendInstall" and call.guess]
-    return [*study.listings, *study.installs, *cut_short, *others]
+    """The calls that gave what they should, and those of an install that went as far as they could."""
+    calls = study.record.calls_in("install", "lifecycle")
+    finished = [call for call in calls if call.verdict == "finished" and call.hook not in INSTALL_HOOKS]
+    cut_short = [call for call in calls if call.want and call.want.kind in ("command", "download", "file")]
+    others = [call for call in (*finished, *cut_short) if call.label != UNLISTED and not call.turn]
+    return [*study.listings, *study.installs, *others]
 
 
 def vary_commands_and_files(study: Study) -> None:
     """The stage "variants"."""
-    calls = study.record.calls_in("listing", "install", "lifecycle")
-    open_ended = [call for call in calls if call.guess or any(not run.is_known for run in call.commands)]
 
     def way(call: Call) -> Hashable:
         return call.hook, call.platform.os, call.error_place, frozenset(run.stack for run in call.commands)
 
-    modes: tuple[CommandMode, ...] = ("printing", "failing")
+    calls = [call for call in study.record.calls_in("listing", "install", "lifecycle") if not call.is_real]
+    open_ended = [call for call in calls if _made_up_commands(call) or _misses_files(call)]
     for baseline in _one_of_each(open_ended, way):
-        for mode in modes if baseline.commands else ():
-            study.repeat(baseline, command_mode=mode)
-        if study.repeat(baseline, assume_files_exist=True).commands or baseline.commands:
-            for mode in modes:
-                study.repeat(baseline, command_mode=mode, assume_files_exist=True)
-
-
-def take_other_branches(study: Study) -> None:
-    """The stage "branches"."""
-    calls = study.record.calls_in("listing", "install", "lifecycle", "variants")
-    failed = {run.stack for call in calls for run in call.commands if run.status}
-    succeeding = (call for call in calls if call.commands and call.command_mode != "failing")
-    furthest_first = sorted(succeeding, key=lambda call: -len(call.commands))
-    for baseline in _one_of_each(furthest_first, lambda call: (call.hook, call.platform.os == "windows")):
-        runs = [run for run in baseline.commands if not run.is_known]
-        if any(run.has_output and expected_output(study.runner.sources, run.stack) for run in runs):
-            study.repeat(baseline, command_mode="printing", prints_as_expected=True)
+        others = [guess._replace(digest=baseline.guess.digest) for guess in plain_guesses(baseline)]
+        variants = [_repeat_with(study, baseline, guess) for guess in others if _may_differ(study, baseline, guess)]
+        furthest = max([baseline, *variants], key=lambda call: not call.has_failing_command and len(call.commands))
         # With every command failing, a hook that stops at the first never shows what it does about the others.
-        untried = dict.fromkeys(run.stack for run in runs if run.stack not in failed)
-        for stack in list(untried)[:_MOST_FAILED_COMMANDS]:
-            study.repeat(baseline, command_mode="failing", failing_command=stack)
+        failed = {run.stack for call in variants for run in call.commands if run.status}
+        untried = {run.stack: number for number, run in _made_up_commands(furthest) if run.stack not in failed}
+        for number in list(untried.values())[:_MOST_FAILED_COMMANDS]:
+            study.repeat(furthest, failing_command=number)
+    _use_twice(study)
+
+
+def _made_up_commands(call: Call) -> list[tuple[int, CommandRun]]:
+    return [(number, run) for number, run in enumerate(call.commands, 1) if not run.is_known]
+
+
+def _misses_files(call: Call) -> bool:
+    tests_for_one = any(file_test_result(run.command.line, bool) for run in call.commands)
+    return tests_for_one or any(want.kind in ("file", "project") for want in call.wants)
+
+
+def _may_differ(study: Study, baseline: Call, guess: Guess) -> bool:
+    """Whether a guess changes anything that the call has used, or might use once files exist."""
+    outputs = [want.stack for want in baseline.wants if want.kind == "command"]
+    if guess == baseline.guess or (guess.files_exist and not _misses_files(baseline)):
+        return False
+    if guess.commands == "expected":
+        return any(expected_output(study.outside.sources, stack) for stack in outputs)
+    return guess.commands != "printing" or bool(outputs) or guess.files_exist
+
+
+def _repeat_with(study: Study, baseline: Call, guess: Guess) -> Call:
+    return study.repeat(baseline, guesses={**baseline.guesses, baseline.hook: guess})
+
+
+def _use_twice(study: Study) -> None:
+    """In a shell that has the plugin's variables already, the host calls the hook again."""
+    calls = (call for call in _healthy_calls(study) if call.verdict == "finished")
+    readers = (
+        call for call in calls if any(each.key in call.variables_read and each.key != "PATH" for each in call.sets)
+    )
+    for baseline in _one_of_each(readers, lambda call: call.hook):
+        study.repeat(baseline, variables={each.key: each.value for each in baseline.sets}, label="again")
 
 
 def inject_faults(study: Study) -> None:
@@ -95,8 +118,7 @@ def _requests_to_fail(baseline: Call) -> list[Exchange]:
 
 def _goes_on_after_its_fault(call: Call) -> bool:
     """Whether it asked for another URL after the one that failed. If none does, a full outage shows nothing new."""
-    assert call.fault
-    return bool(call.exchanges) and call.exchanges[-1].request.url != call.fault.url
+    return call.fault is not None and bool(call.exchanges) and call.exchanges[-1].request.url != call.fault.url
 
 
 def set_mirrors(study: Study) -> None:
@@ -107,8 +129,9 @@ def set_mirrors(study: Study) -> None:
     for name in sorted(names, key=lambda name: not _LIKELY_MIRROR.search(name))[:_MOST_MIRROR_VARIABLES]:
         readers = _one_of_each((call for call in calls if name in call.variables_read), lambda call: call.hook)
         for baseline in (call for call in readers if not _is_covered(call, readers)):
-            if _uses_mirror(study.repeat(baseline, mirror=(name, answers.MIRROR_URL))):
-                study.repeat(baseline, mirror=(name, answers.MIRROR_URL + "/"))
+            mirror = answers.mirror_of(name, answers.MIRROR_URL, baseline.exchanges)
+            if _uses_mirror(study.repeat(baseline, mirror=mirror)):
+                study.repeat(baseline, mirror=mirror._replace(url=mirror.url + "/"))
 
 
 def _is_covered(call: Call, others: list[Call]) -> bool:

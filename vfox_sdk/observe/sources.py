@@ -1,6 +1,7 @@
 """A plugin's Lua files, parsed once."""
 
 import os
+import posixpath
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
@@ -99,7 +100,9 @@ class Sources:
         """The name of the file that `require` finds on a host, if it finds one."""
         if module in host.modules:
             return None
-        names = (each.replace("?", module.replace(".", "/")) for each in host.layout(self.directory).module_patterns)
+        paths = (each.replace("?", module.replace(".", "/")) for each in host.layout(self.directory).module_patterns)
+        # A relative name, such as `../lib/x`, has become one with several slashes.
+        names = (posixpath.normpath(path).lstrip("/") for path in paths)
         return next((name for name in names if os.path.isfile(os.path.join(self.directory, name))), None)
 
     def reachable_names(self, host: Host) -> list[str]:

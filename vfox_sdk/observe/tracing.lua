@@ -1,4 +1,4 @@
--- What a trial needs from inside the VM, on any host: the raw keys of a result, and the globals.
+-- What a trial needs from inside the VM, on any host: the raw keys of a result, the missing options, and the globals.
 local rt = ...
 local part = {}
 
@@ -38,6 +38,24 @@ function part.result_keys()
     return result_keys
 end
 
+local missing_options = {}
+local NOTES_MISSING = {
+    __index = function(_, key)
+        missing_options[#missing_options + 1] = type(key) == "string" and key or nil
+    end,
+}
+
+function rt.on_options(options)
+    setmetatable(options, NOTES_MISSING)
+end
+
+--- The options that were read and not set, since this was last asked.
+function part.missing_options()
+    local keys = missing_options
+    missing_options = {}
+    return keys
+end
+
 function part.metadata_keys()
     return note_keys(rawget(rt.globals, "PLUGIN"), "", 1, {})
 end
@@ -48,6 +66,27 @@ function part.global_names()
         names[#names + 1] = type(name) == "string" and name or nil
     end
     return names
+end
+
+--- Each command's output, and all that its methods give, becomes a value that nothing can be made of.
+function part.spoil_outputs(has_cmd)
+    local globals, spoilt = rt.globals, {}
+    local function give_spoilt()
+        return spoilt
+    end
+    setmetatable(spoilt, {
+        __index = function()
+            return give_spoilt
+        end,
+    })
+    globals.io.popen = give_spoilt
+    if has_cmd then
+        globals.require("cmd").exec = give_spoilt
+    end
+    local to_number = globals.tonumber
+    function globals.tonumber(value, ...)
+        return value == spoilt and spoilt or to_number(value, ...)
+    end
 end
 
 --- Plugins also tell the system by the separator at the start of `package.config`.

@@ -1,5 +1,6 @@
 """The upstream as all the calls share it: an answer that came once is not asked for again."""
 
+import os
 from time import monotonic
 
 from attrs import evolve
@@ -7,7 +8,7 @@ from attrs import evolve
 from ..lua.supervisor import OnCallersThread
 from ..model.errors import TransportError, UnmatchedError
 from ..system.cassettes import from_the_start
-from ..system.http import FinalRefusal, Refusal, Request, Response, Transport, cause_of
+from ..system.http import FinalRefusal, Refusal, Request, Response, Transport, cause_of, file_chunks
 from .excerpts import Excerpts
 
 _REQUEST_SECONDS = 30.0
@@ -19,7 +20,7 @@ _Answer = Response | TransportError | UnmatchedError
 class Upstream:
     """Each call sees the same upstream from its start: its Nth ask of a request gets the Nth answer."""
 
-    def __init__(self, http: Transport) -> None:
+    def __init__(self, http: Transport, scratch: str) -> None:
         restarted = from_the_start(http)
         self._http = OnCallersThread(restarted)
         # A recording may hold several good answers to one request. Anything else is asked again only after a failure.
@@ -28,8 +29,10 @@ class Upstream:
         # The seconds spent waiting for it, which no deadline counts.
         self.waited = 0.0
         self.excerpts = Excerpts()
-        # In a worker, only the answers that have come already can be given.
-        self.is_closed = False
+        # Each real download, without its body, and the file that has the body.
+        self._downloads: dict[str, tuple[Response, str]] = {}
+        self._scratch = scratch
+        self.bytes_downloaded = 0
 
     def ask(self, request: Request, earlier_asks: int = 0) -> Response:
         """The answer to a request that the same call has made `earlier_asks` times before."""
@@ -43,6 +46,21 @@ class Upstream:
             raise UnmatchedError(str(answer))
         return answer
 
+    def download(self, request: Request) -> Response:
+        """The answer to a request for a package, which may be too large to hold in memory."""
+        if request.url not in self._downloads:
+            response, path = self._http(request), os.path.join(self._scratch, f"download-{len(self._downloads)}")
+            with open(path, "wb") as file:
+                self.bytes_downloaded += sum(map(file.write, response.chunks()))
+            self._downloads[request.url] = evolve(response, body=b""), path
+        response, path = self._downloads[request.url]
+        return evolve(response, body=file_chunks(path))
+
+    def gave_text(self, url: str) -> bool:
+        """Whether a download starts as no archive and no compiled program does."""
+        with open(self._downloads[url][1], "rb") as file:
+            return b"\0" not in file.read(1024)
+
     def has_answered(self, request: Request) -> bool:
         """Whether some call has made this request already."""
         return bool(self._answers_to(request))
@@ -52,8 +70,6 @@ class Upstream:
         return self._answers.get(("GET", request.url)) or self._answers.setdefault((request.method, request.url), [])
 
     def _fetch(self, request: Request) -> _Answer:
-        if self.is_closed:
-            raise LookupError(request)
         started = monotonic()
         try:
             response = self._http(evolve(request, timeout=_REQUEST_SECONDS))

@@ -7,6 +7,7 @@ from typing import Any, Self
 import attrs
 
 from ..hosts import Host, hook_names
+from ..lua.chunks import Compiler
 from ..lua.supervisor import supervised_call
 from ..lua.vm import Vm
 from ..model.errors import PluginError, ResultError, VfoxSdkError
@@ -36,7 +37,8 @@ class HookCaller:
     """The part of `Plugin` that knows no hook in particular.
 
     `on_new_vm` gets each VM before the plugin loads into it. Where the host takes a hook's error for no result,
-    `forgiving` does so too, with a warning.
+    `forgiving` does so too, with a warning. `compiler` stands in for the host's. A caller that knows the `metadata`
+    already saves the first load.
     """
 
     def __init__(
@@ -49,9 +51,11 @@ class HookCaller:
         on_new_vm: Callable[[Vm], object] | None = None,
         *,
         forgiving: bool = False,
+        compiler: Compiler | None = None,
+        metadata: Metadata | None = None,
     ) -> None:
         self._host, self._system, self._platform = host, system, platform
-        self._on_new_vm, self._forgiving = on_new_vm, forgiving
+        self._on_new_vm, self._forgiving, self._compiler = on_new_vm, forgiving, compiler
         self._lock = RLock()
         self._vm: Vm | None = None
         self._is_closed = False
@@ -60,7 +64,7 @@ class HookCaller:
         try:
             self._timeout = check_timeout(timeout)
             self.path = plugin_directory(path)
-            self.metadata: Metadata = lua_converter().structure(self._load(), Metadata)
+            self.metadata: Metadata = metadata or lua_converter().structure(self._load(), Metadata)
         except BaseException:
             self.close()
             raise
@@ -163,7 +167,7 @@ class HookCaller:
             self._vm.close()
         self._previous_hook = None
         self._system.deadline = Deadline(self._timeout)
-        self._vm = start_vm(self._host, self._system)
+        self._vm = start_vm(self._host, self._system, self._compiler)
         if self._on_new_vm:
             self._on_new_vm(self._vm)
         if coming_call:

@@ -43,7 +43,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     Typical causes are a file name or a newline after the digits, upper case, and a SHA-512 given as `sha256`.
     """
     for call in evidence.packages:
-        if (flaw := _flaw(call)) and not call.guess:
+        if flaw := _flaw(call):
             yield Problem(flaw, call)
     spoilt = (call for call in evidence.calls("faults") if call.baseline and _flaw(call) and not _flaw(call.baseline))
     for calls in by_place(spoilt, failed_place):

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ...model.errors import DeadlineError, ResultError
 from ...observe import Call
-from ..calls import crashed
 from ..evidence import Evidence, Problem
 from ..outages import by_place, fault_causes
 from ..rule import rule
@@ -52,7 +51,9 @@ def find(evidence: Evidence) -> Iterator[Problem]:
 
 def _crashes_of_it(call: Call) -> bool:
     assert call.baseline
-    # A crash after something that was made up may be the check's own doing.
-    is_new = call.guess == call.baseline.guess and len(call.commands) <= len(call.baseline.commands)
-    is_new = is_new and not (call.baseline.error and call.baseline.error_place == call.error_place)
-    return is_new and (crashed(call) or isinstance(call.error, ResultError | DeadlineError))
+    is_new = not (call.baseline.error and call.baseline.error_place == call.error_place)
+    return (
+        is_new
+        and call.verdict == "failed"
+        and (call.has_crashed or isinstance(call.error, ResultError | DeadlineError))
+    )

@@ -1,5 +1,6 @@
 """The rule `dead-url`."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -57,12 +58,16 @@ def _does_without(evidence: Evidence, probe: Probe) -> bool:
     call = probe.without_it
     if not call or (call.error and call.problem != probe.call.problem):
         return False
-    lacking = probe.call.written_names - call.written_names
+    lacking = _written_names(probe.call) - _written_names(call)
     lines = (run.command.line for run in call.commands if not re.match(r"\s*(rm|del)\s", run.command.line))
     if any(lacking.intersection(re.split(r"""[\s/\\"']""", line)) for line in lines):
         return False
     downloads = (each for each in evidence.program.calls_at(probe.place) if each.called_name.endswith("download_file"))
     return all(each.parent.kind != "statement" for each in downloads)
+
+
+def _written_names(call: Call) -> set[str]:
+    return set(map(os.path.basename, call.changed_paths))
 
 
 def _is_not_built(evidence: Evidence, probe: Probe) -> bool:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from ...observe import Call
-from ..calls import rests_on_guess
 from ..evidence import Evidence, Problem
 from ..rule import INSTALLING_KINDS, rule
 
@@ -48,9 +47,8 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     """
     listed_tools = {call.tool for call in evidence.listings}
     for call in evidence.record.calls_in("listing"):
-        is_empty = not call.versions and not call.error and call.tool in listed_tools
-        is_sure = not call.outage and not rests_on_guess(evidence.record, call)
-        if is_empty and is_sure and not _is_refused_by_name(evidence, call):
+        is_empty = not call.versions and call.verdict == "finished" and call.tool in listed_tools
+        if is_empty and not _is_refused_by_name(evidence, call):
             yield Problem("it lists no version on this platform, and raises no error", call)
 
 
@@ -59,7 +57,7 @@ def _is_refused_by_name(evidence: Evidence, listing: Call) -> bool:
     if evidence.observations.declared_platforms:
         return False
     installs = (call for call in evidence.record.calls_in("install") if call.platform == listing.platform)
-    return any(call.is_refusal and not call.exchanges and not _names_version(call) for call in installs)
+    return any(call.verdict == "refused" and not call.exchanges and not _names_version(call) for call in installs)
 
 
 def _names_version(call: Call) -> bool:

@@ -49,18 +49,12 @@ def find(evidence: Evidence) -> Iterator[Problem]:
 
     The faults are those of `crash-on-fault`. A hook may skip one source that fails, as long as it raises when all do.
     """
-    calls = [call for call in evidence.calls("faults") if call.hook in LISTING_HOOKS and not call.error]
-    for group in by_place((call for call in calls if _is_empty(call) or _is_nonsense(call)), failed_place):
+    calls = [call for call in evidence.calls("faults") if call.hook in LISTING_HOOKS and call.verdict == "finished"]
+    for group in by_place((call for call in calls if not call.versions or _is_nonsense(call)), failed_place):
         nonsense = list(filter(_is_nonsense, group))
         words = "parts of a failed answer as versions" if nonsense else "no version, and raises no error"
         shown = nonsense or group
         yield Problem(f"it lists {words} ({fault_causes(shown)})", shown[0], failed_place(shown[0]))
-
-
-def _is_empty(call: Call) -> bool:
-    assert call.baseline
-    # It may have turned to a command, which would have given it the list.
-    return not call.versions and call.guess == call.baseline.guess
 
 
 def _is_nonsense(call: Call) -> bool:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...model.errors import DeadlineError, LimitError, LuaError, PluginError, ResultError
+from ...model.errors import DeadlineError, LimitError, LuaError, ResultError
 from ...observe import Call, Place
-from ...observe.trial import INSTALL_HOOKS
-from ..calls import crashed, holds_only_a_version, rests_on_guess
+from ...observe.trial import INSTALL_HOOKS, UNLISTED
+from ..calls import holds_only_a_version
 from ..evidence import HEALTHY_STAGES, Evidence, Problem
 from ..rule import rule
 
@@ -40,92 +40,67 @@ _NO_LIST = (
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A hook crashes, loops or returns the wrong shape.
 
-    That includes the inputs that users type, such as a prefix or a version that is not installed, and a command that
-    fails. A crash is not counted if the hook has used something that the check made up, such as a command's output.
+    That includes the inputs that users type, such as a prefix or a version that is not installed, a command that
+    fails, and a result that the host can't go on with. A call that was stopped for want of a real answer is not judged.
     """
     yield from _lists_nothing(evidence)
-    yield from _fails_on_some_platforms(evidence)
-    unknown = [call for call in evidence.calls("inputs") if call.label == "unknown"]
-    unknown_places, unknown_problems = {call.error_place for call in unknown}, {call.problem for call in unknown}
+    unknown_errors = {call.error_place or call.problem for call in evidence.calls("inputs") if call.label == "unknown"}
     for call in evidence.calls(*HEALTHY_STAGES):
-        if (call.is_made_up and call.tool) or call.assume_files_exist:
-            continue
-        if isinstance(call.error, DeadlineError | LimitError) and not call.guess:
-            yield Problem(call.problem, call, fix=_ENDLESS)
-        elif _has_wrong_shape(call, unknown_problems):
-            yield Problem(call.problem, call, fix=_SHAPE)
-        elif crashed(call) and _is_judged_here(call, unknown_places):
-            yield Problem(call.problem + _circumstances(call), call)
-        elif crashed(call) and _is_unrelated_to_guess(evidence, call):
-            yield Problem(call.problem, call)
-        elif isinstance(call.error, PluginError) and not isinstance(call.error, LuaError | ResultError):
-            yield Problem(call.problem, call, fix=f"Define `function PLUGIN:{call.hook}(ctx)` in the hook's file.")
-        elif call.hook == "EnvKeys" and call.result is None and not call.error and call.is_conclusive:
+        if _is_rejected(call):
+            yield Problem(f"the host can't go on with its result ({call.rejection})", call, fix=_SHAPE)
+        elif call.hook == "EnvKeys" and call.result is None and call.verdict == "finished":
             fix = 'Return at least one variable, such as `{ { key = "PATH", value = ctx.path .. "/bin" } }`.'
             yield Problem("it gives no variable, so using the version fails", call, fix=fix)
+        elif call.verdict == "failed" and _is_judged_here(call, unknown_errors):
+            yield Problem(call.problem + _circumstances(call), call, fix=_advice(call))
+
+
+def _is_rejected(call: Call) -> bool:
+    """A result that has nothing in it is reported in words of its own."""
+    is_empty = call.hook in ("PreInstall", "EnvKeys") and not (call.installs or call.sets)
+    return bool(call.rejection) and not is_empty and call.label != UNLISTED and not call.baseline
 
 
 def _lists_nothing(evidence: Evidence) -> Iterator[Problem]:
-    listings = [call for call in evidence.record.calls_in("listing") if not call.is_made_up]
+    listings = evidence.record.calls_in("listing")
     for tool in dict.fromkeys(call.tool for call in listings):
-        first, *others = (call for call in listings if call.tool == tool)
-        if any(call.versions or call.guess or call.failed_exchanges for call in (first, *others)):
-            continue
-        if not first.error:
-            yield Problem("it lists no version", first, fix=_NO_LIST)
-        elif first.error_kind in ("raised", "module"):
-            yield Problem(f"it fails on every platform: {first.problem}", first, fix=_NO_LIST)
+        calls = [call for call in listings if call.tool == tool]
+        if calls[0].verdict == "finished" and not any(call.versions or call.want for call in calls):
+            yield Problem("it lists no version", calls[0], fix=_NO_LIST)
 
 
-def _fails_on_some_platforms(evidence: Evidence) -> Iterator[Problem]:
-    """Where other platforms get a list, the upstream is up, so a failure that is no clear error is the hook's own."""
-    for call in evidence.calls("listing") if evidence.listings else ():
-        missing = call.failed_exchanges if call.is_conclusive else []
-        if missing and crashed(call):
-            yield Problem(f"{call.problem} (after {missing[0].problem} from {missing[0].request.url})", call)
-        elif call.error_kind == "module" and call.is_conclusive and not missing:
-            yield Problem(call.problem, call, fix=_NO_LIST)
-
-
-def _has_wrong_shape(call: Call, unknown_problems: set[str]) -> bool:
-    if not isinstance(call.error, ResultError) or call.failed_exchanges:
+def _is_judged_here(call: Call, unknown_errors: set[Place | str]) -> bool:
+    if call.baseline and call.baseline.error_place == call.error_place and call.baseline.error:
         return False
-    # `unknown-version` judges what a hook gives for a version that is not listed.
-    is_like_unknown = call.label in ("prefix", "unknown") and call.problem in unknown_problems
-    is_unlisted = call.hook in INSTALL_HOOKS and (call.is_made_up or is_like_unknown)
-    # A field may be missing only since a command did not run, or a file was not there.
-    may_lack_guessed_value = bool(call.guess) and bool(call.error.path or not call.result_keys)
-    return not is_unlisted and not may_lack_guessed_value
-
-
-def _is_judged_here(call: Call, unknown_places: set[Place | None]) -> bool:
-    if not call.is_conclusive or call.failed_exchanges:
-        return False
-    if call.hook in INSTALL_HOOKS:
-        # `not-installable` has the listed versions, and `unknown-version` a crash on any that is not listed.
-        is_typed = call.label in ("latest", "prefix") and call.error_place not in unknown_places
-        return is_typed or (call.command_mode == "failing" and not call.is_made_up and not _crashes_anyway(call))
+    if call.error_kind == "module":
+        # A request or a command that fails is an error there, and the host shows its cause.
+        return not (call.baseline or call.failed_exchanges or call.hook in INSTALL_HOOKS or call.legacy_file)
     if call.legacy_file:
         return call.label == "plain" and holds_only_a_version(call.legacy_file.name)
-    return not _crashes_anyway(call)
+    if call.hook not in INSTALL_HOOKS or isinstance(call.error, DeadlineError | LimitError):
+        return True
+    # `not-installable` has the listed versions, and `unknown-version` any that is not listed.
+    if call.label in ("latest", "prefix"):
+        return (call.error_place or call.problem) not in unknown_errors
+    is_wrong_shape = not isinstance(call.error, LuaError) and not call.failed_exchanges
+    return not call.label and (is_wrong_shape or call.baseline is not None or call.is_real)
 
 
-def _is_unrelated_to_guess(evidence: Evidence, call: Call) -> bool:
-    """Whether it crashes alike whatever its commands do, while another platform gets by with the same guess."""
-    variants = [each for each in evidence.calls("variants") if each.baseline is call]
-    if not call.guess or not call.commands or not variants or call.failed_exchanges:
-        return False
-    is_settled = all(each.problem == call.problem or each.error_kind == "raised" for each in variants)
-    return is_settled and not rests_on_guess(evidence.record, call)
-
-
-def _crashes_anyway(call: Call) -> bool:
-    return call.baseline is not None and call.baseline.error_place == call.error_place
+def _advice(call: Call) -> str | None:
+    if isinstance(call.error, DeadlineError | LimitError):
+        return _ENDLESS
+    if isinstance(call.error, ResultError):
+        return _SHAPE
+    if not isinstance(call.error, LuaError):
+        return f"Define `function PLUGIN:{call.hook}(ctx)` in the hook's file."
+    return "Give the host's function what it needs, or catch its error." if call.error_kind == "module" else None
 
 
 def _circumstances(call: Call) -> str:
-    if call.command_mode == "failing":
+    if call.has_failing_command:
         return " (when a command fails)"
+    if call.failed_exchanges:
+        return f" (after {call.failed_exchanges[0].problem} from {call.failed_exchanges[0].request.url})"
     if call.label == "nothing":
         return " (with no version installed)"
     return f" (given `{call.version}`)" if call.label in ("latest", "prefix", "unknown") else ""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...observe import Call
-from ..calls import crashed, holds_only_a_version
+from ..calls import holds_only_a_version
 from ..evidence import Evidence, Problem
 from ..rule import rule
 
@@ -42,7 +42,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     """
     forms_by_name: dict[str, list[Call]] = {}
     for call in evidence.calls("lifecycle"):
-        if call.legacy_file and call.is_conclusive and holds_only_a_version(call.legacy_file.name):
+        if call.legacy_file and call.verdict != "stopped" and holds_only_a_version(call.legacy_file.name):
             forms_by_name.setdefault(call.legacy_file.name, []).append(call)
     for name, forms in forms_by_name.items():
         is_ever_read = any(_version(call) == call.version for call in forms)
@@ -62,5 +62,5 @@ def _version(call: Call) -> str:
 
 def _is_misread(call: Call) -> bool:
     if call.label == "nothing in it":
-        return crashed(call) and not call.host.hooks[call.hook].error_is_none
-    return _version(call) != call.version and not (call.label == "plain" and crashed(call))
+        return call.has_crashed and not call.host.hooks[call.hook].error_is_none
+    return _version(call) != call.version and not (call.label == "plain" and call.has_crashed)

@@ -46,7 +46,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     published checksum is fine.
     """
     published = PublishedChecksums()
-    for call in (call for call in evidence.packages if not call.guess):
+    for call in evidence.packages:
         # The checksums may be fetched on the other platforms alone.
         alike = [other for other in evidence.packages if other.version == call.version]
         exchanges = list({each.request.url: each for other in alike for each in other.exchanges}.values())

@@ -42,7 +42,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     """
     for call in evidence.calls("mirrors"):
         assert call.mirror
-        name, value = call.mirror
+        name, value = call.mirror.variable, call.mirror.url
         for url in (url for url in call.urls if url.startswith(MIRROR_URL)):
             rest = url.removeprefix(MIRROR_URL)
             if value.endswith("/") and rest.startswith("//"):
@@ -54,5 +54,5 @@ def find(evidence: Evidence) -> Iterator[Problem]:
 def _problem(evidence: Evidence, call: Call, message: str) -> Problem:
     """It is placed where the source names the variable."""
     assert call.mirror
-    mentions = (code.place for code in evidence.program.find("string") if code.string == call.mirror[0])
+    mentions = (code.place for code in evidence.program.find("string") if code.string == call.mirror.variable)
     return Problem(message, call, next(mentions, call.definition))

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from itertools import zip_longest
 
 from ...observe import Call, Stage
-from ..calls import variables
+from ...observe.trial import UNLISTED
 from ..evidence import Evidence, Problem
 from ..rule import rule
 
@@ -60,10 +60,10 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     """
     mise = evidence.record_of("mise")
     assert mise
-    on_mise = {_inputs(call): call for call in mise.calls_in(*_COMPARED_STAGES)}
+    on_mise = {_inputs(call): call for call in mise.calls_in(*_COMPARED_STAGES) if not call.turn}
     for call in evidence.calls(*_COMPARED_STAGES):
         other = on_mise.get(_inputs(call))
-        if not other or call.error or call.is_made_up or not (call.is_conclusive and other.is_conclusive):
+        if not other or call.verdict != "finished" or other.verdict == "stopped" or call.label == UNLISTED:
             continue
         if other.error:
             yield Problem(f"it works on vfox, and fails on mise ({other.problem})", other, fix=_advice(evidence))
@@ -81,7 +81,7 @@ def _essence(call: Call) -> list[str]:
         return [call.result.url.replace(call.root, ""), *(call.result.checksum or ())]
     path = call.context.get("path", call.root)
     # `pairs` may give variables in any order, and only that of the entries of one key matters.
-    by_key = sorted(variables(call), key=lambda variable: variable.key)
+    by_key = sorted(call.sets, key=lambda variable: variable.key)
     settings = (f"{each.key}={each.value}".replace(path, "SDK").replace(call.root, "") for each in by_key)
     return [*call.versions, *settings]
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from ...observe import Call
-from ...observe.record import NOT_FOUND
-from ..calls import crashed
+from ...observe.call import NOT_FOUND
 from ..evidence import Evidence, Problem
 from ..rule import INSTALLING_KINDS, rule
 
@@ -48,12 +47,12 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     only on a platform that `vfox-sdk.toml` declares.
     """
     calls = evidence.listed_installs
-    # A call that met an outage, or something made up, may be one that would have installed.
-    installable = {(call.tool, call.version) for call in calls if call.installs or not call.is_conclusive}
+    # A call that was stopped may be one that would have installed.
+    installable = {(call.tool, call.version) for call in calls if call.installs or call.verdict == "stopped"}
     # Where a version installs nowhere, the refusal on its first platform speaks for all.
     first_refusals: dict[tuple[str, str], Call] = {}
-    for call in (call for call in calls if not call.installs and call.is_conclusive):
-        is_clear = call.is_refusal or (bool(call.failed_exchanges) and not crashed(call))
+    for call in (call for call in calls if not call.installs and call.verdict != "stopped"):
+        is_clear = call.verdict == "refused" or (bool(call.failed_exchanges) and not call.has_crashed)
         if is_clear and (call.tool, call.version) in installable:
             continue
         shown = first_refusals.setdefault((call.tool, call.version), call) if is_clear else call
@@ -65,8 +64,8 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     yield from _refused_though_declared(evidence)
     for call in evidence.calls("lifecycle"):
         last = call.exchanges[-1] if call.exchanges else None
-        if call.hook == "PostInstall" and call.error and last and last.status in NOT_FOUND and not call.is_made_up:
-            yield Problem(_lacks(call), call, last.place, severity="warning" if call.guess else "error")
+        if call.hook == "PostInstall" and call.error and last and last.status in NOT_FOUND and not call.label:
+            yield Problem(_lacks(call), call, last.place, severity="warning" if call.verdict == "stopped" else "error")
 
 
 def _lacks(call: Call) -> str:
@@ -80,7 +79,7 @@ def _refused_though_declared(evidence: Evidence) -> Iterator[Problem]:
     for platform in evidence.observations.declared_platforms if evidence.listings else ():
         for stage in ("listing", "install"):
             first = next((call for call in evidence.record.calls_in(stage) if call.platform == platform), None)
-            if first and first.is_refusal:
+            if first and first.verdict == "refused":
                 message = f"the platform is declared, but {first.hook} refuses it ({first.problem})"
                 yield Problem(message, first, fix=_DECLARED_FIX)
                 break

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 
 from ...observe import Call
+from ...observe.trial import USING_HOOKS
 from ...system.files import is_inside
-from ..calls import variables
 from ..evidence import Evidence, Problem
 from ..rule import INSTALLING_KINDS, rule
 
@@ -36,8 +36,8 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     A tool may also keep programs in the user's home, beside its versions, or in the plugin.
     """
     # An entry may come from the output of a command, which was not run.
-    for call in (call for call in evidence.calls("lifecycle") if not call.commands):
-        for variable in variables(call):
+    for call in (call for call in evidence.calls("lifecycle") if call.hook in USING_HOOKS and not call.commands):
+        for variable in call.sets:
             if variable.key == "PATH" and variable.value and _is_astray(variable.value, call, evidence.directory):
                 yield Problem(f"it puts `{variable.value}` on the PATH", call)
 

@@ -30,7 +30,6 @@ from ..rule import rule
         end
     """,
     needs=("variants",),
-    reads=("branches",),
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A Unix command is sent to cmd.exe, on a Windows platform that the plugin supports.
@@ -43,7 +42,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     supported = supported_on_windows(evidence)
     on_unix = {run.stack for call, run in evidence.commands if call.platform.os != "windows"}
     for call, run in evidence.commands:
-        if call.platform not in supported or call.command_mode == "failing":
+        if call.platform not in supported or call.has_failing_command:
             continue
         place = telling_place(evidence, run)
         word = unix_word(run) or (_shell_name(run) if run.stack in on_unix else None)
@@ -59,11 +58,7 @@ def _has_another_way(evidence: Evidence, call: Call, run: CommandRun, word: str)
     """Whether the hook has looked for the program first, or turns to cmd.exe's own command when it fails."""
     if any(each.command.line.split()[:1] == ["where"] and word in each.command.line.split() for each in call.commands):
         return True
-    variants = (
-        each
-        for each in evidence.calls("variants", "branches")
-        if each.hook == call.hook and each.platform.os == "windows"
-    )
+    variants = (each for each in evidence.calls("variants") if each.hook == call.hook and each.platform.os == "windows")
     pairs = (pair for each in variants for pair in pairwise(each.commands))
     usual = {each.stack for each in call.commands}
     fallbacks = (after for failed, after in pairs if failed.status and failed.stack == run.stack)

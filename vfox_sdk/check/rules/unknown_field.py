@@ -82,7 +82,7 @@ def _is_of_another_host(read: FieldRead) -> bool:
 def _sdk_names(evidence: Evidence, hook: str) -> tuple[set[str], set[str]]:
     """The additions that PreInstall gave, and the SDKs that the hook was shown."""
     calls = [call for call in evidence.calls("lifecycle") if call.hook == hook]
-    added = {each.name for call in calls if call.package for each in call.package.addition}
+    added = {each.name for call in evidence.packages for each in call.result.addition}
     return added, {name for call in calls for name in call.context.get("sdkInfo", {})}
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from ...model.errors import ResultError
 from ...observe import Call
 from ...observe.versions import numbers
-from ..calls import crashed
 from ..evidence import Evidence, Problem
 from ..rule import INSTALLING_KINDS, rule
 
@@ -47,12 +46,12 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     Building a URL with no request is fine, since the download will say that it is missing.
     """
     for call in evidence.calls("inputs"):
-        if call.label == "unknown" and call.is_conclusive and (outcome := _outcome(call)):
+        if call.label == "unknown" and call.verdict != "stopped" and (outcome := _outcome(call)):
             yield Problem(f"given a version that does not exist, it {outcome}", call)
 
 
 def _outcome(call: Call) -> str | None:
-    if crashed(call):
+    if call.has_crashed:
         return f"crashes ({call.problem})"
     package = call.result if call.hook == "PreInstall" else None
     lacks_version = isinstance(call.error, ResultError) and call.error.path == "version"

@@ -38,7 +38,6 @@ _INNER_FIX = (
         end
     """,
     needs=("variants",),
-    reads=("branches",),
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A command has a path without quotes.

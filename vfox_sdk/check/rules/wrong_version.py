@@ -56,7 +56,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
         if _is_other_version(call, is_listed=call.result.version in listed):
             yield Problem(f"asked for `{call.version}`, it installs `{call.result.version}`", call)
     for call in evidence.calls("lifecycle"):
-        chosen = call.result.version if call.hook == "PreUse" and call.result and call.is_conclusive else ""
+        chosen = call.result.version if call.hook == "PreUse" and call.result and not call.want else ""
         if chosen and call.label == "installed" and chosen != call.version:
             yield Problem(f"asked for the installed `{call.version}`, it picks `{chosen}`", call, fix=_PRE_USE_FIX)
         elif chosen and call.label == "prefix" and _is_other_version(call, is_listed=False):

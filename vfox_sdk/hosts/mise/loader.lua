@@ -12,6 +12,13 @@ local function refusal(message)
 end
 
 --- Userdata with these fields, on which reading any other raises. `nil_fields` are known, and have no value.
+local function watched(options)
+    if rt.on_options then
+        rt.on_options(options)
+    end
+    return options
+end
+
 local function strict_record(name, fields, nil_fields)
     return values.userdata({
         __index = function(_, key)
@@ -20,7 +27,8 @@ local function strict_record(name, fields, nil_fields)
                 rt.fail("attempt to get " .. field .. ", which " .. rt.release() .. " refuses")
             end
             -- Each read makes a new table.
-            return type(fields[key]) == "table" and codec.convert(fields[key], codec.OPTIONS.items) or fields[key]
+            local value = type(fields[key]) == "table" and codec.convert(fields[key], codec.OPTIONS.items) or fields[key]
+            return key == "options" and watched(value) or value
         end,
         __newindex = function(_, key, value)
             if not (rt.test_code and rt.test_code.is_running()) then
@@ -161,7 +169,7 @@ local function make_context(name, given)
     if not options then
         return nil, bad_options
     end
-    context.options = context.options and options
+    context.options = context.options and watched(options)
     if name == "Available" then
         return strict_record("the context", { args = {}, options = options }, { version = true })
     elseif name == "PreInstall" then

@@ -1,0 +1,96 @@
+"""The verdicts that take more than one call to reach."""
+
+import re
+from collections.abc import Callable
+
+from attrs import evolve
+
+from .call import Call, Want
+from .study import Study
+from .trial import LISTING_HOOKS, Guess, Place, Trial
+from .verdicts import INPUTS, stopped_for
+
+_MOST_INPUTS_TRIED = 6
+_MADE_UP_INPUT = "made-up"
+
+
+def settle(study: Study) -> None:
+    """Revise the verdicts of the stage that has just made its calls."""
+    study.revise(study.without_harmless_wants)
+    study.revise(_crashes_beside_a_command(study))
+    study.revise(_results_of_made_up_output(study))
+    study.revise(_refusals_for_want_of_an_input(study))
+    for life in study.guesser.given_up:
+        # Their commands are worth judging, and their verdicts are known to come from our guess.
+        calls = [evolve(call, stage="variants", is_extra=True) for call in life.calls if call.verdict == "stopped"]
+        study.keep(evolve(life, trial=life.trial.changed(stage="variants", is_extra=True)), calls)
+    study.guesser.given_up.clear()
+
+
+def _crashes_beside_a_command(study: Study) -> Callable[[Call], Call]:
+    """A crash is the hook's own if it stays the same whatever commands print, also if that can't be used at all."""
+    is_own: dict[tuple[Place | None, str], bool] = {}
+
+    def crashes_alike(call: Call, trial: Trial) -> bool:
+        again = study.runner.live(trial.changed(goes_on=True)).calls[-1]
+        return (again.error_place, again.problem) == (call.error_place, call.problem)
+
+    def judge(call: Call) -> Call:
+        made_up = {want.kind for want in call.wants}.difference(INPUTS)
+        if call.verdict != "stopped" or call.error_kind != "crash" or made_up != {"command"}:
+            return call
+        if (crash := (call.error_place, call.problem)) not in is_own:
+            guesses = (Guess("silent"), Guess("printing"), Guess("expected"))
+            trials = [call.changed(spoils_outputs=True), *(call.guessing(call.hook, guess) for guess in guesses)]
+            is_own[crash] = all(crashes_alike(call, trial) for trial in trials)
+        return evolve(call, verdict="failed", want=None) if is_own[crash] else call
+
+    return judge
+
+
+def _results_of_made_up_output(study: Study) -> Callable[[Call], Call]:
+    """A list or a package is not real if it has a command's output in it, which silence does not show."""
+    wants: dict[frozenset[tuple[Place, ...]], Want | None] = {}
+
+    def judge(call: Call) -> Call:
+        outputs = frozenset(want.stack for want in call.wants if want.kind == "command")
+        if call.hook not in (*LISTING_HOOKS, "PreInstall") or call.verdict != "finished" or not outputs:
+            return call
+        if outputs not in wants:
+            printing = study.runner.live(call.guessing(call.hook, Guess("printing"))).calls[-1]
+            wants[outputs] = None if printing.error else printing.want
+        want = wants[outputs]
+        return stopped_for(call, want) if want else call
+
+    return judge
+
+
+def _refusals_for_want_of_an_input(study: Study) -> Callable[[Call], Call]:
+    """Where a hook never finishes, give it each option, variable or file that it missed, and see if it goes on."""
+    wants: dict[tuple[str, Place | None], Want | None] = {}
+    for calls in study.record.never_finished():
+        for call in (call for call in calls if call.verdict == "refused" and not call.is_real):
+            if (call.hook, call.error_place) not in wants:
+                missed = [want for want in dict.fromkeys(reversed(call.wants)) if want.kind in INPUTS]
+                missed.sort(key=lambda want: (want.name not in call.problem, want.kind != "option"))
+                helpful = (want for want in missed[:_MOST_INPUTS_TRIED] if _goes_on_with(study, call, want))
+                wants[call.hook, call.error_place] = next(helpful, None)
+
+    def judge(call: Call) -> Call:
+        want = wants.get((call.hook, call.error_place)) if call.verdict == "refused" else None
+        return stopped_for(call, want) if want else call
+
+    return judge
+
+
+def _goes_on_with(study: Study, call: Call, want: Want) -> bool:
+    if want.kind == "project":
+        trial = call.guessing(call.hook, call.guess._replace(files_exist=True))
+    else:
+        trial = call.changed(**{"options" if want.kind == "option" else "variables": {want.name: _MADE_UP_INPUT}})
+    again = study.runner.live(trial.changed(goes_on=True)).calls[-1]
+    if re.search(rf"\b{re.escape(want.name)}\b", call.problem) and again.problem != call.problem:
+        return True
+    # A made-up mirror changes where a hook ends too, by failing a request that it used to get past.
+    has_same_start = again.urls[: len(call.exchanges)] == call.urls
+    return has_same_start and again.error_place != call.error_place
