@@ -70,7 +70,10 @@ VERDICTS = {
     "an error after a command that prints nothing": ('assert(io.popen("mkdir x"):read("*a") == ctx)', "refused"),
     "an error after a true answer": ('assert(io.popen("uname -m"):read("*a") == ctx)', "refused"),
     "a missing function after an output": ('io.popen("ls"):read("*a"):trim()', "failed"),
-    "a file that a command would make": ('os.execute("curl -o list") assert(io.open("list"):read("*l"))', "stopped"),
+    "a file that a command would make": (
+        'os.execute("curl -o list") assert(io.open("list"):read("*l") == ctx)',
+        "stopped",
+    ),
     "a file that nothing would make": ('os.execute("mkdir -p cache") assert(io.open("cache/list"))', "refused"),
     "a list of an output": ('if ctx then return up.rows({ io.popen("ls"):read("*a") }) end', "stopped"),
 }

@@ -191,6 +191,11 @@ class Call(Trial):
         return [each for each in last_attempts.values() if each.problem]
 
     @property
+    def missing_files(self) -> list[str]:
+        """The names of the files that it looked for where a package or a command leaves some, and did not find."""
+        return [want.name for want in self.wants if want.kind == "file"]
+
+    @property
     def has_failing_command(self) -> bool:
         """Whether a command was made to fail."""
         return bool(self.failing_command) or self.guess.commands == "failing"

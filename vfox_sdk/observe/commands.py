@@ -6,7 +6,8 @@ from collections.abc import Callable
 from ..system.commands import CommandResult
 from .trial import Guess
 
-# What a command prints for a hook whose result the rest of a life builds on. Nothing real is named so.
+# What a made-up file holds, and what a command prints for a hook whose result the rest of a life builds on.
+# Nothing real is named so.
 MADE_UP_NAME = "made-up-output"
 
 _FIRST_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")

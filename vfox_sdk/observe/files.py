@@ -4,10 +4,12 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 
 from ..model.platform import Platform
 from ..system.confinement import ConfinedFiles
 from ..system.files import with_native_separators
+from .commands import MADE_UP_NAME
 from .known_commands import OS_RELEASE
 
 _ABOUT_THE_DISTRIBUTION = re.compile(r"/(etc|usr/lib)/([\w-]+-release|debian_version)|/lib/ld-musl-[\w.]+")
@@ -26,10 +28,15 @@ class TrialFiles(ConfinedFiles):
         self.makes_folders = False
         self._stand_in = os.path.join(root, "stand-in")
         self.changed_paths: list[str] = []
+        self._numbers = count(1_000_001)
 
     @property
     def temp_dir(self) -> str:
         return self._temp
+
+    def unique_path(self, folder: str, prefix: str = "") -> str:
+        # Nobody else has this view, so each life can have the same names.
+        return os.path.join(folder, f"{prefix}{next(self._numbers)}")
 
     def for_reading(self, path: str) -> str:
         if _ABOUT_THE_DISTRIBUTION.fullmatch(path):
@@ -37,8 +44,7 @@ class TrialFiles(ConfinedFiles):
         real = super().for_reading(self._native(path))
         if os.path.exists(real) or not self._on_missing(self._native(path)):
             return real
-        with open(self._stand_in, "ab"):
-            return self._stand_in
+        return _made_up(self._stand_in)
 
     def for_writing(self, path: str, *, follow: bool = True) -> str:
         real = super().for_writing(self._native(path), follow=follow)
@@ -80,9 +86,15 @@ class TrialFiles(ConfinedFiles):
     def _expect(self, path: str) -> None:
         """Note that an entry is missing, and make it if it should seem to exist."""
         if self.for_reading(path) == self._stand_in:
-            with suppress(OSError), open(self.for_writing(path), "ab"):
-                pass
+            with suppress(OSError):
+                _made_up(self.for_writing(path))
 
     def _native(self, path: str) -> str:
         """A plugin that takes itself to be on Windows may write backslashes."""
         return self.located(with_native_separators(path) if self._platform.os == "windows" else path)
+
+
+def _made_up(path: str) -> str:
+    with open(path, "wb") as file:
+        file.write(MADE_UP_NAME.encode())
+    return path

@@ -11,7 +11,7 @@ from attrs import evolve
 from ..model.errors import ResultError
 from .call import Call, Verdict, Want
 from .commands import MADE_UP_NAME, only_looks_for_a_program
-from .trial import ENV_HOOKS, LISTING_HOOKS
+from .trial import ENV_HOOKS, LISTING_HOOKS, Guess
 
 # What users differ in. A hook must not crash without one of these, though it may refuse.
 INPUTS = ("option", "variable", "project")
@@ -39,7 +39,7 @@ def answer_key(call: Call, want: Want) -> Hashable:
 
 def _stopping_want(call: Call, harmless: Collection[Hashable]) -> Want | None:
     if not call.error and not _gives_nothing(call):
-        return _likeliest([want for want in call.wants if want.kind == "command"]) if _gives_made_up(call) else None
+        return _likeliest([want for want in call.wants if want.kind not in INPUTS]) if _gives_made_up(call) else None
     if unanswered := [want for want in call.wants if want.kind in ("recording", "upstream", "hook")]:
         return Want("tool") if call.has_made_up_tool else unanswered[0]
     if _fails_whatever_the_answers(call):
@@ -75,8 +75,8 @@ def _is_spare_path_hook(call: Call) -> bool:
 
 
 def _gives_made_up(call: Call) -> bool:
-    """Whether a made-up output has become a version or a package, which the rest of a life would take for real."""
-    is_passed_on = call.hook in (*LISTING_HOOKS, "PreInstall") and call.guess.commands == "printing"
+    """Whether a made-up text has become a version or a package, which the rest of a life would take for real."""
+    is_passed_on = call.hook in (*LISTING_HOOKS, "PreInstall") and call.guess != Guess()
     return is_passed_on and MADE_UP_NAME in repr(
         call.result.versions if call.hook in LISTING_HOOKS[1:] else call.result
     )

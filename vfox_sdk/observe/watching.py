@@ -153,6 +153,8 @@ class WatchedPlugin(HookCaller):
             return self._in_place_of(hook.name, trial.version)
         if hook.name == "PreInstall" and not trial.is_real:
             self._world.has_made_up_package = True
+            archives = (each.url for each in call.downloads if names_an_archive(each.url))
+            self._world.unpacked_names = {url.rpartition("/")[2] for url in archives}
             return _with_made_up_download(raw)
         return raw
 

@@ -76,6 +76,8 @@ class World:
         # have left files, or at least folders.
         self.has_made_up_package = False
         self._lacks_files = self._lacks_folders = False
+        # The archives that the host would have unpacked and removed.
+        self.unpacked_names: set[str] = set()
         self.files = TrialFiles(folders.top, folders.temp, trial.platform, self._on_missing_file)
         self.system = System(
             http=self._exchange,
@@ -113,7 +115,8 @@ class World:
         folders, notes, path = self._folders, self.notes, os.path.normpath(path)
         # `require` looks in several places, and finds nothing in most.
         is_module = path.endswith(".lua") and is_inside(path, folders.plugin)
-        if is_module or (notes.absent_folder and is_inside(path, notes.absent_folder)):
+        is_unpacked = os.path.basename(path) in self.unpacked_names
+        if is_module or is_unpacked or (notes.absent_folder and is_inside(path, notes.absent_folder)):
             return False
         if self._lacks_files or notes.guess.files_exist or (self.has_made_up_package and folders.is_of_the_host(path)):
             notes.wants.append(Want("file", os.path.basename(path), self.stack()))
@@ -164,7 +167,7 @@ class World:
             self.files.makes_folders |= commands.makes_a_folder(line)
         # The failure of `cmd.exec` is an error, which needs no output to be real.
         has_output = command.kind == "popen" or (command.kind == "exec" and result.status == 0)
-        if has_output and not commands.prints_nothing(line):
+        if has_output and not commands.prints_nothing(line) and not (guess.digest and commands.hashes_a_file(line)):
             self.notes.wants.append(Want("command", line, stack))
         return result
 

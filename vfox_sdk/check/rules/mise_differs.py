@@ -67,6 +67,8 @@ def find(evidence: Evidence) -> Iterator[Problem]:
             continue
         if other.error:
             yield Problem(f"it works on vfox, and fails on mise ({other.problem})", other, fix=_advice(evidence))
+        elif call.missing_files or other.missing_files:
+            continue
         elif difference := _first_difference(_essence(call), _essence(other)):
             yield Problem(f"its result is another on mise ({difference})", other, fix=_advice(evidence))
 
