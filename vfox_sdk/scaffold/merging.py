@@ -51,19 +51,21 @@ class SavedText:
         return self._mark + text.encode(self._encodings[0])
 
 
-def merge_trees(old: Files, new: Files, present: Files, owners: Container[str]) -> Merge:
+def merge_trees(old: Files, new: Files, present: Files, owners: Container[str], unrestorable: Container[str]) -> Merge:
     """Bring the difference between two renderings into the `present` files, except those that are the `owners`."""
     merge = Merge()
     for name in sorted(old.keys() | new.keys()):
-        if old.get(name) == new.get(name):
+        if old.get(name) == new.get(name) or (name in owners and name in present and name != SETTINGS_FILE):
             continue
-        if name not in present:
+        if name in unrestorable:
+            merge.kept[name] = "git could not restore it"
+        elif name not in present:
             # A file that the owner has deleted stays deleted.
             if name not in old:
                 merge.contents[name] = new[name]
         elif name == SETTINGS_FILE:
             merge.contents[name] = _with_new_settings(old.get(name, b""), new[name], present[name])
-        elif name not in owners:
+        else:
             _merge_one(merge, name, old.get(name), new.get(name), present[name])
     _keep_what_is_loaded(merge, new, present)
     return merge

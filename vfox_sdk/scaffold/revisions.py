@@ -69,7 +69,8 @@ def render_both(
         new_answers["sdk_source"] = origin.requirement
     templates = repository.templates(new_commit)
     render(templates, new_folder, new_answers)
-    to_store = read_answers(new_folder) | {"_src_path": stored["_src_path"], "_commit": new_commit}
+    revision = stored["_commit"] if new_commit == old_commit else new_commit
+    to_store = read_answers(new_folder) | {"_src_path": stored["_src_path"], "_commit": revision}
     write_answers(new_folder, to_store)
     new = _read_tree(new_folder)
 

@@ -68,16 +68,15 @@ def update_plugin(
     with temporary_folder() as scratch:
         old, new, owners = render_both(directory, answers, data or {}, sdk_source, Path(scratch))
     present = _read_files(directory, old.keys() | new.keys())
-    merge = merge_trees(old, new, present, owners)
-    changes = _undoable_changes(directory, merge, present)
+    merge = merge_trees(old, new, present, owners, _unrestorable(directory, old.keys() | new.keys(), present))
+    changes = {name: content for name, content in merge.contents.items() if content != present.get(name)}
     _carry_over(directory, changes)
-    conflicts = [name for name in merge.conflicts if name in changes]
-    for name in conflicts:
+    for name in merge.conflicts:
         mark_unmerged(directory, name, old.get(name), SavedText(present[name]).plain, new.get(name))
     if (directory / RECORDING).exists() and any(name.startswith(CODE_FOLDERS) for name in changes):
         changes |= _take_snapshot_again(directory, merge)
     changed = [name for name, content in changes.items() if content is not None]
-    return Update(conflicts, changed, [name for name in changes if name not in changed], merge.kept)
+    return Update(merge.conflicts, changed, [name for name in changes if name not in changed], merge.kept)
 
 
 def _stored_answers(directory: Path) -> dict[str, Any]:
@@ -118,15 +117,10 @@ def _has_link(directory: Path, name: str) -> bool:
     return Path(os.path.realpath(directory / name)) != directory.resolve() / name
 
 
-def _undoable_changes(directory: Path, merge: Merge, present: Files) -> dict[str, bytes | None]:
-    """The changes that git could undo. The other files are noted as kept."""
-    changes = {name: content for name, content in merge.contents.items() if content != present.get(name)}
-    restorable = restorable_files(directory, [name for name in changes if name in present])
-    for name in changes.keys() - restorable:
-        if os.path.lexists(directory / name) or _has_link(directory, name):
-            merge.kept[name] = "git could not restore it"
-            del changes[name]
-    return changes
+def _unrestorable(directory: Path, names: set[str], present: Files) -> set[str]:
+    """Those of the named places at which git could not undo a change."""
+    restorable = restorable_files(directory, [name for name in names if name in present])
+    return {name for name in names - restorable if os.path.lexists(directory / name) or _has_link(directory, name)}
 
 
 def _carry_over(directory: Path, contents: Mapping[str, bytes | None]) -> None:
