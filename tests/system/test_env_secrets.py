@@ -248,6 +248,11 @@ def test_a_private_file_of_the_project_makes_no_word_public(replayed, tmp_path, 
     assert outline(replayed(SECRET, config_root=project)) == "@@"
 
 
+def test_a_credential_in_the_project_is_not_public(replayed, tmp_path):
+    project = write_tree(tmp_path / "project", {"mise.toml": f'[env]\n_.vault = {{ token = "{SECRET}" }}'})
+    assert outline(replayed(SECRET, config_root=project)) == "@@"
+
+
 def test_a_secret_option_makes_no_word_public(replayed):
     assert outline(replayed(SECRET, options={"auth": {"token": SECRET}})) == "@@"
 

@@ -8,9 +8,10 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..model import limits
+from ..model.credential_search import find_in_data
 from ..model.credentials import MASK, kind_of_name
 from ..model.fetched.words import WORD, PublicWords
+from ..model.known_values import replace_spans
 from ..model.secret_options import public_options
 from ..model.source_folders import TEST_FOLDERS
 from ..model.text import for_system, to_text
@@ -19,8 +20,8 @@ from .http import Headers
 # Their values say how a body is sent, and nothing about what is in it.
 PLAIN_HEADERS = ("Accept-Ranges", "Connection", "Content-Encoding", "Content-Type", "Transfer-Encoding", "Vary")
 
-_MOST_FILES = 1000
-_LARGEST_FILE = limits.MIB // 4
+_MOST_FILES = 500
+_READ_OF_EACH_FILE = 128 * 1024
 # Files that hold secrets or a user's own values, and are often left out of the repository.
 _PRIVATE_FILE = r"(?i)(^|\.)(env(rc)?|local|private|keys?|pem)($|[._-])|^\.(netrc|npmrc|pgpass|pypirc|\w*history)$"
 # A script may be the very program that hands out the secrets.
@@ -71,7 +72,7 @@ class EnvHook:
     def _texts(self) -> list[str]:
         source = (file for file in _files_in(self._plugin, TEST_FOLDERS) if file.suffix == ".lua")
         project = _project_texts(os.path.realpath(self._project), self._plugin.resolve()) if self._project else ()
-        return [*map(_read, source), *public_options(self._options), *project]
+        return [*map(_read, source), *map(_without_credentials, public_options(self._options)), *project]
 
 
 @lru_cache(maxsize=64)
@@ -83,17 +84,21 @@ def _project_texts(project: str, plugin: Path) -> tuple[str, ...]:
     files = {file.relative_to(root).as_posix(): file for file in _files_in(root)}
     # A copy of a project is in no repository, so ask about the folders that it may be a copy of too.
     ignored = _ignored_by_git(root) | {name for folder in TEST_FOLDERS for name in _ignored_by_git(plugin / folder)}
-    texts = list(files)
-    for name, file in files.items():
-        is_ignored = any(f"/{each}".endswith(f"/{name}") for each in ignored)
-        if not (
-            is_ignored
-            or re.search(_PRIVATE_FILE, file.name)
-            or re.search(_SCRIPT, name)
-            or kind_of_name(name) == "secret"
-        ):
-            texts.append(_read(file))
-    return tuple(text for text in texts if not text.startswith("#!") and '"exchanges": [' not in text)
+    public = (file for name, file in files.items() if not _is_private(name, ignored))
+    # Neither a script with no ending nor an earlier recording is part of the project.
+    texts = (text for text in map(_read, public) if not text.startswith("#!") and '"exchanges": [' not in text)
+    return (*files, *map(_without_credentials, texts))
+
+
+def _is_private(name: str, ignored: set[str]) -> bool:
+    if any(f"/{each}".endswith(f"/{name}") for each in ignored) or kind_of_name(name) == "secret":
+        return True
+    return bool(re.search(_PRIVATE_FILE, name.rpartition("/")[2]) or re.search(_SCRIPT, name))
+
+
+def _without_credentials(text: str) -> str:
+    """A project's mise.toml may hold the plugin's token, and need not be in the plugin's repository."""
+    return replace_spans(text, find_in_data(text))
 
 
 def _is_project(folder: Path, plugin: Path) -> bool:
@@ -133,6 +138,6 @@ def _files_in(root: Path, skipped: tuple[str, ...] = _GENERATED_FOLDERS) -> Iter
 def _read(file: Path) -> str:
     try:
         with file.open("rb") as opened:
-            return to_text(opened.read(_LARGEST_FILE))
+            return to_text(opened.read(_READ_OF_EACH_FILE))
     except OSError:
         return ""
