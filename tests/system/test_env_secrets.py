@@ -132,6 +132,11 @@ def test_a_made_up_value_is_of_the_same_kind(replayed, value, pattern):
     assert re.fullmatch(pattern, str(made_up))
 
 
+@pytest.mark.parametrize("refusal", ["#key ~= 23", "key:len() < 20", "#key <= 21"])
+def test_a_made_up_value_has_the_length_that_the_plugin_asks_for(replayed, refusal):
+    assert replayed(SECRET, f'local key = get("all").body; assert(not ({refusal})); return export("fits")') == "fits"
+
+
 def test_base64_is_opened(replayed):
     data = json.loads(replayed(json.dumps({"data": encoded(f"DB_PW={SECRET}\n")})))["data"]
     assert outline(base64.b64decode(data).decode()) == "DB_PW=@@\n"

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from .credential_search import find_in_message
 from .credentials import is_words, kind_of_name, names_a_release
 
-# A word that is no part of a path, a URL's address or a file's name.
-_FREE_WORD = r"(?<![\w/\\.+~-])\w[\w+~-]{11,}+(?:\.[\w+~-]{8,}+)*+=*+(?![/\\]|\.\w)"
+_LONG_WORD = r"\w[\w+~-]{11,}+(?:\.[\w+~-]{8,}+)*+=*+"
+# One that is no part of a path, a URL's address or a file's name.
+_FREE_WORD = rf"(?<![\w/\\.+~-]){_LONG_WORD}(?![/\\]|\.\w)"
 # A commit or a checksum.
 _DIGEST = r"(?i)[0-9a-f]{12}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{128}|sha\d+-.*"
 
@@ -25,9 +26,9 @@ def asked_for(line: str, output: str) -> Iterator[str]:
 def handed_on(sent: str, printed: str) -> Iterator[str]:
     """What a command or a request has from the output of earlier commands, and uses or spells as a credential."""
     yield from (sent[start:end] for start, end in find_in_message(sent) if sent[start:end] in printed)
-    for word in re.findall(r"\w[\w+~-]{11,}+(?:\.[\w+~-]{8,}+)*+=*+", sent):
-        if word in printed and _is_random(word) and word in re.findall(_FREE_WORD, printed):
-            yield word
+    suspects = {word for word in re.findall(_LONG_WORD, sent) if _is_random(word) and word in printed}
+    if suspects:
+        yield from suspects.intersection(re.findall(_FREE_WORD, printed))
 
 
 def _is_random(word: str) -> bool:

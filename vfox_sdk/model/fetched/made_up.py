@@ -30,7 +30,7 @@ def made_up_time(time: str) -> str:
     return re.sub(r"[A-Z][a-z]{2} +(?=\d{4}|\d\d \d\d:)", "Jan ", re.sub(r"^(Mon|Tue|Wed|Fri|Sat|Sun)", "Thu", time))
 
 
-def made_up_word(word: str, place: str, attempt: int = 0) -> str:
+def made_up_word(word: str, place: str, attempt: int, least_length: int) -> str:
     """A word of the same kind as `word`. Each further attempt gives another."""
 
     def draw(alphabet: str, length: int) -> str:
@@ -44,9 +44,8 @@ def made_up_word(word: str, place: str, attempt: int = 0) -> str:
     if re.fullmatch(r"\d{1,3}(\.\d{1,3}){3}", word):
         return "10." + ".".join(draw(digits[1:], 6)[at : at + 2] for at in (0, 2, 4))
     if re.fullmatch(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", word):
-        tail = draw(_HEX_DIGITS, 12)
-        return f"facade00-0000-4000-8000-{tail}"
+        return "facade00-0000-4000-8000-" + draw(_HEX_DIGITS, 12)
     if re.fullmatch(r"(?i)[0-9a-f]{16,128}", word):
         return "facade" + draw(_HEX_DIGITS, len(word) - 6)
     # Sixteen letters are a name, a word of any pattern, and base64.
-    return PREFIX + draw(ascii_lowercase, 10)
+    return PREFIX + draw(ascii_lowercase, max(least_length, 16) - len(PREFIX))

@@ -13,6 +13,7 @@ from .documents import edit_document
 from .made_up import PREFIX, TIME, made_up_time
 from .words import DELIMITERS, PIECE, WORD, PublicWords, is_name, is_variable_name, words_of
 
+# What is more than a word: a folder's placeholder, a colour and a version, which stay; a time; and base64.
 _TOKEN = re.compile(
     rf"""(?x)
     (?P<kept> \{{\{{ \w+ \}}\}} | \x1b\[[\d;]*[A-Za-z]
@@ -22,6 +23,7 @@ _TOKEN = re.compile(
     | {WORD.pattern}
     """
 )
+_URL_SAFE = str.maketrans("+/", "-_")
 _SHORTEST_WHOLE = 8
 # In a message, a shorter word is as likely one of the message's own.
 _SHORTEST_HIDDEN = 4
@@ -191,9 +193,6 @@ class _Learner(Substitution):
         if is_variable_name(name):
             self._values.kept.add(name)
         return name
-
-
-_URL_SAFE = str.maketrans("+/", "-_")
 
 
 def decode_base64(text: str) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 # What gives a text its structure. Any other sign, as in `db-1.internal` or `a$b`, joins the pieces of one word.
 DELIMITERS = r""":,;|=/@?&\#\\"'`()\[\]{}<>\s\x00-\x1f"""
@@ -11,6 +11,7 @@ WORD = re.compile(rf"{_LETTER}(?:(?:(?!{_LETTER})[^{DELIMITERS}])*+{_LETTER})*+"
 PIECE = re.compile(r"[^\W_]+")
 
 _PIECE_OF_NAME = r"(?:[a-z]+|[A-Z][a-z]{2,})(?:[A-Z][a-z]{2,}|Id|ID|URL)*\d{,2}|[A-Z]+\d{,2}|[A-Za-z]\d[A-Za-z]|\d{,2}"
+_LENGTH_CHECK = r"(?:#[\w.]{1,80}|len\([\w.]{,80}\)) *(==|~=|[<>]=?) *(\d{1,4})\b"
 
 # The words of formats and protocols, and those of an error, which would be of no use without them.
 _COMMON_WORDS = """
@@ -61,14 +62,28 @@ class PublicWords:
     """The words that some texts hold, in any letter case. The texts are not read until someone asks."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._texts = texts
-        self._terms: frozenset[str] | None = None
+        self._unread = texts
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return list(self._unread)
+
+    @cached_property
+    def _checked_lengths(self) -> set[int]:
+        comparisons = (found for text in self._texts for found in re.findall(_LENGTH_CHECK, text))
+        return {int(number) + (operator in (">", "<=")) for operator, number in comparisons}
+
+    @cached_property
+    def _terms(self) -> frozenset[str]:
+        return _terms_of(_COMMON_WORDS).union(*map(_terms_of, self._texts))
 
     def __contains__(self, word: str) -> bool:
-        if self._terms is None:
-            self._terms = _terms_of(_COMMON_WORDS).union(*map(_terms_of, self._texts))
         # A count or a status is no secret, and a plugin may loop over it.
         return word.lower() in self._terms or (len(word) <= 2 and word.isdigit())
+
+    def checked_length(self, word: str) -> int:
+        """The greatest length that the source asks of a text, as `#key < 32` does, and that the word has. Else 0."""
+        return max((length for length in self._checked_lengths if length <= len(word)), default=0)
 
     def split(self, word: str) -> tuple[str, str, str]:
         """A word as its public start, its middle, and its public end."""

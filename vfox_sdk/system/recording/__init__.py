@@ -12,7 +12,8 @@
 | `answers` | What the recorder keeps |
 | `echoes` | Values that a replay takes from the request again |
 | `masking`, `command_masking` | From what was seen to what may be stored |
-| `bodies` | The same for a body, in any encoding |
+| `disguise`, `env_answers` | Made-up values in the place of what env hooks fetched |
+| `bodies` | Masks a body, in any encoding |
 | `merging` | Adds that to what the file already has |
 """
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import count
 from typing import NamedTuple
 
 from ...model.credentials import MASK
@@ -37,11 +38,11 @@ class Disguise:
         # What the plugin sent before it had fetched it. In a replay it has these from elsewhere again, or has others.
         self._own: set[str] = set()
         self._made_up: dict[str, str] = {}
-        self._taken: set[str] = set()
         self._places: Counter[str] = Counter()
         self._last_public = in_order[-1].origin.public if in_order else None
         for fetch in in_order:
             self._learn(fetch)
+        self._taken = set(self.values.words)
 
     def _learn(self, fetch: Fetch) -> None:
         def note(word: str) -> str:
@@ -76,10 +77,8 @@ class Disguise:
         def replace(word: str) -> str:
             if self._was_fetched(word):
                 return self._stand_in(word, "", origin.public)
-            is_joined = word.lower() not in self.values.words and all(
-                map(origin.public.__contains__, PIECE.findall(word))
-            )
-            return word if is_joined else MASK
+            is_joined_of_public = all(piece in origin.public for piece in PIECE.findall(word))
+            return word if is_joined_of_public and word.lower() not in self.values.words else MASK
 
         masked = _Sent(self.values, origin.public, replace).text
         pieces = enumerate(re.split(_TEMPORARY_FILE, text))
@@ -104,11 +103,9 @@ class Disguise:
         """A plugin may change the case of a word before it sends it on, so all cases share one stand-in."""
         if word.lower() not in self._made_up:
             self._places[place] += 1
-            place, attempt = f"{place} {self._places[place]}", 0
-            while (
-                (new := made_up_word(word, place, attempt)) in self._taken or new in self.values.words or new in public
-            ):
-                attempt += 1
+            place, length = f"{place} {self._places[place]}", public.checked_length(word)
+            candidates = (made_up_word(word, place, attempt, length) for attempt in count())
+            new = next(each for each in candidates if not (each in self._taken or each in public))
             self._made_up[word.lower()] = new
             self._taken.add(new)
         return self._made_up[word.lower()].upper() if word.isupper() else self._made_up[word.lower()]

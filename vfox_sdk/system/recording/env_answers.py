@@ -1,6 +1,6 @@
 """The requests of env hooks and their answers, in disguise."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from attrs import evolve
@@ -11,6 +11,7 @@ from ..origins import PLAIN_HEADERS, Origin, secret_headers
 from .answers import VOLATILE_HEADERS, Answer, Asked, Spool
 from .bodies import Text, text_of
 from .disguise import BINARY_STAND_IN, Disguise, Fetch
+from .steps import Package
 
 
 def fetches_of_requests(asked: list[Asked]) -> Iterator[Fetch]:
@@ -33,6 +34,13 @@ def disguised(asked: Asked, disguise: Disguise, spool: Spool) -> Asked:
     return Asked(
         evolve(request, url=url, headers=headers), [_disguised(each, url, origin, disguise, spool) for each in answers]
     )
+
+
+def public_packages(packages: Mapping[str, Package], asked: list[Asked]) -> dict[str, Package]:
+    """The packages that no env hook downloaded."""
+    bodies = (answer.body for each in asked if each.request.origin for answer in each.answers)
+    secret = {body.name for body in bodies if isinstance(body, Path)}
+    return {sha256: package for sha256, package in packages.items() if sha256 not in secret}
 
 
 def _disguised(answer: Answer, url: str, origin: Origin, disguise: Disguise, spool: Spool) -> Answer:

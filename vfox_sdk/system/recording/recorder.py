@@ -23,7 +23,7 @@ from .capture import Capture
 from .command_catalog import merge_runs
 from .command_masking import credentials_of, fetches_of_commands, mask_commands
 from .disguise import Disguise
-from .env_answers import disguised, fetches_of_requests
+from .env_answers import disguised, fetches_of_requests, public_packages
 from .masking import Masker
 from .merging import merge
 from .steps import Package, Run, stand_in_body
@@ -116,11 +116,7 @@ class Recorder(Cassette):
         secrets = credentials_of(runs)
         disguised_asked = [disguised(each, disguise, self._spool) for each in asked]
         variants = list(Masker(disguised_asked, list(old.exchanges), self._spool, secrets).variants())
-        fetched = {
-            each.body.name for one in asked if one.request.origin for each in one.answers if isinstance(each.body, Path)
-        }
-        others = {sha256: package for sha256, package in self._packages.items() if sha256 not in fetched}
-        runs, packages = mask_commands(runs, others, secrets, disguise)
+        runs, packages = mask_commands(runs, public_packages(self._packages, asked), secrets, disguise)
         exchanges = merge(list(old.exchanges), variants, is_upstream_down=self.upstream_is_down.is_set())
         for sha256 in packages.keys() & old.packages.keys():
             packages[sha256] = evolve(
