@@ -115,8 +115,8 @@ class Call(Trial):
     commands: tuple[CommandRun, ...] = ()
     printed: bytes = field(default=b"", repr=False)
     variables_read: Mapping[str, str] = field(factory=dict, repr=False)
-    # The files and folders that it wrote, removed or moved, as it spelt them.
-    changed_paths: tuple[str, ...] = field(default=(), repr=False)
+    # What is at each path that it wrote, removed or moved: a short file's content, or words such as "a folder".
+    changed_files: Mapping[str, bytes | str] = field(factory=dict, repr=False)
     # All that it lacked, in order. Only `observe` reads this: the verdict says whether any of it mattered.
     wants: tuple[Want, ...] = field(default=(), repr=False)
     has_read_excerpt: bool = False

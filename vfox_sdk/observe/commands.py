@@ -15,7 +15,7 @@ _ECHO = re.compile(r"""(?:&&|\bthen)\s*echo\s+["']?([\w.-]+)""")
 _WILDCARD_NAME = re.compile(r"[\w.-]*\*[\w.*-]*")
 _LOOKS_FOR_PROGRAM = re.compile(r"\s*(which|where|command -v|type|hash)\s")
 _PRINTS_A_PATH = re.compile(r"\s*(find|pwd|mktemp|realpath|readlink|which|where|command -v|ls -d)\b")
-_HASHES = re.compile(r"(?i)\b(sha\d+sum|shasum|md5(sum)?|sha\d+ -q|dgst|-hashfile|Get-FileHash)\b")
+_HASHES = re.compile(r"(?i)\b(sha\d+sum|shasum|md5(sum)?|sha\d+ -q|openssl (dgst|sha\d+)|hashfile|Get-FileHash)\b")
 _MAKES_FOLDER = re.compile(r"(?i)\b(mkdir|md|New-Item)\b")
 # Each is one command. It may have an ending that hides a failure, such as `|| true`.
 _ALONE = r"\s*({})\s[^;|&\n]*(2>&1\s*)?(\|\|\s*(true|:|exit( /b)? 0)\s*)?"

@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
@@ -9,9 +10,12 @@ from itertools import count
 from ..model.platform import Platform
 from ..system.confinement import ConfinedFiles
 from ..system.files import with_native_separators
+from ..system.folders import is_link
 from .commands import MADE_UP_NAME
 from .known_commands import OS_RELEASE
 
+_MOST_DESCRIBED = 50
+_LONGEST_DESCRIBED = 2000
 _ABOUT_THE_DISTRIBUTION = re.compile(r"/(etc|usr/lib)/([\w-]+-release|debian_version)|/lib/ld-musl-[\w.]+")
 
 
@@ -75,6 +79,22 @@ class TrialFiles(ConfinedFiles):
     def remove_tree(self, path: str) -> None:
         self.changed_paths.append(self._native(path))
         super().remove_tree(self._native(path))
+
+    def describe_changes(self) -> dict[str, bytes | str]:
+        """What is now at each of `changed_paths`. Of very many, the first stand for all."""
+        return {path: self._describe(path) for path in list(dict.fromkeys(self.changed_paths))[:_MOST_DESCRIBED]}
+
+    def _describe(self, path: str) -> bytes | str:
+        try:
+            status = super().link_status(path)
+            if is_link(status):
+                return f"a link to {self.read_link(path)}"
+            if stat.S_ISDIR(status.st_mode):
+                return "a folder"
+            with open(super().for_reading(path), "rb") as file:
+                return file.read() if status.st_size <= _LONGEST_DESCRIBED else "a long file"
+        except (OSError, ValueError):
+            return "nothing"
 
     def _distribution_file(self, path: str) -> str:
         stand_in = f"{self._stand_in}-{os.path.basename(path)}"

@@ -42,6 +42,7 @@ def open_runner(
     timeout: float,
     compiler: HostCompiler | None = None,
     on_new_vm: Callable[[Vm], object] | None = None,
+    clock: int | None = None,
 ) -> Iterator[TrialRunner]:
     """What lives the trials of a plugin, until the block ends. The keywords are as for `observe` and `TrialRunner`."""
     check_timeout(timeout)
@@ -59,7 +60,7 @@ def open_runner(
             project=settings.project,
             secrets=secrets,
         )
-        yield TrialRunner(outside, scratch, timeout, compiler, on_new_vm)
+        yield TrialRunner(outside, scratch, timeout, compiler, on_new_vm, clock)
 
 
 def observe(
@@ -77,13 +78,14 @@ def observe(
     timeout: float = 40.0,
     allow_excerpts: bool = False,
     download_packages: bool = False,
+    clock: int | None = None,
 ) -> Observations:
     """Take the plugin in the folder `path` through its life on each host, on the platforms of its settings.
 
     Left out, `http` is the network; `offline` refuses every request. The plugin sees only the variables in `env`, and a
     temporary home. `tools` are what to ask a backend for, and `options` win over those of the settings. The `stages`
     bring along those that they build on. `sample_size` versions are installed. `timeout` is in seconds, for all the
-    calls together, less the wait for the upstream.
+    calls together, less the wait for the upstream. `clock` is as for `TrialRunner`.
 
     In the stage "real", the newest version gets its real package with `download_packages`. With `commands` it does so
     too, and its commands go there.
@@ -110,6 +112,7 @@ def observe(
         options=options,
         timeout=timeout,
         compiler=own_files.compile_with_probes,
+        clock=clock,
     ) as runner:
         records = tuple(observe_host(host, runner, plan) for host in hosts)
     return Observations(

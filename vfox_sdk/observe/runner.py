@@ -40,7 +40,8 @@ def endless(hook: str) -> str:
 class TrialRunner:
     """`timeout` is for all the trials together, and counts neither real ones nor the wait for the upstream.
 
-    `compiler` stands in for each host's, and `on_new_vm` gets each VM before the plugin loads into it.
+    `compiler` stands in for each host's, and `on_new_vm` gets each VM before the plugin loads into it. `clock` is the
+    time at which each VM's clock starts, if that is not the real one.
     """
 
     def __init__(
@@ -50,8 +51,9 @@ class TrialRunner:
         timeout: float,
         compiler: HostCompiler | None = None,
         on_new_vm: Callable[[Vm], object] | None = None,
+        clock: int | None = None,
     ) -> None:
-        self.outside = outside
+        self.outside, self._clock = outside, clock
         self._scratch, self._timeout, self._compiler, self._on_new_vm = scratch, timeout, compiler, on_new_vm
         self._call_seconds = max(timeout * _SHARE_OF_ONE_CALL, _SHORTEST_CALL_SECONDS)
         self._seconds_used = 0.0
@@ -91,7 +93,7 @@ class TrialRunner:
         folders = prepare_folders(self._folder, trial, directory, outside.project, copies_plugin=runs_commands)
         if compiler and not os.path.samefile(folders.plugin, directory):
             compiler = OwnFiles(folders.plugin).compile_with_probes
-        instruments = Instruments(seconds, compiler and partial(compiler, trial.host), self._on_new_vm)
+        instruments = Instruments(seconds, compiler and partial(compiler, trial.host), self._on_new_vm, self._clock)
         if trial.stage != "loading":
             return life.live(trial, self._loadings[trial.host_name], outside, folders, instruments)
         loaded = life.load(trial, outside, folders, instruments)

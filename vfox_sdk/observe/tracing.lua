@@ -89,6 +89,22 @@ function part.spoil_outputs(has_cmd)
     end
 end
 
+--- The clock starts at `start` in UTC, and gains a second each time that it is read, so that a wait still ends.
+function part.set_clock(start)
+    local os, now = rt.globals.os, start - 1
+    local time, date = os.time, os.date
+    function os.time(given)
+        if given ~= nil then
+            return time(given)
+        end
+        now = now + 1
+        return now
+    end
+    function os.date(form, moment)
+        return date((string.gsub(form or "%c", "^!?", "!", 1)), moment or now + 1)
+    end
+end
+
 --- Plugins also tell the system by the separator at the start of `package.config`.
 function part.pose_as(system)
     local package = rt.globals.package

@@ -51,6 +51,8 @@ class Instruments(NamedTuple):
     # It stands in for the host's, to add probes or faults.
     compiler: Compiler | None
     on_new_vm: Callable[[Vm], object] | None
+    # The seconds since 1970 at which its clock starts. With None, it has the real one.
+    clock: int | None
 
 
 class WatchedPlugin(HookCaller):
@@ -105,6 +107,8 @@ class WatchedPlugin(HookCaller):
         vm.call(_TRACING, "pose_as", self._trial.platform.os)
         if self._trial.reversed_order:
             vm.call(self._host.reverse_order, "reverse_order")
+        if self._instruments.clock is not None:
+            vm.call(_TRACING, "set_clock", self._instruments.clock)
         if self._trial.spoils_outputs:
             vm.call(_TRACING, "spoil_outputs", "cmd" in self._host.modules)
         if self._instruments.on_new_vm:
@@ -207,7 +211,7 @@ def finish_call(trial: Trial, world: World, folders: Folders, **outcome: Any) ->
         commands=tuple(notes.commands),
         printed=bytes(notes.printed),
         variables_read=variables_read,
-        changed_paths=tuple(dict.fromkeys(world.files.changed_paths)),
+        changed_files=world.files.describe_changes(),
         wants=(*unset, *notes.wants),
         has_read_excerpt=notes.has_read_excerpt,
     )

@@ -67,7 +67,7 @@ def _does_without(evidence: Evidence, probe: Probe) -> bool:
 
 
 def _written_names(call: Call) -> set[str]:
-    return set(map(os.path.basename, call.changed_paths))
+    return set(map(os.path.basename, call.changed_files))
 
 
 def _is_not_built(evidence: Evidence, probe: Probe) -> bool:
