@@ -25,10 +25,11 @@ class Sdk:
     path: str = field(default="", converter=_path_text)
     note: str = ""
 
-    def context_fields(self, additions: Iterable["Sdk"] = ()) -> dict[str, Any]:
-        """The fields by which the contexts of hooks describe this version."""
-        sdk_info = {sdk.name: sdk for sdk in (self, *additions)}
-        return {"main": self, "path": self.path, "version": self.version, "sdk_info": sdk_info}
+
+def sdk_fields(main: Sdk, additions: Iterable[Sdk] = ()) -> dict[str, Any]:
+    """The fields by which the contexts of hooks describe a version."""
+    sdk_info = {sdk.name: sdk for sdk in (main, *additions)}
+    return {"main": main, "path": main.path, "version": main.version, "sdk_info": sdk_info}
 
 
 @frozen

@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 
 from ..hosts import Host
-from ..model.results import Metadata, Package
+from ..model.results import Metadata, Package, sdk_fields
 from ..model.text import to_bytes
 
 
@@ -20,7 +20,7 @@ def fields_for_version(host: Host, metadata: Metadata, version: str, scratch: st
     with open(legacy_file := os.path.join(scratch, legacy_name), "wb") as file:
         file.write(to_bytes(version) + b"\n")
     return {
-        **sdk.context_fields(),
+        **sdk_fields(sdk),
         "root_path": host.root_of(sdk),
         "runtime_version": version,
         "install_path": sdk.path,

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from ..lua.supervisor import OnCallersThread
-from ..model.results import EnvVar, Package, Release, Sdk
+from ..model.results import EnvVar, Package, Release, Sdk, sdk_fields
 from ..model.text import StrPath
 from ..system.cassettes import connect, platform_for, replayed_platforms
 from ..system.commands import Commands
@@ -83,7 +83,7 @@ class Plugin(ConfiguredCaller):
 
     def env_keys(self, sdk: Sdk, *, additions: Iterable[Sdk] = (), options: Options = None) -> tuple[EnvVar, ...]:
         """The variables that using an installed version sets."""
-        return self.call_with("EnvKeys", options=options or {}, **sdk.context_fields(additions)) or ()
+        return self.call_with("EnvKeys", options=options or {}, **sdk_fields(sdk, additions)) or ()
 
     def post_install(
         self, sdk: Sdk, *, additions: Iterable[Sdk] = (), root_path: StrPath | None = None, options: Options = None
@@ -95,7 +95,7 @@ class Plugin(ConfiguredCaller):
             root_path=root,
             runtime_version=sdk.version,
             options=options or {},
-            **sdk.context_fields(additions),
+            **sdk_fields(sdk, additions),
         )
 
     def pre_use(
@@ -138,7 +138,7 @@ class Plugin(ConfiguredCaller):
 
     def pre_uninstall(self, sdk: Sdk, *, additions: Iterable[Sdk] = (), options: Options = None) -> None:
         """Prepare the removal of a version."""
-        self.call_with("PreUninstall", options=options or {}, **sdk.context_fields(additions))
+        self.call_with("PreUninstall", options=options or {}, **sdk_fields(sdk, additions))
 
     def detect(self) -> tuple[Sdk, ...]:
         """The versions that were installed by other means."""
@@ -146,12 +146,12 @@ class Plugin(ConfiguredCaller):
 
     def fingerprint(self, sdk: Sdk, *, additions: Iterable[Sdk] = ()) -> Mapping[str, str]:
         """Facts about an installed version."""
-        result = self.call_with("Fingerprint", **sdk.context_fields(additions))
+        result = self.call_with("Fingerprint", **sdk_fields(sdk, additions))
         return result.facts if result else {}
 
     def mise_install_satisfied(self, sdk: Sdk, *, options: Options = None) -> InstallStatus:
         """Whether an installed version needs no more work."""
-        status: InstallStatus = self.call_with("MiseInstallSatisfied", options=options or {}, **sdk.context_fields())
+        status: InstallStatus = self.call_with("MiseInstallSatisfied", options=options or {}, **sdk_fields(sdk))
         return status
 
     # Backend plugins

@@ -11,7 +11,7 @@ from attrs import define
 
 from ...model.errors import InputError, PluginError, StepError
 from ...model.hooks import PluginKind
-from ...model.results import EnvVar, Sdk
+from ...model.results import EnvVar, Sdk, sdk_fields
 from ...system.files import link_folder
 from ...system.folders import remove_tree
 from ..installing import Installer, InUse, Site, Wanted, not_installed
@@ -69,7 +69,7 @@ class MiseInstaller(Installer):
         """Every field that the context of a hook about one version may have."""
         sdk, wanted = install.sdk, install.wanted
         return {
-            **sdk.context_fields(),
+            **sdk_fields(sdk),
             "root_path": sdk.path,
             "runtime_version": sdk.version,
             "tool": wanted.tool,

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from attrs import evolve
 
 from ...model.errors import InputError, PluginError, VfoxSdkError
-from ...model.results import EnvVar, Package, Sdk
+from ...model.results import EnvVar, Package, Sdk, sdk_fields
 from ...system.files import link_folder
 from ...system.folders import remove_tree
 from ...system.http import canonical_headers
@@ -120,7 +120,7 @@ class VfoxInstaller(Installer):
                 self._call(hook, main, additions)
 
     def _call(self, hook: str, main: Sdk, additions: Iterable[Sdk]) -> Any:
-        return self.plugin.call_with(hook, root_path=os.path.dirname(main.path), **main.context_fields(additions))
+        return self.plugin.call_with(hook, root_path=os.path.dirname(main.path), **sdk_fields(main, additions))
 
     def _sdks_of(self, version: str) -> tuple[Sdk, ...]:
         """An installed version, as vfox finds it on the disk."""
