@@ -66,15 +66,8 @@ class InUse(NamedTuple):
     default_path: str | None = None
 
 
-class Installer(ABC):
-    """The steps of one host, and the versions that they have installed at one site.
-
-    A user lists, installs, uses and uninstalls with a command each, so these share no Lua state and no variable.
-    """
-
-    def __init__(self, site: Site) -> None:
-        self.site = site
-        self.plugin, self.system, self.step = site.plugin, site.system, site.step
+class HostCommands(ABC):
+    """What a user can have a host do, whether we stand in for it or run its real program."""
 
     @abstractmethod
     def lists_versions_for(self, version: str) -> bool:
@@ -95,6 +88,17 @@ class Installer(ABC):
     @abstractmethod
     def uninstall(self, wanted: Wanted) -> None:
         """Remove an installed version."""
+
+
+class Installer(HostCommands):
+    """The steps of one host, and the versions that they have installed at one site.
+
+    A user lists, installs, uses and uninstalls with a command each, so these share no Lua state and no variable.
+    """
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.plugin, self.system, self.step = site.plugin, site.system, site.step
 
     @contextmanager
     def own_process(self) -> Iterator[None]:

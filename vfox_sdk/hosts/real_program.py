@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from functools import cached_property
@@ -12,12 +12,12 @@ from typing import Any, ClassVar, NamedTuple
 
 from ..model.errors import PluginError, VfoxSdkError, os_cause
 from ..model.hooks import PluginKind
-from ..model.results import EnvVar, Sdk
+from ..model.results import EnvVar
 from ..model.text import printable
 from ..system.commands import quote_command
 from ..system.processes import run_process
 from ..system.system import System
-from .installing import InUse, Wanted
+from .installing import HostCommands
 
 _SHOWN_OUTPUT = 6000
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -53,8 +53,8 @@ class Printed(NamedTuple):
             raise PluginError("the host's answer is not JSON; does a hook write to stdout?") from None
 
 
-class RealInstaller(ABC):
-    """The steps of an `Installer`, taken by the host's own program."""
+class RealInstaller(HostCommands):
+    """Has the host's own program take each step."""
 
     # Whether the program writes its errors to stdout. If not, stdout is never shown, since it may hold secrets.
     reports_on_stdout: ClassVar[bool]
@@ -70,22 +70,6 @@ class RealInstaller(ABC):
     @abstractmethod
     def add_plugin(self) -> None:
         """Make the plugin known to the program."""
-
-    @abstractmethod
-    def list_versions(self, wanted: Wanted) -> list[str]:
-        """The versions that the plugin lists, newest first."""
-
-    @abstractmethod
-    def install(self, wanted: Wanted) -> Sdk:
-        """Install a version."""
-
-    @abstractmethod
-    def use(self, wanted: Wanted) -> InUse:
-        """Select an installed version, and give what a user's shell would get."""
-
-    @abstractmethod
-    def uninstall(self, wanted: Wanted) -> None:
-        """Remove an installed version."""
 
     def lists_versions_for(self, version: str) -> bool:
         """Never, as far as steps go: an install takes the list from the host's cache once a user has seen it."""

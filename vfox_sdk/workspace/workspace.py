@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from ..hosts import Host, find_kind
-from ..hosts.installing import Installer, InUse, Site, Wanted, start_installer
+from ..hosts.installing import HostCommands, InUse, Site, Wanted, start_installer
 from ..model.errors import InputError, StepError, VfoxSdkError, os_cause
 from ..model.platform import Platform, native_platform
 from ..model.results import EnvVar, Sdk
@@ -27,9 +27,6 @@ from ..system.folders import make_temporary_folder, remove_tree
 from ..system.http import Transport
 from .posing import WindowsFiles, pose_in_vm, skip_command
 from .programs import Environment, Output, run_program
-
-if TYPE_CHECKING:
-    from ..hosts.real_program import RealInstaller
 
 DEFAULT_TIMEOUT = 30 * 60.0
 _SHOWN_COMMANDS = 5
@@ -132,12 +129,12 @@ class Workspace:
             remove_tree(self.root)
             raise
 
-    def _load(self, directory: str, host: Host) -> "Installer | RealInstaller":
+    def _load(self, directory: str, host: Host) -> HostCommands:
         on_new_vm = partial(pose_in_vm, self.platform)
         self._plugin = Plugin(directory, host, self._system, self.platform, self._timeout, on_new_vm)
         return start_installer(Site(host, self.platform, str(self.root), self._system, self._plugin, self.step))
 
-    def _start_real_host(self, directory: str, host: Host) -> "Installer | RealInstaller":
+    def _start_real_host(self, directory: str, host: Host) -> HostCommands:
         from .real_host import start_real_host
 
         # We can't see which variables the plugin reads.
