@@ -192,3 +192,10 @@ def test_the_users_mise_folders_are_hidden_and_a_plugins_own_variables_are_not(t
     env = {"MISE_DATA_DIR": "/mine", "MISE_GLOBAL_CONFIG_FILE": "/mine.toml", "MISE_DEMO_CACHE_DIR": "/cache"}
     with create_workspace(write_tree(tmp_path, ENV_PLUGIN), env=env) as workspace:
         assert env.keys() & workspace.use().keys() == {"MISE_DEMO_CACHE_DIR"}
+
+
+def test_a_project_given_to_use_is_the_working_folder_of_that_call_alone(workspace_of, tmp_path):
+    hook = 'function PLUGIN:MiseEnv() return { { key = "FOUND", value = tostring(require("file").exists("x")) } } end'
+    with workspace_of(ENV_PLUGIN | {"hooks/mise_env.lua": hook}) as workspace:
+        assert workspace.use(project=write_tree(tmp_path / "project", {"x": ""}))["FOUND"] == "true"
+        assert workspace.use()["FOUND"] == "false"

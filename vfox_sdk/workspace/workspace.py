@@ -244,8 +244,8 @@ class Workspace:
         if project is not None and self._is_real:
             self.open_project(project)
             project = None
-        elif project is not None:
-            self._system.work_in(_os.path.abspath(project))
+        if project is not None or self.kind == "env":
+            self._system.work_in(_os.path.abspath(project or self.project))
         # With no options, an installed version keeps those of its install.
         if options or self.kind == "env":
             options = self.settings.options_with(options)
