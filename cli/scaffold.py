@@ -35,7 +35,13 @@ def _show_next_steps(scaffold: "Scaffold", taken: str = "") -> None:
 
 @click.command(short_help="Generate a working plugin, with tests and CI.")
 @click.argument("directory")
-@click.option("--from", "upstream", metavar="OWNER/REPO", help="Fit the plugin to this GitHub repository's releases.")
+@click.option(
+    "--from",
+    "upstream",
+    metavar="REPOSITORY",
+    help="Fit the plugin to its releases: OWNER/REPO on GitHub, or a URL on GitHub, GitLab, Codeberg or a Forgejo.",
+)
+@click.option("--download", metavar="URL", help="With --from: one of the tool's files, if the releases lack them.")
 @click.option(
     "--template",
     metavar="KIND",

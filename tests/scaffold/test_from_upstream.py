@@ -267,7 +267,7 @@ def test_an_outage_of_the_downloads_leaves_nothing(new, tmp_path):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"upstream": "https://gitlab.example/a/b"}, "is no GitHub repository"),
+        ({"upstream": "https://gitlab.example/a/b"}, "has no repository a/b in the API of GitLab, Forgejo or GitHub"),
         ({"upstream": "a/.."}, "is no GitHub repository"),
         ({"template": "json-index"}, "can't be used with the template json-index"),
         ({"data": {"colour": "red"}}, "no question 'colour'"),

@@ -4,15 +4,18 @@ import pytest
 from fake_github import FakeGitHub
 
 from vfox_sdk import InputError, build_archive
-from vfox_sdk.scaffold.inference.fit import fit_upstream
-from vfox_sdk.scaffold.inference.github import GitHub
+from vfox_sdk.scaffold.inference.api import open_repository
+from vfox_sdk.scaffold.inference.downloads import Downloads
+from vfox_sdk.scaffold.inference.release_fit import fit_releases
 from vfox_sdk.system.system import System
 
 LINUX = ["tool-linux-amd64"]
 
 
 def fit(github, given=None):
-    return fit_upstream(GitHub(System(http=github, env={})), github.repo, given or {}, lambda question, options: None)
+    downloads = Downloads(System(http=github, env={}))
+    api, repository = open_repository(downloads, github.repo)
+    return fit_releases(downloads, repository, api.read_releases(), given or {}, lambda question, options: None)
 
 
 def files_of(found):
@@ -210,7 +213,10 @@ def test_a_pattern_holds_for_the_releases_to_come(tag, name, pattern):
 
 
 def test_a_word_for_another_platform_stays_in_the_programs_name():
-    assert fit(FakeGitHub().publish("v1.0", ["tool-linux-amd64.zip"], inside="bin/wasm-opt")).executable == "wasm-opt"
+    assert (
+        fit(FakeGitHub().publish("v1.0", ["tool-linux-amd64.zip"], inside="bin/wasm-opt")).layout.executable
+        == "wasm-opt"
+    )
 
 
 def test_the_list_of_checksums_is_that_of_the_platform():

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,8 +15,13 @@ from .rendering import Scaffold, hand_over, read_answers, rendered
 
 if TYPE_CHECKING:
     from ..system.http import Transport
+    from .inference.api import Api
+    from .inference.downloads import Downloads
+    from .inference.fit import Fit
+    from .inference.repositories import Repository
 
 _GITHUB = "github-releases"
+_OWN_FORGE = "releases of a repository on GitLab, Forgejo or GitHub Enterprise"
 _DOWNLOAD_QUESTIONS = ("asset_pattern", "executable", "command")
 # The questions of each kind, beside `name` and `description`.
 KINDS = {
@@ -34,6 +39,7 @@ def create_plugin(
     path: StrPath,
     *,
     upstream: str | None = None,
+    download: str | None = None,
     http: "Transport | None" = None,
     template: str | None = None,
     data: Mapping[str, str] | None = None,
@@ -42,10 +48,10 @@ def create_plugin(
 ) -> Scaffold:
     """Generate a plugin in a new or empty folder. If it fails, it leaves nothing behind.
 
-    With `upstream`, a GitHub repository as OWNER/REPO or a URL, it reads the releases through `http` and fits the
-    plugin to them and takes a snapshot. Without it, it works offline, and `template` is the kind, by default
-    "github-releases". `data` has answers, which win over any guess. Without `defaults`, it asks on the terminal for the
-    rest, or where it is unsure.
+    With `upstream`, a repository's URL or OWNER/REPO on GitHub, it reads the releases through `http`, fits the plugin
+    to them and takes a snapshot. `download` is the URL of one of the tool's files, if the releases don't have them.
+    Without `upstream` it works offline, and `template` is the kind, by default "github-releases". `data` has answers,
+    which win over any guess. Without `defaults`, it asks on the terminal for the rest, or where it is unsure.
     """
     target, given = Path(os.path.abspath(path)), dict(data or {})
     if template is not None and template not in KINDS:
@@ -54,25 +60,30 @@ def create_plugin(
         raise InputError(f"{target} is {'not empty' if target.is_dir() else 'not a folder'}; name a new folder")
 
     may_ask = not defaults and terminal.has_terminal()
+    if download is not None and upstream is None:
+        raise InputError("--download needs --from too: the repository whose releases or tags are the tool's versions")
     if may_ask and upstream is None and template is None and not given.keys() & {"repo", "index_url"}:
         upstream, template = _ask_for_upstream(given)
     if upstream is None:
         return _create_offline(target, template or _GITHUB, given, defaults, sdk_source)
     if template not in (None, _GITHUB):
-        raise InputError(f"--from reads a GitHub repository, so it can't be used with the template {template}")
-    return _create_from(target, upstream, http, given, may_ask, sdk_source)
+        raise InputError(f"--from reads a repository, so it can't be used with the template {template}")
+    return _create_from(target, upstream, download, http, given, may_ask, sdk_source)
 
 
 def _ask_for_upstream(given: dict[str, str]) -> tuple[str | None, str | None]:
     """The repository to read, or else the kind. The URL of an index goes into `given`."""
-    from .inference.github import parse_repository
+    from .inference.forges import is_on_known_forge
 
-    answer = terminal.ask_text("The tool's GitHub repository, or the URL of its index (Enter skips this)")
-    with suppress(InputError):
-        return parse_repository(answer), None
+    answer = terminal.ask_text("The tool's repository, or the URL of its index (Enter skips this)")
+    if is_on_known_forge(answer):
+        return answer, None
     kinds = [kind for kind, questions in KINDS.items() if not answer or "index_url" in questions]
+    kind = terminal.choose("Which kind of plugin?", [*kinds, _OWN_FORGE] if answer else kinds, default=1)
+    if kind == _OWN_FORGE:
+        return answer, None
     given |= {"index_url": answer} if answer else {}
-    return None, terminal.choose("Which kind of plugin?", kinds, default=1)
+    return None, kind
 
 
 def _refuse_unknown(given: Iterable[str], subject: str, questions: Iterable[str]) -> None:
@@ -83,9 +94,10 @@ def _refuse_unknown(given: Iterable[str], subject: str, questions: Iterable[str]
 
 def _create_offline(target: Path, kind: str, given: dict[str, str], defaults: bool, sdk_source: str | None) -> Scaffold:
     _refuse_unknown(given, kind, KINDS[kind])
-    missing = [question for question in ("name", "description", *KINDS[kind]) if question not in given]
-    # The command has a guess to fall back on, which the settings call one.
-    must_ask = bool(missing) and not defaults and (missing != ["command"] or terminal.has_terminal())
+    # The command has a guess to fall back on, so it is asked for only along with others.
+    questions = ("name", "description", *(each for each in KINDS[kind] if each != "command"))
+    missing = [question for question in questions if question not in given]
+    must_ask = bool(missing) and not defaults
     if must_ask and not terminal.has_terminal():
         raise InputError(f"there is no terminal to ask for {', '.join(missing)}; use --data KEY=VALUE or --defaults")
     data = {**given, "template": kind, "platforms": [], "needs": ["all"]}
@@ -96,24 +108,61 @@ def _create_offline(target: Path, kind: str, given: dict[str, str], defaults: bo
 
 
 def _create_from(
-    target: Path, upstream: str, http: "Transport | None", given: dict[str, str], may_ask: bool, sdk_source: str | None
+    target: Path,
+    upstream: str,
+    download: str | None,
+    http: "Transport | None",
+    given: dict[str, str],
+    may_ask: bool,
+    sdk_source: str | None,
 ) -> Scaffold:
     from ..system.system import System
     from .first_snapshot import take_first_snapshot
     from .fitted import describe, template_data
-    from .inference.fit import fit_upstream
-    from .inference.github import GitHub, parse_repository
+    from .inference.api import open_repository
+    from .inference.downloads import Downloads
 
-    repository = parse_repository(upstream)
-    _refuse_unknown(given, "--from", _GUESSES)
+    if download is None:
+        _refuse_unknown(given, "--from", _GUESSES)
+    else:
+        _refuse_unknown(given, "--download", (each for each in _GUESSES if each != "asset_pattern"))
     hints = {"name": re.sub("^(vfox|mise)-", "", target.name), **given}
     with closing(System(http=http)) as system:
-        github = GitHub(system)
-        fit = fit_upstream(github, repository, hints, terminal.choose if may_ask else terminal.ask_nobody)
-        data = {**template_data(fit, given), "template": _GITHUB}
+        downloads = Downloads(system)
+        api, repository = open_repository(downloads, upstream)
+        fit = _fit(downloads, api, repository, download, hints, may_ask)
+        data = {**template_data(fit, api.place, given), "template": _GITHUB}
         with rendered(target.name, data, defaults=True, sdk_source=sdk_source) as staging:
-            problems = take_first_snapshot(staging, fit, github)
-            return hand_over(staging, target, [*describe(fit, given), *problems, *_placeholder_notes(staging)])
+            problems = take_first_snapshot(staging, fit, api, downloads)
+            notes = [*describe(fit, api.place, given), *problems, *_placeholder_notes(staging)]
+            return hand_over(staging, target, notes)
+
+
+def _fit(
+    downloads: "Downloads",
+    api: "Api",
+    repository: "Repository",
+    download: str | None,
+    hints: dict[str, str],
+    may_ask: bool,
+) -> "Fit":
+    """Fit the plugin to the releases' files, or else to a link, which is asked for if there are none."""
+    from .inference.release_fit import NoFilesError, check_public, fit_releases
+
+    ask = terminal.choose if may_ask else terminal.ask_nobody
+    if download is None:
+        listing = api.read_releases()
+        check_public(downloads, api, repository, listing)
+        try:
+            return fit_releases(downloads, repository, listing, hints, ask)
+        except NoFilesError as error:
+            question = f"{error.problem}.\nIf its files are published elsewhere, paste the URL of one"
+            download = terminal.ask_text(question) if may_ask else ""
+            if not download:
+                raise
+    from .inference.link_fit import fit_link
+
+    return fit_link(downloads, api, repository, download, hints, ask)
 
 
 def _placeholder_notes(staging: Path) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The snapshot that `new --from` ends with, and what the author must know of it."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..model.errors import LuaError, UnmatchedError
@@ -8,16 +9,46 @@ from ..model.text import printable
 from ..plugin.plugin import load_plugin
 from ..snapshot import snapshot_plugin
 from ..snapshot.folder import RECORDING
+from ..system.http import Request, Response
 from ..system.recording import replay
+from .inference.api import Api
+from .inference.downloads import Downloads
 from .inference.fit import Fit
-from .inference.github import GitHub
+from .inference.forges import GITHUB
+from .inference.repositories import Release
 from .trimming import with_trimmed_listing
 
 
-def take_first_snapshot(plugin: Path, fit: Fit, github: GitHub) -> list[str]:
-    """Write the snapshot of a trimmed listing. Gives a line for each crash, and each platform that can't install."""
-    snapshot = snapshot_plugin(plugin, http=with_trimmed_listing(fit, github))
+def take_first_snapshot(plugin: Path, fit: Fit, api: Api, downloads: Downloads) -> list[str]:
+    """Write the snapshot. Gives a line for each crash, and each platform that can't install."""
+    first_page = fit.listing.url
+    if fit.listing.kind == "releases":
+        first_page = api.page_url(fit.listing.page_size or api.forge.page_size, 1)
+
+    def answer(request: Request) -> Response:
+        """What `new` has read is not asked for again."""
+        if fit.server and request.url == first_page:
+            return _short_listing(fit, fit.server.sample)
+        return (
+            api.get(request.url)
+            if request.url.startswith(api.url + "/")
+            else downloads.ask(request.url, request.method)
+        )
+
+    is_trimmed = api.forge is GITHUB and not fit.server
+    snapshot = snapshot_plugin(
+        plugin, http=with_trimmed_listing(fit, first_page, downloads, answer) if is_trimmed else answer
+    )
     return [*snapshot.crashes, *map(printable, _refusals(plugin, fit))]
+
+
+def _short_listing(fit: Fit, releases: Iterable[Release]) -> Response:
+    """Each listed version costs requests to the downloads' server, so the snapshot sees only a few."""
+    entries: list[dict[str, object]] = [
+        {"name": each.tag} if fit.listing.kind == "tags" else {"tag_name": each.tag, "prerelease": each.is_prerelease}
+        for each in releases
+    ]
+    return Response(200, json.dumps(entries, indent=1), {"Content-Type": "application/json"})
 
 
 def _refusals(plugin: Path, fit: Fit) -> Iterator[str]:

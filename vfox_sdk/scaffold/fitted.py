@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
 from typing import Any
+from urllib.parse import urlsplit
 
 from ..model.text import lua_string, printable
 from .inference.fit import Fit
+from .inference.forges import GITHUB_API, Place
 
 _TABLE_WIDTH = 80
 
@@ -14,21 +17,26 @@ def _literals(texts: Iterable[str]) -> list[str]:
     return [lua_string(text) for text in texts]
 
 
-def template_data(fit: Fit, given: Mapping[str, str]) -> dict[str, Any]:
+def template_data(fit: Fit, place: Place, given: Mapping[str, str]) -> dict[str, Any]:
     """The answers that follow from a fit, and as `fit` the config's values. What the author has `given` wins."""
     entries: dict[str, dict[str, Any]] = {
         str(platform): {
             "assets": _literals(each.assets),
+            "by_libc": {libc: _literals(patterns) for libc, patterns in each.by_libc.items()},
+            "ending": each.ending,
             "allow_unlisted": each.checksums.is_unlisted and "checksums" not in given,
         }
         for platform, each in fit.platforms.items()
     }
     config = {
-        "url": lua_string(fit.repository.releases_url),
+        "url": lua_string(fit.listing.url),
+        "token_variable": place.token_variable if place.api != GITHUB_API else "",
+        "page_size": fit.listing.page_size,
         "tags": _literals(fit.tags),
         "prerelease_tags": _literals(fit.prerelease_tags),
         "stable_words": _literals(fit.stable_words),
-        "needs_chmod": fit.needs_chmod,
+        "needs_chmod": fit.layout.needs_chmod,
+        "server": {"answers_head": fit.server.answers_head, "oldest": fit.server.oldest} if fit.server else {},
         "platforms": entries,
     }
     paths = {str(platform): each.paths for platform, each in fit.platforms.items()}
@@ -36,7 +44,9 @@ def template_data(fit: Fit, given: Mapping[str, str]) -> dict[str, Any]:
     for key, question, lists in (("paths", "path", paths), ("checksums", "checksums", checksums)):
         longest = max(lists.values(), key=len)
         # A list that serves all the platforms is written once.
-        if question in given or all(set(patterns) <= set(longest) for patterns in lists.values()):
+        # Of the paths, the first is where the program is expected before anything is installed.
+        is_shared = key == "checksums" or len({patterns[0] for patterns in lists.values() if patterns}) <= 1
+        if question in given or (is_shared and all(set(patterns) <= set(longest) for patterns in lists.values())):
             config[key] = _literals([given[question]] if question in given else longest)
         else:
             for platform, patterns in lists.items():
@@ -44,7 +54,7 @@ def template_data(fit: Fit, given: Mapping[str, str]) -> dict[str, Any]:
 
     guesses = {
         "repo": fit.repository.full_name,
-        "executable": fit.executable,
+        "executable": fit.layout.executable,
         "description": " ".join(re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", fit.repository.description).split()),
     }
     return {
@@ -54,16 +64,36 @@ def template_data(fit: Fit, given: Mapping[str, str]) -> dict[str, Any]:
             for question in ("name", "description", "executable", "command", "plugin_repo")
             if question in given
         },
-        "platforms": [str(platform) for platform, each in fit.platforms.items() if each.file],
-        "needs": sorted(fit.needs),
+        "platforms": [str(platform) for platform, each in fit.platforms.items() if each.file and not each.doubt],
+        "forge": place.forge.name,
+        "token_variable": place.token_variable,
+        "listing": fit.listing.kind if fit.server else "files",
+        "needs": sorted(_needs(fit)),
         "fit": config,
     }
+
+
+def _needs(fit: Fit) -> Iterator[str]:
+    yield from fit.needs
+    if any(each.checksums.is_utf16 for each in fit.platforms.values()):
+        yield "utf-16"
+    # GitHub lists 1,000 releases, which this repository may come to have.
+    if fit.listing.kind == "releases" and len(fit.listing.releases) >= 500:
+        yield "older-tags"
+
+
+def _common_folder(files: list[str]) -> str:
+    levels = zip(*(file.partition("?")[0].split("/")[:-1] for file in files), strict=False)
+    return "".join(f"{names[0]}/" for names in takewhile(lambda names: len(set(names)) == 1, levels))
 
 
 def _platform_table(fit: Fit, given: Mapping[str, str]) -> Iterator[str]:
     """Each platform's file and checksum. Where long names leave no room for the checksums, those follow the table."""
     chosen = {str(platform): each for platform, each in fit.platforms.items() if each.file}
-    files = {"Platform": f"File in {fit.newest.tag}"} | {name: each.file for name, each in chosen.items()}
+    # The start that all URLs share stands once.
+    folder = _common_folder([each.file for each in chosen.values()])
+    files = {"Platform": f"File in {folder or fit.newest.tag}"}
+    files |= {name: each.file.removeprefix(folder) for name, each in chosen.items()}
     checksums = {name: given.get("checksums") or each.checksums.description for name, each in chosen.items()}
 
     narrow_rows = {name: f"{name:<13}  {file}" for name, file in files.items()}
@@ -73,6 +103,9 @@ def _platform_table(fit: Fit, given: Mapping[str, str]) -> Iterator[str]:
     yield from wide_rows if has_room else narrow_rows.values()
     for platform, reason in fit.left_out.items():
         yield f"{platform!s:<13}  left out: {reason}"
+    for platform, each in fit.platforms.items():
+        if each.doubt:
+            yield f"{platform!s:<13}  not among the platforms that must work: {each.doubt}"
     yield ""
     if not has_room:
         for source in dict.fromkeys(checksums.values()):
@@ -80,20 +113,34 @@ def _platform_table(fit: Fit, given: Mapping[str, str]) -> Iterator[str]:
             yield f"Checksum: {source}" if len(users) == len(checksums) else f"Checksum on {', '.join(users)}: {source}"
 
 
-def describe(fit: Fit, given: Mapping[str, str]) -> list[str]:
+def describe(fit: Fit, place: Place, given: Mapping[str, str]) -> list[str]:
     """A table of what was chosen and what was left out, as lines."""
-    return [printable(line) for line in _summary(fit, given)]
+    return [printable(line) for line in _summary(fit, place, given)]
 
 
-def _summary(fit: Fit, given: Mapping[str, str]) -> Iterator[str]:
-    count = len(fit.releases)
-    yield f"{fit.repository.full_name}: {count} release{'s' if count > 1 else ''}, tagged {' or '.join(fit.tags)}"
+def _summary(fit: Fit, place: Place, given: Mapping[str, str]) -> Iterator[str]:
+    count, layout = len(fit.releases), fit.layout
+    kind = "version" if fit.server else "release"
+    yield f"{fit.repository.full_name}: {count} {kind}{'s' if count > 1 else ''}, tagged {' or '.join(fit.tags)}"
     yield ""
     yield from _platform_table(fit, given)
 
-    basis = f"as seen in {fit.seen_in}" if fit.seen_in else "going by the names of the files"
-    yield f"Program: {given['executable']}" if "executable" in given else f"Program: {fit.executable}, {basis}"
-    if older := {name for each in fit.platforms.values() for name in each.assets[1:]}:
+    basis = f"as seen in {layout.seen_in}" if layout.seen_in else "going by the names of the files"
+    yield f"Program: {given['executable']}" if "executable" in given else f"Program: {layout.executable}, {basis}"
+    if "command" not in given:
+        guess = f"{given.get('executable', layout.executable)} --version"
+        yield f"Command for smoke and CI: `{guess}` is a guess. If the program refuses it, edit vfox-sdk.toml"
+    if both := [str(platform) for platform, each in fit.platforms.items() if each.by_libc]:
+        yield f"Builds for glibc and for musl, of which mise takes the right one: {', '.join(both)}"
+    if not fit.server and (older := {name for each in fit.platforms.values() for name in each.assets[1:]}):
         yield f"Names that only other releases have: {len(older)}, in lib/config.lua"
-    if skipped := len(fit.repository.releases) - count:
-        yield f"Releases left out, for another tag or no usable file: {skipped}"
+    if skipped := len(fit.listing.releases) - count:
+        yield f"{fit.listing.kind.capitalize()} left out, for another tag or no usable file: {skipped}"
+    if fit.server and "no file found" in fit.left_out.values():
+        yield "If a platform has a file that was not found, give its URL: --data OS/ARCH=URL"
+    if place.api != GITHUB_API:
+        need = "is needed, since the repository is private" if fit.repository.is_private else "is optional"
+        yield f"Token: {place.token_variable} {need}. The plugin sends it to {urlsplit(place.api).netloc} alone"
+    elif fit.repository.is_private:
+        yield f"Token: {place.token_variable} is needed, since the repository is private"
+    yield from fit.notes

@@ -6,8 +6,11 @@ from typing import Any
 
 from ..system.http import Request, Response, Transport
 from .inference.checksum_files import checksum_files
+from .inference.downloads import Downloads
 from .inference.fit import Fit
-from .inference.github import GitHub, Release, page_url
+from .inference.name_patterns import first_match
+from .inference.repositories import Release
+from .inference.tags import read_tag
 
 _NEWEST_KEPT = 3
 _MOST_KEPT = 6
@@ -16,12 +19,12 @@ _BUDGET = 60_000
 _BUDGET_FOR_ONE = 15_000
 
 
-def with_trimmed_listing(fit: Fit, github: GitHub) -> Transport:
+def with_trimmed_listing(fit: Fit, listing_url: str, downloads: Downloads, rest: Transport) -> Transport:
     """A transport that gives a few of the releases, and of a long list of checksums only the lines that they need."""
     entries = _trimmed(fit)
-    listing_url, listing = page_url(fit.repository.releases_url, 1), json.dumps(list(entries.values()), indent=1)
+    listing = json.dumps(list(entries.values()), indent=1)
     long_lists = {
-        asset.url: (asset, fit.releases[release])
+        asset.url: (asset, _files(fit, release))
         for release in entries
         for asset in map(release.assets.__getitem__, checksum_files(release))
         if asset.size > _BUDGET_FOR_ONE
@@ -32,18 +35,26 @@ def with_trimmed_listing(fit: Fit, github: GitHub) -> Transport:
             return Response(200, listing, {"Content-Type": "application/json"})
         if request.url in long_lists:
             asset, files = long_lists[request.url]
-            lines = github.read(asset).replace(b"\0", b"").decode(errors="ignore").splitlines(keepends=True)
+            lines = downloads.read(asset.url).replace(b"\0", b"").decode(errors="ignore").splitlines(keepends=True)
             return Response(200, "".join(line for line in lines if any(name in line for name in files)))
-        return github.system.http(request)
+        return rest(request)
 
     return answer
+
+
+def _files(fit: Fit, release: Release) -> tuple[str, ...]:
+    tag = read_tag(release.tag)
+    lists = (patterns for each in fit.platforms.values() for patterns in (each.assets, *each.by_libc.values()))
+    names = (first_match(patterns, tag.version if tag else "", release.assets) for patterns in lists)
+    return tuple(dict.fromkeys(filter(None, names)))
 
 
 def _trimmed(fit: Fit) -> dict[Release, dict[str, Any]]:
     """The newest releases, and then one of each other form: a prerelease, another tag, other names for the files."""
     entries: dict[Release, dict[str, Any]] = {}
     forms, size = set(), 0
-    for release, files in fit.releases.items():
+    for release in fit.releases:
+        files = _files(fit, release)
         form = release.is_prerelease, re.sub(r"\d+", "0", " ".join([release.tag, *files]))
         if len(entries) >= _NEWEST_KEPT and form in forms:
             continue
@@ -56,7 +67,7 @@ def _trimmed(fit: Fit) -> dict[Release, dict[str, Any]]:
         if entries and (size > _BUDGET or len(entries) == _MOST_KEPT):
             break
         entries[release] = entry
-    return {release: entries[release] for release in fit.repository.releases if release in entries}
+    return {release: entries[release] for release in fit.listing.releases if release in entries}
 
 
 def _about(files: tuple[str, ...], checksums: list[str], release: Release) -> list[str]:

@@ -1,4 +1,4 @@
-"""Work out a plugin's config from the releases of a GitHub repository. `fit.fit_upstream` is the way in.
+"""Work out a plugin's config from a repository: `release_fit` from its releases' files, `link_fit` from one link.
 
 All the guessing happens here, once. The generated Lua only looks names up.
 """

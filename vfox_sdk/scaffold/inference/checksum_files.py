@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ...lua.checksum_files import checksum_in
 from ...model.platform import Platform
 from .builds import Build, read_name, squash, with_version_as
-from .github import Asset, Release
 from .name_patterns import first_match, patterns_for
 from .programs import ToolRelease
+from .repositories import Release
 from .vocabulary import ENDINGS
 
 # The words that mark a checksum file, with the best algorithm first.
@@ -36,7 +36,9 @@ class ChecksumSource(NamedTuple):
     # The place for the newest release, in words.
     description: str
     # Whether that release has lists of checksums, and none has the platform's file.
-    is_unlisted: bool
+    is_unlisted: bool = False
+    # Whether the file is in UTF-16, as PowerShell writes one.
+    is_utf16: bool = False
 
 
 def find_checksums(
@@ -44,25 +46,27 @@ def find_checksums(
     files: Mapping[ToolRelease, Build],
     newest: ToolRelease,
     own_name: str,
-    read: Callable[[Asset], bytes],
+    read: Callable[[str], bytes],
 ) -> ChecksumSource:
-    """The checksum files of a platform's downloads. Only the lists of the newest release are read."""
+    """The checksum files of a platform's downloads. Only those of the newest release are read."""
     patterns: list[str] = []
-    description, is_unlisted = "none published", False
+    source = ChecksumSource((), "none published")
     for each, build in files.items():
         assets, candidates = each.release.assets, checksum_files(each.release)
         own = _own_file(build, candidates)
         lists = [] if own else _lists_for(platform, build, candidates, each.tag.version, own_name)
         if each is newest and assets[build.name].digest:
-            description = "GitHub's digest"
+            source = ChecksumSource((), "GitHub's digest")
         elif each is newest and own:
-            description = "its own " + own.partition("}")[2]
+            # PowerShell writes UTF-16, and a file for Windows may be written by it in any release.
+            source = ChecksumSource((), "its own " + own.partition("}")[2], is_utf16=platform.os == "windows")
         elif each is newest and lists:
-            listing = next((name for name in lists if checksum_in(read(assets[name]), build.name)), None)
-            description, is_unlisted = listing or f"none: {lists[0]} lacks it", listing is None
+            listing = next((name for name in lists if checksum_in(read(assets[name].url), build.name)), None)
+            is_utf16 = b"\0" in read(assets[listing or lists[0]].url)
+            source = ChecksumSource((), listing or f"none: {lists[0]} lacks it", listing is None, is_utf16)
             lists = [listing] if listing else []
         patterns += [own] if own else [next(patterns_for(name, each.tag.version)) for name in lists[:1]]
-    return ChecksumSource(tuple(dict.fromkeys(patterns)), description, is_unlisted)
+    return source._replace(patterns=tuple(dict.fromkeys(patterns)))
 
 
 def names_a_file(pattern: str, files: Mapping[ToolRelease, Build]) -> bool:

@@ -15,7 +15,8 @@ from ...system.deadline import Deadline
 from ...system.folders import temporary_folder
 from ...system.program_headers import HEAD_SIZE, SCRIPT_STARTS, binary_target
 from .builds import Build
-from .github import Asset, GitHub
+from .downloads import Downloads
+from .repositories import Asset
 
 if TYPE_CHECKING:
     from zipfile import ZipInfo
@@ -80,20 +81,18 @@ _READERS = {
 }
 
 
-def look_into(github: GitHub, build: Build, asset: Asset) -> Contents | None:
+def look_into(downloads: Downloads, build: Build, asset: Asset) -> Contents | None:
     """What a download holds, or None if it is gone, damaged, too large, or of a kind that can't be read here."""
     if build.is_archive and (build.ending not in _READERS or asset.size > _LARGEST_DOWNLOAD):
         return None
-    with github.download(asset) as response, temporary_folder() as scratch:
-        if response is None:
+    with downloads.download(asset.url) as response, temporary_folder() as scratch:
+        if response is None or (build.is_archive and response.content_length > _LARGEST_DOWNLOAD):
             return None
         if not build.is_archive:
-            head = next(response.chunks(), b"")
-            member = _member(readers.Entry(build.name, "file", asset.size, read=lambda size: head[:size]))
-            return Contents((member,) if member else ())
+            return bare_contents(build.name, next(response.chunks(), b""))
         archive = Path(scratch, "archive")
         try:
-            save(github.system, response, str(archive))
+            save(downloads.system, response, str(archive))
         except TransportError as error:
             raise TransportError(f"cannot download {asset.url}: {error}") from None
         try:
@@ -102,6 +101,12 @@ def look_into(github: GitHub, build: Build, asset: Asset) -> Contents | None:
         except Exception:
             # Each decoder has errors of its own for damaged input.
             return None
+
+
+def bare_contents(name: str, start: bytes) -> Contents:
+    """What a download holds that is no archive, going by its first bytes."""
+    member = _member(readers.Entry(name, "file", 0, read=lambda size: start[:size]))
+    return Contents((member,) if member else ())
 
 
 def _survey(entries: Iterator[readers.Entry]) -> Contents:

@@ -14,7 +14,7 @@ from .programs import Names, ToolRelease
 
 _FILE_NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
 # Too general to be what a user types.
-_GENERAL_NAMES = ("", "app", "cli", "main", "dist")
+_GENERAL_NAMES = ("", "app", "cli", "main", "dist", "download", "stable")
 
 
 @define
@@ -76,6 +76,8 @@ def find_layout(files: Mapping[Platform, Build], version: str, names: Names, loo
             break
         for platform, other in of_system.items():
             layout.paths[platform] = [_for_sibling(path, build, other)]
+    # The plugin puts a download that is the program itself at the top.
+    layout.paths |= {platform: ["{executable}"] for platform in files.keys() - archives.keys()}
     return layout
 
 

@@ -54,12 +54,17 @@ def _arch_of(build: Build) -> str:
     return build.arch
 
 
+def libc_of(build: Build) -> str:
+    """The C library of a build for Linux, as mise names it. One that names none counts as glibc's."""
+    return "gnu" if build.all_words.isdisjoint(("musl", "alpine", "musllinux")) else "musl"
+
+
 def _preference(build: Build) -> tuple[object, ...]:
     has = build.all_words.__contains__
     if has("static") or (has("musl") and has("unknown")):
         # Rust's musl targets are linked statically, so they run on any Linux.
         library = 0
-    elif has("musl") or has("alpine") or has("musllinux"):
+    elif libc_of(build) == "musl":
         # Any other may need musl to be installed.
         library = 3
     else:

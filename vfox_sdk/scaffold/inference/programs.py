@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from attrs import evolve, frozen
 
 from ...model.errors import InputError
 from .builds import Build, read_build, squash
-from .github import Release, Repository
+from .repositories import Release, Repository
 from .tags import Tag, read_tag
 from .vocabulary import OTHER
 
@@ -30,7 +30,7 @@ class ToolRelease:
 
     @property
     def is_stable(self) -> bool:
-        """Whether neither GitHub nor its tag calls it a prerelease."""
+        """Whether neither the forge nor its tag calls it a prerelease."""
         return not (self.release.is_prerelease or self.tag.is_prerelease)
 
     @property
@@ -51,9 +51,9 @@ class Likeness(NamedTuple):
 class Names:
     """What the tool is known to be called. The names that the author gave count before the repository's."""
 
-    def __init__(self, repository: Repository, given: Iterable[str]) -> None:
-        owner, self.repository = repository.full_name.split("/")
-        self._given = [squash(name) for name in given]
+    def __init__(self, repository: Repository, given: Mapping[str, str]) -> None:
+        *_, owner, self.repository = repository.full_name.split("/")
+        self._given = [squash(given[key]) for key in ("executable", "name") if key in given]
         self._owner = squash(owner)
 
     def fit(self, name: str) -> Likeness:
@@ -75,11 +75,11 @@ def _degree(name: str, own: str) -> int:
     return _PART if len(name) > 1 and name in own else _UNRELATED
 
 
-def read_releases(repository: Repository, names: Names, asset_pattern: str) -> list[ToolRelease]:
+def read_releases(releases: Iterable[Release], names: Names, asset_pattern: str) -> list[ToolRelease]:
     """The releases that have a version, and a file that matches the pattern and may hold a program."""
     wanted = re.compile(".+".join(map(re.escape, re.split(r"\{\w+\}|\*", asset_pattern))), re.DOTALL).fullmatch
     found = []
-    for release in repository.releases:
+    for release in releases:
         if tag := read_tag(release.tag):
             files = filter(wanted, release.assets)
             builds = (read_build(name, tag.version, names.repository, asset_pattern) for name in files)

@@ -1,13 +1,14 @@
 """Choose each platform's file in all the releases of a tool."""
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from ...model.errors import InputError
 from ...model.platform import COMMON_PLATFORMS, Platform
 from .builds import Build, read_build
 from .name_patterns import Choice, first_match, list_patterns
-from .platforms import candidates_for
+from .platforms import candidates_for, libc_of
 from .programs import Ask, ToolRelease
 from .unlabelled import Unlabelled, plain_files
 
@@ -17,6 +18,8 @@ class Selection(NamedTuple):
 
     patterns: list[str]
     files: dict[ToolRelease, Build]
+    # The selection for each C library that has other builds than these.
+    by_libc: Mapping[str, "Selection"] = MappingProxyType({})
 
 
 def select_by_pattern(pattern: str, releases: list[ToolRelease], own_name: str) -> Selection:
@@ -33,6 +36,19 @@ def select_by_pattern(pattern: str, releases: list[ToolRelease], own_name: str) 
     return selection
 
 
+def _selection_of(acceptable: Mapping[ToolRelease, list[Build]]) -> Selection:
+    choices = [
+        Choice(each.tag.version, each.release.assets, [build.name for build in builds])
+        for each, builds in acceptable.items()
+    ]
+    selection = Selection(list_patterns(choices), {})
+    for each in acceptable:
+        name = first_match(selection.patterns, each.tag.version, each.release.assets)
+        if build := next((build for build in each.builds if build.name == name), None):
+            selection.files[each] = build
+    return selection
+
+
 class Selector:
     """Selects files in releases, of which the first count most. It asks no question twice."""
 
@@ -45,7 +61,9 @@ class Selector:
     def select_all(self, settled: Mapping[Platform, Selection]) -> dict[Platform, Selection]:
         """The selection for each platform, which may be empty. Those that the author has `settled` stay as they are."""
         selections = {platform: settled.get(platform) or self._select(platform) for platform in COMMON_PLATFORMS}
-        newest = next((each for each in self._releases if any(each in files for _, files in selections.values())), None)
+        newest = next(
+            (each for each in self._releases if any(each in files for _, files, _ in selections.values())), None
+        )
         for platform in COMMON_PLATFORMS:
             intel = platform._replace(arch="amd64")
             can_emulate = platform.os != "linux" and newest in selections[intel].files
@@ -58,16 +76,18 @@ class Selector:
 
     def _select(self, *platforms: Platform) -> Selection:
         """In each release, the file of the first of these platforms that has one."""
-        choices = []
-        for each in self._releases:
-            builds = next(filter(None, (self._acceptable(platform, each) for platform in platforms)), [])
-            choices.append(Choice(each.tag.version, each.release.assets, [build.name for build in builds]))
-        selection = Selection(list_patterns(choices), {})
-        for each in self._releases:
-            name = first_match(selection.patterns, each.tag.version, each.release.assets)
-            if build := next((build for build in each.builds if build.name == name), None):
-                selection.files[each] = build
-        return selection
+        acceptable = {
+            each: next(filter(None, (self._acceptable(platform, each) for platform in platforms)), [])
+            for each in self._releases
+        }
+        selection = _selection_of(acceptable)
+        newest = next(iter(selection.files), None)
+        if not newest or platforms[0].os != "linux" or len(set(map(libc_of, acceptable[newest]))) == 1:
+            return selection
+        # A host that does not name the C library keeps the build that runs in most places.
+        other = "gnu" if libc_of(selection.files[newest]) == "musl" else "musl"
+        builds = {each: [build for build in found if libc_of(build) == other] for each, found in acceptable.items()}
+        return selection._replace(by_libc={other: _selection_of(builds)})
 
     def _acceptable(self, platform: Platform, release: ToolRelease) -> list[Build]:
         """The equally right files of a release for a platform, with the best first."""

@@ -1,0 +1,202 @@
+"""The ways in which a server may spell a link for another platform, each with how unlikely it is.
+
+A cost of 1 is the first thing to try, and costs multiply. A word that the server is known to use costs 1.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import product
+from typing import NamedTuple
+
+from ...model.platform import Platform
+from . import vocabulary
+from .links import ARCH, LIBC, SYSTEM, Link, Words
+
+# Beyond this, a guess is not worth a request.
+_HIGHEST_COST = 24.0
+_Costs = dict[str, float]
+
+_SYSTEMS: dict[str, _Costs] = {
+    "linux": {"linux": 1, "unknown-linux-gnu": 4, "unknown-linux-musl": 4},
+    "darwin": {
+        "darwin": 1,
+        "macos": 1.5,
+        "osx": 2,
+        "mac": 2,
+        "macosx": 2.5,
+        "macOS": 3,
+        "apple-darwin": 4,
+        "Darwin": 6,
+    },
+    "windows": {"windows": 1, "win": 1.5, "win32": 2.5, "win64": 3, "pc-windows-msvc": 5, "mingw64": 5, "Windows": 8},
+}
+_CAPITALISED: dict[str, _Costs] = {
+    "linux": {"Linux": 1},
+    "darwin": {"Darwin": 1, "macOS": 1, "MacOS": 2, "MacOSX": 2, "Mac": 2, "OSX": 3},
+    "windows": {"Windows": 1, "Win": 2},
+}
+# Where the architecture comes first, the rest is often a compiler's name for the target.
+_TRIPLES: dict[str, _Costs] = {
+    "linux": {"unknown-linux-gnu": 1, "unknown-linux-musl": 1},
+    "darwin": {"apple-darwin": 1},
+    "windows": {"pc-windows-msvc": 1, "pc-windows-gnu": 2, "mingw64": 2, "w64-mingw32": 3},
+}
+_ARCHITECTURES: dict[str, _Costs] = {
+    "amd64": {"": 3, "x64": 4, "x86_64": 4, "amd64": 4, "64bit": 12},
+    "arm64": {"arm64": 2, "aarch64": 2.5, "aarch_64": 7, "ARM64": 10, "armv8": 16},
+}
+_ON_MACOS: dict[str, _Costs] = {
+    "amd64": {"universal": 4, "all": 9, "universal2": 12, "intel": 9},
+    "arm64": {"arm": 6, "m1": 16},
+}
+# Those who use one of a pair for one architecture tend to use the other for the other.
+_PARTNERS = (("amd64", "arm64"), ("x86_64", "aarch64"), ("x64", "arm64"), ("64bit", "ARM64"), ("64", "arm64"))
+# The factor for a platform while nothing is known of its system: few have arm64 alone.
+_RARITY = {Platform("linux", "arm64"): 2.0, Platform("darwin", "arm64"): 2.0, Platform("windows", "arm64"): 8.0}
+
+
+class Guess(NamedTuple):
+    """A way to spell a platform's link."""
+
+    cost: float
+    platform: Platform
+    words: Words
+    # The link's path, or another shape for it.
+    path: str
+
+
+def guesses_for(platform: Platform, link: Link, known: Mapping[Platform, Guess]) -> Iterator[Guess]:
+    """The spellings worth asking for, given those that are `known` to be right."""
+    sibling = next((guess for other, guess in known.items() if other.os == platform.os), None)
+    rarity = 1.0 if sibling else _RARITY.get(platform, 1.0)
+    options = _systems(platform, link, sibling), _architectures(platform, known), _endings(platform, link, sibling)
+    shapes, libc = _shapes(link, known), link.words.libc if platform.os == "linux" else ""
+    for (system, system_cost), (arch, arch_cost), (ending, ending_cost) in product(*(each.items() for each in options)):
+        words = Words(system, arch, libc, ending)
+        # win64 names the architecture too.
+        cost = rarity * system_cost * ending_cost * (1 if system == "win64" and not arch else arch_cost)
+        if cost <= _HIGHEST_COST and _is_telling(words, platform, link):
+            for path, path_cost in shapes.items():
+                if cost * path_cost <= _HIGHEST_COST and _has_room_for(words, path + link.query):
+                    yield Guess(cost * path_cost, platform, words, path)
+
+
+def _cheapest(*tables: Mapping[str, float]) -> _Costs:
+    return {word: min(table.get(word, _HIGHEST_COST) for table in tables) for table in tables for word in table}
+
+
+def _times(factor: float, costs: Mapping[str, float]) -> _Costs:
+    return {word: cost * factor for word, cost in costs.items()}
+
+
+def _systems(platform: Platform, link: Link, sibling: Guess | None) -> _Costs:
+    own, costs = link.words.system, _SYSTEMS[platform.os]
+    if re.search(f"{ARCH}[-_]{SYSTEM}", link.path):
+        costs = _cheapest(
+            _times(2 if "-" in own else 1, costs), _times(1 if "-" in own else 1.5, _TRIPLES[platform.os])
+        )
+    if own != own.lower():
+        costs = _cheapest(_times(2, costs), _CAPITALISED[platform.os])
+    if not own:
+        costs = _times(2, costs)
+    if platform.os == "windows":
+        # The ending may be all that names the system.
+        costs = {**costs, "": 2.5 if own else 1}
+    return _cheapest(_times(6, costs), {sibling.words.system: 1}) if sibling else costs
+
+
+def _architectures(platform: Platform, known: Mapping[Platform, Guess]) -> _Costs:
+    costs = _cheapest(_ARCHITECTURES[platform.arch], _ON_MACOS[platform.arch] if platform.os == "darwin" else {})
+    seen = [guess.words.arch for other, guess in known.items() if other.arch == platform.arch]
+    others = [guess.words.arch for other, guess in known.items() if other.arch != platform.arch]
+    pairs = [pair[:: 1 if platform.arch == "arm64" else -1] for pair in _PARTNERS]
+    partners = {partner: 1.5 for word, partner in pairs if word in others}
+    # Only macOS has these.
+    seen = [word for word in seen if platform.os == "darwin" or word not in ("arm", "universal", "universal2", "all")]
+    return _cheapest(costs, partners, dict.fromkeys(seen, 1))
+
+
+def _endings(platform: Platform, link: Link, sibling: Guess | None) -> _Costs:
+    own, is_windows = link.ending, platform.os == "windows"
+    costs: _Costs
+    if own in (*vocabulary.ARCHIVE_ENDINGS, *vocabulary.RARE_ARCHIVE_ENDINGS):
+        if is_windows:
+            costs = _cheapest({".zip": 1, ".exe": 5, ".tar.gz": 6, ".7z": 12}, {own: 1.5})
+        else:
+            costs = _cheapest({".tar.gz": 1.5 if own == ".zip" else 3, ".zip": 2, ".tar.xz": 6}, {own: 1})
+    elif own in vocabulary.COMPRESSED_ENDINGS:
+        costs = {".zip": 1.5, ".exe.gz": 1, ".gz": 2, ".exe": 2} if is_windows else {own.removeprefix(".exe"): 1}
+    elif is_windows:
+        costs = {".exe": 1, "": 4, ".zip": 4}
+    else:
+        # Maven's repositories call each system's program .exe.
+        is_for_all = link.os == "linux" if own == ".exe" else own.lower() != ".appimage" or platform.os == "linux"
+        costs = _cheapest({"": 1, ".zip": 6, ".tar.gz": 6}, {own: 0.9} if is_for_all else {})
+    return _cheapest(_times(6, costs), {sibling.words.ending: 1}) if sibling else costs
+
+
+def _shapes(link: Link, known: Mapping[Platform, Guess]) -> _Costs:
+    """The link's path, and for each word that it lacks, the places where that could stand."""
+    path = link.path
+    name = path.rpartition("/")[2]
+    usual = next(iter(re.findall(f"[-_.](?=[{SYSTEM}{ARCH}])", name) or re.findall("[-_](?=v?{)", name)), "-")
+    separators = _cheapest({"-": 1.5, "_": 2.5}, {usual: 1})
+    shapes: _Costs = {path: 1}
+    if SYSTEM + ARCH in path:
+        shapes |= {path.replace(SYSTEM + ARCH, SYSTEM + each + ARCH): cost for each, cost in separators.items()}
+    elif SYSTEM in path and ARCH in path:
+        # Without the system, tool.linux.amd64 may be tool-x64.exe.
+        shapes.setdefault(re.sub(f"[._]{SYSTEM}[._]{ARCH}", f"-{SYSTEM}-{ARCH}", path), 1.5 if "." in usual else 6)
+    elif SYSTEM not in link.query and ARCH not in link.query:
+        for each, cost in separators.items():
+            places = _places(path, each)
+            shapes = _cheapest(shapes, {place: cost * (1 + rank / 2) for rank, place in enumerate(places)})
+    return _cheapest(shapes, {guess.path: 1 for guess in known.values()})
+
+
+def _places(path: str, separator: str) -> list[str]:
+    """The path with marks for the words that it lacks, in each usual place."""
+    if ARCH in path:
+        return [_in_last(path, ARCH, SYSTEM + separator + ARCH)]
+    if SYSTEM not in path:
+        both = separator + SYSTEM + separator + ARCH
+        return [path + both, re.sub(r"([-_]v?\{version\}[^/]*)$", both + r"\1", path)]
+    beside, at_end = _in_last(path, SYSTEM, SYSTEM + separator + ARCH), path + separator + ARCH
+    if SYSTEM in path.rpartition("/")[2]:
+        return [beside, at_end]
+    return [at_end, beside, _in_last(path, SYSTEM, f"{SYSTEM}/{ARCH}")]
+
+
+def _in_last(path: str, mark: str, replacement: str) -> str:
+    return replacement.join(path.rsplit(mark, 1))
+
+
+def _is_telling(words: Words, platform: Platform, link: Link) -> bool:
+    """Whether a file with these words can be taken for the platform's."""
+    if not words.system and platform.os == "windows":
+        return words.ending == ".exe" and (link.ending != ".exe" or link.os in ("", "windows"))
+    # win32 names the system only beside an architecture.
+    return bool(words.arch) or words.system != "win32"
+
+
+def _has_room_for(words: Words, shape: str) -> bool:
+    """Whether a path and a query have a place for each word. A bare 64 has one only at the system's end."""
+    has_marks = all(mark in shape for mark, word in ((SYSTEM, words.system), (ARCH, words.arch)) if word)
+    return has_marks and (words.arch != "64" or bool(re.search(f"{SYSTEM}[-_]?{ARCH}", shape)))
+
+
+def libc_guesses(own: Guess) -> Iterator[tuple[str, Guess]]:
+    """The other C library than that of a build for Linux, and the spellings of its build."""
+    words = own.words
+    path = own.path if LIBC in own.path else _in_last(own.path, ARCH, ARCH + LIBC)
+    if re.search("musl|alpine", words.system + words.libc, re.IGNORECASE):
+        systems = (words.system.replace("musl", "gnu"), "linux")
+        options = [words._replace(system=each, libc=libc) for each in systems for libc in ("", "-gnu")]
+        yield from (("gnu", own._replace(words=each)) for each in dict.fromkeys(options))
+    elif "gnu" in words.system:
+        yield "musl", own._replace(words=words._replace(system=words.system.replace("gnu", "musl")))
+    elif words.system:
+        separator = "_" if f"{SYSTEM}_{ARCH}" in path else "-"
+        yield "musl", own._replace(path=path, words=words._replace(libc=separator + "musl"))
+        for system in (f"{words.system}{separator}musl", "alpine"):
+            yield "musl", own._replace(words=words._replace(system=system, libc=""))
