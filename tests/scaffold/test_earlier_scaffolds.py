@@ -3,6 +3,7 @@
 import re
 import shutil
 import tarfile
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,10 @@ def failures(plugin):
     return [result.error for result in run_tests(plugin).failures]
 
 
+def settings_of(plugin):
+    return tomllib.loads((plugin / "vfox-sdk.toml").read_text("utf-8"))
+
+
 def edit(path, old, new):
     assert old in path.read_bytes()
     path.write_bytes(path.read_bytes().replace(old, new))
@@ -87,7 +92,7 @@ def test_an_update_leaves_the_files_of_a_new_plugin(earlier, tmp_path, release, 
     update_plugin(plugin, sdk_source=source)
     fresh = create_plugin(tmp_path / "vfox-demo", template=kind).path
     assert files_of(plugin).keys() == files_of(fresh).keys()
-    assert read_settings(str(plugin)) == read_settings(str(fresh))
+    assert settings_of(plugin) == settings_of(fresh)
 
 
 def test_the_owners_edits_come_along(earlier):

@@ -50,7 +50,7 @@ def test_it_passes_its_own_tests(plugins, kind):
 @pytest.mark.parametrize("kind", ALL_KINDS)
 def test_it_has_no_finding(plugins, kind):
     recording = plugins[kind] / "tests" / "fixtures" / "recording.json"
-    checked = check_plugin(plugins[kind], **({"replay": recording} if recording.exists() else {"offline": True}))
+    checked = check_plugin(plugins[kind], replay=recording if recording.exists() else None)
     assert list(checked) == []
     assert checked.passed
 
