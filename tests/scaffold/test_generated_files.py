@@ -63,6 +63,11 @@ def test_it_names_the_lowest_vfox(fitted):
         assert plugin.metadata.min_runtime_version == "1.0.0"
 
 
+@pytest.mark.parametrize("words", ["vfox takes only an exact version", "idiomatic_version_file_enable_tools demo"])
+def test_its_readme_says_what_each_host_does_with_a_version_file(fitted, words):
+    assert words in (fitted.path / "README.md").read_text("utf-8")
+
+
 def test_coverage_measures_the_owners_code_alone(fitted):
     maintained = {name for name, content in read_tree(fitted.path).items() if content.startswith(MAINTAINED)}
     assert {name for name in fitted.written if name.startswith("lib/")} - maintained == {"lib/config.lua"}
