@@ -144,6 +144,8 @@ class HookCaller:
     def _call_raw(self, hook: Hook, context: object) -> Any:
         plain = lua_converter().unstructure(context)
         with self._lock:
+            if self._system.session:
+                self._system.session.hook = f"{hook.name} {plain.get('tool') or ''}".strip()
             if self._previous_hook is None or not self._host.shares_vm(self._previous_hook, hook.name, plain):
                 self._load(hook.name, plain)
             self._previous_hook = hook.name

@@ -72,6 +72,7 @@ def _run_in_session(session: "Session", args: list[str], env: Mapping[str, str],
 
     # One spelling for all systems, in which the program's folder can be told.
     line = " ".join([args[0], *map(shlex.quote, args[1:])])
+    session.hook = ""
     result = session.run_program(Command(line, "exec", cwd=cwd), run_really)
     return Finished(None if result.timed_out else result.status, result.stdout, result.stderr)
 

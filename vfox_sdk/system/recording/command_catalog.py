@@ -103,7 +103,7 @@ def without_repeats(steps: Sequence[Step]) -> tuple[Step, ...]:
     kept: list[Step | None] = list(steps)
     later: dict[str, int | None] = {}
     for index, step in reversed(list(enumerate(steps))):
-        key = key_of_step(step)
+        key = step.hook + key_of_step(step)
         if key not in later:
             later[key] = index
         elif (last := later[key]) is not None and kept[last] == step:
@@ -127,6 +127,6 @@ def merge_runs(old: Sequence[Run], new: Iterable[Run]) -> tuple[Run, ...]:
 
 def _covers(new: Run, old: Run) -> bool:
     def keys(run: Run) -> set[str]:
-        return {re.sub(r"\d{9,}", "", f"{key_of_step(step)}{step.env}") for step in run.steps}
+        return {re.sub(r"\d{9,}", "", f"{step.hook}{key_of_step(step)}{step.env}") for step in run.steps}
 
     return new.platform == old.platform and keys(old) <= keys(new)

@@ -17,7 +17,7 @@ from .steps import Changes, Content, Exchange, Package, Run, Step, Unpacked
 FORMAT = 2
 # The fields of a command: those that are stored as lists of lines, and the rest.
 _STREAMS = ("stdin", "stdout", "stderr")
-_AS_THEY_ARE = ("line", "cwd", "env", "status", "timed_out", "start_error")
+_AS_THEY_ARE = ("line", "hook", "cwd", "env", "status", "timed_out", "start_error")
 
 
 @frozen
@@ -31,6 +31,7 @@ class _Content:
 @frozen
 class _Step:
     line: str
+    hook: str = ""
     cwd: str = ""
     env: dict[str, str] = field(factory=dict)
     stdin: list[str] = field(factory=list)

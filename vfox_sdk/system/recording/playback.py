@@ -31,7 +31,7 @@ class Playback(Session):
         super().__init__(system, folders, platform)
         self._library = library
         self._hollow = HollowFiles(lambda: self.files, self.show)
-        self._times_asked: Counter[str] = Counter()
+        self._times_asked: Counter[tuple[str, str]] = Counter()
         self._last_run: int | None = None
         # The live text for each time or random number that a recorded command had.
         self._renamed: dict[str, str] = {}
@@ -90,16 +90,20 @@ class Playback(Session):
         if found is None:
             return None
         self._renamed |= {old: new for old, new in found.renamed.items() if old != new}
-        by_run, turn = self._library.commands.answers[found.key], self._times_asked[found.key]
-        self._times_asked[found.key] += 1
+        by_run, turn = self._library.commands.answers[found.key], self._times_asked[asked.hook, found.key]
+        self._times_asked[asked.hook, found.key] += 1
 
         def fit(number: int) -> tuple[bool, ...]:
             is_own_platform = self._library.recording.runs[number].platform == self.platform
-            return is_own_platform, any(step.env == asked.env for step in by_run[number]), number == self._last_run
+            has_own_hook = any(step.hook == asked.hook for step in by_run[number])
+            has_own_variables = any(step.env == asked.env for step in by_run[number])
+            return is_own_platform, has_own_hook, has_own_variables, number == self._last_run
 
         self._last_run = max(by_run, key=fit)
         self._library.used_runs.add(self._last_run)
         answers = by_run[self._last_run]
+        # Each hook counts for itself, so that it can be replayed without those before it.
+        answers = [step for step in answers if step.hook == asked.hook] or answers
         return answers[min(turn, len(answers) - 1)]
 
     # Files

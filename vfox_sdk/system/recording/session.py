@@ -25,6 +25,8 @@ class Session(ABC):
     def __init__(self, system: System, folders: Mapping[str, str], platform: Platform) -> None:
         self.system, self.platform = system, platform
         self.folders = {"project": system.files.working_folder or os.getcwd(), **folders}
+        # The hook that is running, with a backend's tool. Whoever calls hooks sets it.
+        self.hook = ""
         # Whether `run_program` has answered for a program, and not run it.
         self.has_skipped_program = False
         # The system's files as they were, which tell us nothing.
@@ -66,6 +68,7 @@ class Session(ABC):
             "" if cwd == self.folders["project"] else self.hide(cwd),
             {name: value for name, value in sorted(added.items()) if "{{" in value and name != "PWD"},
             self.hide(to_text(command.stdin)),
+            hook=self.hook,
         )
 
     @abstractmethod

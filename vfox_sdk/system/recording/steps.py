@@ -74,6 +74,8 @@ class Step:
     timed_out: bool = False
     start_error: str = ""
     changes: Changes = field(factory=Changes)
+    # The hook that ran it, with a backend's tool.
+    hook: str = ""
     # These are for masking, and are not stored: whether an env hook ran it, and all the variables set for it.
     origin: Origin | None = field(default=None, eq=False)
     variables: Mapping[str, str] = field(factory=dict, eq=False)
