@@ -1,4 +1,4 @@
-"""The files that a trial sees: the real ones, confined, and those that are made up."""
+"""The files that a trial sees: the real ones, and those that are made up."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from itertools import count
 
 from ..model.platform import Platform
 from ..system.confinement import ConfinedFiles
-from ..system.files import with_native_separators
+from ..system.files import Files, with_native_separators
 from ..system.folders import is_link
 from .commands import MADE_UP_NAME
 from .known_commands import OS_RELEASE
@@ -19,7 +19,7 @@ _LONGEST_DESCRIBED = 2000
 _ABOUT_THE_DISTRIBUTION = re.compile(r"/(etc|usr/lib)/([\w-]+-release|debian_version)|/lib/ld-musl-[\w.]+")
 
 
-class TrialFiles(ConfinedFiles):
+class TrialFiles(Files):
     """`on_missing` gets each path that the plugin wants and that is not there, and says whether it should seem to be.
 
     The files that tell Linux distributions apart are those of Ubuntu, whatever this machine is.
@@ -118,3 +118,7 @@ def _made_up(path: str) -> str:
     with open(path, "wb") as file:
         file.write(MADE_UP_NAME.encode())
     return path
+
+
+class ConfinedTrialFiles(TrialFiles, ConfinedFiles):
+    """The files of each trial whose commands do not run. One that does must find what Lua has written."""

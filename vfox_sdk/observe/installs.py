@@ -1,6 +1,10 @@
 """The stages that list versions, and take some of them through their life."""
 
-from ..model.platform import COMMON_PLATFORMS, Platform, native_platform
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ..model.errors import VfoxSdkError
+from ..model.platform import COMMON_PLATFORMS, Platform
 from . import versions
 from .call import Call, Want
 from .record import CONTROL_PLATFORM, Life
@@ -35,9 +39,12 @@ def list_versions(study: Study) -> None:
     """The stage "listing"."""
     hook = _hook_among(study, LISTING_HOOKS)
     for tool in tools_of(study) if hook else ():
-        for platform in study.record.platforms:
-            is_real = study.outside.commands is not None and platform == native_platform()
-            study.live(usual_trial(study, platform, tool, hook=str(hook)).changed(is_real=is_real))
+        trials = [usual_trial(study, platform, tool, hook=str(hook)) for platform in study.record.platforms]
+        # The real one goes first, so that the others can borrow its answers.
+        real = [trial for trial in trials if trial.platform == study.outside.commands.platform]
+        lives = {trial: study.runner.live(trial.changed(is_real=True)) for trial in real}
+        for trial in trials:
+            study.keep(lives.get(trial) or study.guesser.furthest_life(trial))
     listed_tools = {call.tool for call in study.listings}
 
     def judge(call: Call) -> Call:
@@ -53,6 +60,7 @@ def list_versions(study: Study) -> None:
 def install_versions(study: Study) -> None:
     """The stage "install"."""
     if study.record.kind == "env":
+        _live_with_real_commands(study, "", "")
         for platform in study.record.platforms:
             study.live(usual_trial(study, platform, ""))
     elif hook := _hook_among(study, INSTALL_HOOKS):
@@ -67,6 +75,8 @@ def _install_versions(study: Study, hook: str, tool: str) -> None:
     # A list that takes a real command is known for one platform only, and serves the others too.
     listed |= {call.platform: set(sample) for call in listings if sample and call.want and call.want.kind == "command"}
     platforms = [platform for platform in study.record.platforms if platform in listed]
+    for call in (call for call in listings if call.is_real and call.versions):
+        _live_with_real_commands(study, tool, _newest(study, call.versions))
     last_install_hook = "PostInstall" if hook == "PreInstall" and "PostInstall" in study.record.definitions else hook
     used: set[Platform] = set()
     for version in sample:
@@ -91,6 +101,22 @@ def _install_versions(study: Study, hook: str, tool: str) -> None:
         for platform in (each for each in study.record.platforms if study.record.support(each) != "refused"):
             life = study.guesser.furthest_life(unlisted.changed(platform=platform, goes_on=True))
             study.keep(life, life.calls[1:])
+
+
+def _newest(study: Study, listed: Sequence[str]) -> str:
+    """What a user gets who asks for the latest version."""
+    with suppress(VfoxSdkError):
+        if (version := study.host.resolve_version("latest", listed)) in listed:
+            return version
+    return listed[0]
+
+
+def _live_with_real_commands(study: Study, tool: str, version: str) -> None:
+    """This life is of the stage "real". It comes before the made-up ones, so that they can borrow its answers."""
+    platform = study.outside.commands.platform
+    if platform and platform in study.record.platforms:
+        trial = study.trial(platform, tool=tool, version=version, is_real=True)
+        study.keep(study.runner.live(trial.changed(stage="real")))
 
 
 def _live_on_excerpts(study: Study, trial: Trial) -> Life:
@@ -118,17 +144,14 @@ def _sample(study: Study, listings: list[Call]) -> list[str]:
 
 
 def install_for_real(study: Study) -> None:
-    """The stage "real": on this platform if commands may run, and else on one platform of each system."""
+    """The stage "real": with real packages on one platform of each system, unless it has had real commands."""
+    if study.outside.commands.platform or not study.plan.downloads_packages or study.record.kind == "env":
+        return
     for tool in tools_of(study):
         firsts = (life.calls[0] for life in study.record.lives if life.trial.stage == "install")
         newest_first = [call for call in firsts if (call.tool, call.label) == (tool, "") and call.verdict != "refused"]
-        if study.outside.commands:
-            chosen = [call for call in newest_first if call.platform == native_platform()][:1]
-        elif study.plan.downloads_packages and study.record.kind != "env":
-            systems = dict.fromkeys(call.platform.os for call in newest_first)
-            chosen = [next(call for call in newest_first if call.platform.os == system) for system in systems]
-        else:
-            chosen = []
+        systems = dict.fromkeys(call.platform.os for call in newest_first)
+        chosen = [next(call for call in newest_first if call.platform.os == system) for system in systems]
         for call in chosen:
             if call is chosen[0] or study.outside.upstream.bytes_downloaded < _ENOUGH_DOWNLOADED:
                 study.live(study.trial(call.platform, tool=tool, version=call.version, is_real=True))

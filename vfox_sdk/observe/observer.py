@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
 
-from ..hosts import Host
-from ..lua.supervisor import OnCallersThread
+from ..hosts import Host, find_kind
 from ..lua.vm import Vm
+from ..model.errors import InputError
+from ..model.platform import native_platform
 from ..model.secrets import Secrets
 from ..model.text import StrPath
 from ..plugin.coverage import OwnFiles
@@ -19,6 +20,7 @@ from ..system.deadline import check_timeout
 from ..system.folders import temporary_folder
 from ..system.system import System
 from ..system.threads import sharing_a_thread
+from .real_commands import RealCommands
 from .record import Observations
 from .runner import HostCompiler, TrialRunner
 from .sources import Sources
@@ -49,12 +51,12 @@ def open_runner(
     settings, secrets = read_settings(directory), Secrets()
     # A command that really runs must find its programs.
     env = {**({"PATH": os.environ.get("PATH", "")} if commands else {}), **(env or {})}
-    secrets.learn_named(env)
+    secrets.learn_named({**os.environ, **env} if commands else env)
     with closing(System(http=http)) as system, temporary_folder() as scratch, sharing_a_thread():
         outside = Outside(
             sources=Sources(directory),
             upstream=Upstream(system.http, scratch),
-            commands=commands and OnCallersThread(commands),
+            commands=RealCommands(http, commands, scratch, keeps_login=find_kind(directory) == "env"),
             env=env,
             options=settings.options_with(options),
             project=settings.project,
@@ -88,7 +90,7 @@ def observe(
     calls together, less the wait for the upstream. `clock` is as for `TrialRunner`.
 
     In the stage "real", the newest version gets its real package with `download_packages`. With `commands` it does so
-    too, and its commands go there.
+    too, and its commands go there, or to `http` if that replays some. The other lives borrow those answers.
 
     With `allow_excerpts`, an install hook reads a very long JSON list whole only once, and wherever an excerpt gives it
     anything but the expected outcome. The listing reads the whole on every platform.
@@ -103,6 +105,8 @@ def observe(
         allows_excerpts=allow_excerpts,
         downloads_packages=download_packages and not offline,
     )
+    if commands and plan.declared_platforms and native_platform() not in plan.declared_platforms:
+        raise InputError(f"commands can't be run here, since {native_platform()} is not among the plugin's `platforms`")
     own_files = OwnFiles(directory)
     with open_runner(
         directory,

@@ -73,8 +73,9 @@ class TrialRunner:
             raise Unfinished(endless(self._endless[trial.host_name]))
 
         started, waited = monotonic(), self.outside.upstream.waited
-        lived = self._live(trial, _REAL_CALL_SECONDS if trial.is_real else seconds)
-        if not trial.is_real:
+        has_own_time = trial.is_real and not self.outside.commands.are_replayed_in(trial)
+        lived = self._live(trial, _REAL_CALL_SECONDS if has_own_time else seconds)
+        if not has_own_time:
             self._seconds_used += monotonic() - started - (self.outside.upstream.waited - waited)
         for call in lived.calls:
             if isinstance(call.error, DeadlineError):
@@ -88,7 +89,7 @@ class TrialRunner:
 
     def _live(self, trial: Trial, seconds: float) -> Life:
         outside, compiler = self.outside, self._compiler
-        runs_commands = trial.is_real and outside.commands is not None
+        runs_commands = outside.commands.are_run_in(trial)
         directory = outside.sources.directory
         folders = prepare_folders(self._folder, trial, directory, outside.project, copies_plugin=runs_commands)
         if compiler and not os.path.samefile(folders.plugin, directory):

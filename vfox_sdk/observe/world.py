@@ -7,13 +7,13 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from attrs import Factory, define, evolve
 
 from ..model.errors import TransportError, UnmatchedError
 from ..model.secrets import Secrets
-from ..system.commands import Command, CommandResult, Commands
+from ..system.commands import Command, CommandResult
 from ..system.environment import posed_environment, private_environment
 from ..system.files import is_inside
 from ..system.http import Refusal, Request, Response, cause_of
@@ -22,12 +22,16 @@ from ..system.system import System
 from . import answers, commands
 from .call import CommandRun, Exchange, Want
 from .expected_output import expected_output
-from .files import TrialFiles
+from .files import ConfinedTrialFiles, TrialFiles
 from .folders import Folders
 from .known_commands import known_result, usual_variables
+from .real_commands import RealCommands
 from .sources import Sources
 from .trial import ENV_HOOKS, LISTING_HOOKS, MADE_UP_VERSION, Guess, Place, Trial
 from .upstream import Upstream
+
+if TYPE_CHECKING:
+    from ..system.recording.playback import Playback
 
 _MOST_PRINTED = 1 << 16
 
@@ -37,8 +41,7 @@ class Outside(NamedTuple):
 
     sources: Sources
     upstream: Upstream
-    # What runs the commands of a real trial. With None, they are made up there too.
-    commands: Commands | None
+    commands: RealCommands
     env: Mapping[str, str]
     options: Mapping[str, Any]
     # The folder that each life gets a copy of.
@@ -78,7 +81,11 @@ class World:
         self._lacks_files = self._lacks_folders = False
         # The archives that the host would have unpacked and removed.
         self.unpacked_names: set[str] = set()
-        self.files = TrialFiles(folders.top, folders.temp, trial.platform, self._on_missing_file)
+        runs_commands = outside.commands.are_run_in(trial)
+        self._is_leaving_files = False
+        self.files = (TrialFiles if runs_commands else ConfinedTrialFiles)(
+            folders.top, folders.temp, trial.platform, self._on_missing_file
+        )
         self.system = System(
             http=self._exchange,
             commands=self._run,
@@ -88,6 +95,10 @@ class World:
             secrets=outside.secrets,
         )
         self.system.work_in(folders.project)
+        self._run_really = outside.commands.record(self.system, folders, trial) if runs_commands else None
+        self._playback = None if runs_commands else outside.commands.replay(self.system, folders, trial)
+        if self._playback:
+            self._playback.on_unknown_content = self._on_unknown_content
 
     @property
     def is_disk_real(self) -> bool:
@@ -99,6 +110,7 @@ class World:
         env = {**usual_variables(trial.platform), "PWD": self._folders.project, **self._outside.env}
         env = posed_environment(private_environment(self._folders.root, env), trial.platform.os)
         env |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), self._folders.temp)
+        env |= self._outside.commands.users_variables(trial)
         return env | dict(trial.variables) | ({trial.mirror.variable: trial.mirror.url} if trial.mirror else {})
 
     def _print(self, data: bytes) -> None:
@@ -116,7 +128,12 @@ class World:
         # `require` looks in several places, and finds nothing in most.
         is_module = path.endswith(".lua") and is_inside(path, folders.plugin)
         is_unpacked = os.path.basename(path) in self.unpacked_names
-        if is_module or is_unpacked or (notes.absent_folder and is_inside(path, notes.absent_folder)):
+        if (
+            self._is_leaving_files
+            or is_module
+            or is_unpacked
+            or (notes.absent_folder and is_inside(path, notes.absent_folder))
+        ):
             return False
         if self._lacks_files or notes.guess.files_exist or (self.has_made_up_package and folders.is_of_the_host(path)):
             notes.wants.append(Want("file", os.path.basename(path), self.stack()))
@@ -125,17 +142,30 @@ class World:
             notes.wants.append(Want("project", os.path.relpath(path, folders.project), self.stack()))
         return False
 
+    def _on_unknown_content(self, path: str) -> None:
+        """The plugin reads more of a file than it did when the recording was made."""
+        if self._trial.is_real:
+            self._miss(f"a read of {os.path.basename(path)}")
+        self.notes.wants.append(Want("file", os.path.basename(path), self.stack()))
+
+    def _miss(self, asked: str) -> NoReturn:
+        self.notes.wants.append(Want("recording", asked, self.stack()))
+        raise UnmatchedError(f"the recording has no answer to {asked}")
+
     # Commands
 
     def _run(self, command: Command) -> CommandResult:
         stack, known = self.stack(), known_result(command.line, self._trial.platform)
-        absent_paths = self._absent_paths(command) if self.is_disk_real and not self._outside.commands else ()
+        absent_paths = self._absent_paths(command) if self.is_disk_real and not self._outside.commands.platform else ()
         if self._is_the_trials_hook and self._trial.failing_command == len(self.notes.commands) + 1:
             result = self._make_up(command, stack, Guess("failing"))
-        elif self._trial.is_real and self._outside.commands:
-            result = self._outside.commands(command)
+        elif self._run_really:
+            result = self._run_really(command)
+        elif self._playback and self._trial.is_real:
+            result = self._recorded(self._playback, command) or self._miss_command(self._playback, command)
         else:
-            result = known or commands.file_test_result(command.line, self._exists) or self._make_up(command, stack)
+            certain = known or commands.file_test_result(command.line, self._exists)
+            result = certain or self._borrowed(command, stack) or self._make_up(command, stack)
         self.notes.commands.append(
             CommandRun(
                 command=command,
@@ -146,6 +176,30 @@ class World:
                 absent_paths=absent_paths,
             )
         )
+        return result
+
+    def _recorded(self, playback: "Playback", command: Command) -> CommandResult | None:
+        """The files that it leaves are not the plugin's own doing, so nothing is noted of them."""
+        changes, self._is_leaving_files = len(self.files.changed_paths), True
+        try:
+            return playback.answer(command)
+        finally:
+            del self.files.changed_paths[changes:]
+            self._is_leaving_files = False
+
+    def _miss_command(self, playback: "Playback", command: Command) -> NoReturn:
+        nearest = playback.nearest(command)
+        self._miss(f"`{playback.hide(command.line)}`" + (f" (the nearest is `{nearest}`)" if nearest else ""))
+
+    def _borrowed(self, command: Command, stack: tuple[Place, ...]) -> CommandResult | None:
+        """The real life's answer to the same command."""
+        trial, real = self._trial, self._outside.commands
+        if not self._playback or self.notes.guess.commands == "failing" or not real.may_borrow(command, trial.platform):
+            return None
+        result = self._recorded(self._playback, command)
+        # In an install, the answer may be true only of the version and the platform that it was recorded for.
+        if result and self.notes.hook not in (*LISTING_HOOKS, *ENV_HOOKS):
+            self._note_unreal(command, result, stack)
         return result
 
     def _exists(self, path: str) -> bool:
@@ -161,6 +215,11 @@ class World:
         name = commands.MADE_UP_NAME if is_passed_on else f"{self.plugin_name}-{self._trial.version or MADE_UP_VERSION}"
         expected = expected_output(self._outside.sources, stack) if guess.commands == "expected" else None
         result = commands.made_up_result(line, guess, self._folders.temp, name, expected)
+        self._note_unreal(command, result, stack)
+        return result
+
+    def _note_unreal(self, command: Command, result: CommandResult, stack: tuple[Place, ...]) -> None:
+        line, guess = command.line, self.notes.guess
         if result.status == 0:
             self._lacks_files |= commands.may_make_files(line)
             self._lacks_folders |= commands.may_make_folders(line)
@@ -169,7 +228,6 @@ class World:
         has_output = command.kind == "popen" or (command.kind == "exec" and result.status == 0)
         if has_output and not commands.prints_nothing(line) and not (guess.digest and commands.hashes_a_file(line)):
             self.notes.wants.append(Want("command", line, stack))
-        return result
 
     # Requests
 

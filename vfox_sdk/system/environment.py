@@ -40,8 +40,13 @@ def private_environment(root: str, base: Mapping[str, str]) -> dict[str, str]:
         folders |= {"APPDATA": os.path.join(home, "Roaming"), "LOCALAPPDATA": os.path.join(home, "Local")}
     for folder in set(folders.values()):
         os.makedirs(folder, exist_ok=True)
+    return without_personal_variables(base) | folders
+
+
+def without_personal_variables(env: Mapping[str, str]) -> dict[str, str]:
+    """`env`, less the variables that point at the user's own set-up."""
     is_personal = re.compile("|".join(_PERSONAL_VARIABLES)).fullmatch
-    return {name: value for name, value in base.items() if not is_personal(name)} | folders
+    return {name: value for name, value in env.items() if not is_personal(name)}
 
 
 def posed_environment(env: Mapping[str, str], os_type: str) -> dict[str, str]:

@@ -79,7 +79,7 @@ class Capture(Session):
         """The commands so far, unmasked. None if commands were refused."""
         if self._steps is None:
             return None
-        return Run(self.platform, tuple(self._steps), self.system.env | self.system.variables_held)
+        return Run(self.platform, tuple(self._steps), {**os.environ, **self.system.env} | self.system.variables_held)
 
     @property
     def _own_folders(self) -> set[str]:

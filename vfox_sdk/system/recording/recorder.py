@@ -103,6 +103,10 @@ class Recorder(Cassette):
     def _runs(self) -> list[Run]:
         return [run for capture in self._captures if (run := capture.recorded())]
 
+    def unmasked_commands(self) -> Recording:
+        """The commands and packages so far, to replay in this process. It must never be written."""
+        return Recording(runs=tuple(self._runs()), packages=self._packages)
+
     def recording(self, old: Recording | None = None) -> Recording:
         """What was seen so far, masked and added to `old`. It outlives the recorder."""
         recording = self.in_spool(old or Recording())
