@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from .options import directory_argument, host_option, mise_options, timeout_option, versions_option
+from .options import directory_argument, host_option, mise_options, run_commands_option, timeout_option, versions_option
 from .output import say
 
 
@@ -12,6 +12,8 @@ from .output import say
 @directory_argument
 @host_option(multiple=True)
 @click.option("--replay", metavar="FILE", help="Answer requests from a recording, never from the network.")
+@click.option("--fetch-missing", is_flag=True, help="Replay the snapshot's recording, and fetch only what it lacks.")
+@run_commands_option
 @click.option(
     "--tool",
     "tools",
@@ -24,8 +26,7 @@ from .output import say
 @versions_option
 @timeout_option("2m", "the plugin's calls, not counting the wait for the upstream")
 def snapshot(directory: str, **options: Any) -> None:
-    """Write a test from what the plugin in DIRECTORY does today, and show what changed. No command is run."""
+    """Write test cases from what the plugin in DIRECTORY does today, and show what changed."""
     from vfox_sdk import snapshot_plugin
-    from vfox_sdk.snapshot.printing import report_text
 
-    say(report_text(snapshot_plugin(directory, **options)))
+    say(str(snapshot_plugin(directory, **options)))

@@ -39,7 +39,8 @@ if TYPE_CHECKING:
     from .scaffold.create import create_plugin as create_plugin
     from .scaffold.rendering import Scaffold as Scaffold
     from .scaffold.update import Update as Update, update_plugin as update_plugin
-    from .snapshot import Snapshot as Snapshot, snapshot_plugin as snapshot_plugin
+    from .snapshot.results import Snapshot as Snapshot
+    from .snapshot.taking import snapshot_plugin as snapshot_plugin
     from .system.archive_builder import Archive as Archive, build_archive as build_archive
     from .system.commands import Command as Command, CommandResult as CommandResult, shell as shell
     from .system.http import Request as Request, Response as Response, Transport as Transport
@@ -80,7 +81,8 @@ else:
         ".scaffold.create": "create_plugin",
         ".scaffold.rendering": "Scaffold",
         ".scaffold.update": "Update update_plugin",
-        ".snapshot": "Snapshot snapshot_plugin",
+        ".snapshot.results": "Snapshot",
+        ".snapshot.taking": "snapshot_plugin",
         ".plugin.coverage": "Coverage Share",
         ".testing.mutation": "Mutant MutationReport run_mutations",
         ".testing.reporters": "ConsoleReporter",

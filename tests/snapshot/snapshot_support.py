@@ -6,7 +6,7 @@ from support import write_tree
 
 from vfox_sdk import Response
 
-TEST = "tests/snapshot_test.lua"
+CASES = "tests/snapshot/cases.json"
 RECORDING = "tests/snapshot/recording.json"
 INDEX = "https://dist.test/index.json"
 

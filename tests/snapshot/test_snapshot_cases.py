@@ -2,15 +2,12 @@
 
 import json
 import shutil
-import subprocess
 
-import attrs
 import pytest
-from snapshot_support import AVAILABLE, INDEX, PRE_INSTALL, TEST, post_install, replace_in, upstream, write_plugin
-from support import ROOT, needs, read_tree, write_tree
+from snapshot_support import AVAILABLE, CASES, INDEX, PRE_INSTALL, post_install, replace_in, upstream, write_plugin
+from support import read_tree, write_tree
 
-from vfox_sdk import InputError, Release, Response, check_plugin, replay, run_mutations, run_tests, snapshot_plugin
-from vfox_sdk.hosts import HOST_NAMES, find_host
+from vfox_sdk import InputError, PluginError, Response, check_plugin, replay, run_mutations, run_tests, snapshot_plugin
 
 BOTH = ("vfox", "mise")
 
@@ -19,7 +16,7 @@ def take(folder, http=None, **options):
     """The snapshot, and the text of its test, which must pass."""
     snapshot = snapshot_plugin(folder, http=http or upstream(), **options)
     assert run_tests(folder).failures == ()
-    return snapshot, (folder / TEST).read_text()
+    return snapshot, (folder / CASES).read_text()
 
 
 @pytest.fixture(scope="module")
@@ -38,22 +35,21 @@ def plugin(taken, tmp_path):
 @pytest.mark.parametrize(
     "line",
     [
-        '{ version = "2.0.0" },',
-        'url = "https://dist.test/1.0.0/demo-linux.zip",',
-        f'sha256 = "{"2" * 64}",',
-        '{ on = { "windows/amd64" }, error = "there is no build for Windows" },',
-        '{ key = "PATH", value = "<install>/bin" }',
-        'commands = { "chmod +x <install>/demo" }',
-        'error = "cannot list versions: <cause>"',
-        'error = "the index answered 500"',
+        '"Available": [{"result": ["2.0.0", "1.0.0"]}]',
+        '"url": "https://dist.test/1.0.0/demo-linux.zip"',
+        f'"sha256": "{"2" * 64}"',
+        '{"on": ["windows/amd64"], "error": "there is no build for Windows"}',
+        '{"key": "PATH", "value": "{{install}}/bin"}',
+        '"commands": ["chmod +x {{install}}/demo"]',
+        '"error": "the index answered 403"',
     ],
 )
 def test_the_test_shows(taken, line):
-    assert line in (taken / TEST).read_text()
+    assert line in (taken / CASES).read_text()
 
 
 def test_what_the_hosts_agree_on_is_written_once(taken):
-    assert (taken / TEST).read_text().count("https://dist.test/1.0.0/demo-linux.zip") == 1
+    assert (taken / CASES).read_text().count("https://dist.test/2.0.0/demo-linux.zip") == 1
 
 
 def test_it_passes_elsewhere_with_crlf_and_changes_nothing(plugin, tmp_path, monkeypatch):
@@ -68,15 +64,15 @@ def test_it_passes_elsewhere_with_crlf_and_changes_nothing(plugin, tmp_path, mon
 @pytest.mark.parametrize(
     ("hook", "old", "new", "words"),
     [
-        ("available", "found[index] =", "found[3 - index] =", 'result[1].version: expected "2.0.0", got "1.0.0"'),
+        ("available", "found[index] =", "found[3 - index] =", 'result[1]: expected "2.0.0", got "1.0.0"'),
         ("available", "index.json", "index2.json", "has no answer to GET https://dist.test/index2.json"),
-        ("available", "if not response then", "if false then", "crash: expected nothing"),
-        ("available", "return found", "return {}", "result: expected a list of 2, got a list of 0"),
+        ("available", "if not response then", "if false then", "attempt to index"),
+        ("available", "return found", "return {}", "got nothing"),
         ("pre_install", ", sha256 = response.body", "", "result.sha256: expected"),
-        ("pre_install", '== "windows"', '== "plan9"', "on windows/amd64, error: expected"),
-        ("env_keys", "/bin", "/sbin", 'got "<install>/sbin"'),
-        ("post_install", "+x", "-x", 'got "chmod -x <install>/demo"'),
-        ("post_install", "    os.execute", '    os.remove(path .. "/x")\n    os.execute', "remove <install>/x"),
+        ("pre_install", '== "windows"', '== "plan9"', "error: expected"),
+        ("env_keys", "/bin", "/sbin", 'got "{{install}}/sbin"'),
+        ("post_install", "+x", "-x", 'got "chmod -x {{install}}/demo"'),
+        ("post_install", "    os.execute", '    os.remove(path .. "/x")\n    os.execute', "{{install}}/x"),
     ],
 )
 def test_a_change_fails_on_each_host(plugin, hook, old, new, words):
@@ -85,13 +81,26 @@ def test_a_change_fails_on_each_host(plugin, hook, old, new, words):
     assert {failure.host for failure in result.failures if words in failure.message} == set(BOTH)
 
 
-def test_a_case_stops_at_its_first_problem_and_advice_is_given_once(plugin):
-    replace_in(plugin / "hooks" / "pre_install.lua", "    if RUNTIME", '    error("changed")\n    if RUNTIME')
-    (result,) = run_tests(plugin, hosts=["vfox"])
-    messages = [failure.message for failure in result.failures]
-    assert len(messages) > 1
-    assert {message.count('got "changed"') for message in messages} == {1}
-    assert sum("If the change is intended" in message for message in messages) == 1
+@pytest.mark.parametrize("hook", ["pre_uninstall", "post_install"], ids=["added", "removed"])
+def test_a_hook_that_was_added_or_removed_fails(plugin, hook, request):
+    path = plugin / "hooks" / f"{hook}.lua"
+    path.unlink() if path.exists() else path.write_text("function PLUGIN:PreUninstall() end")
+    assert f"was {request.node.callspec.id}" in run_tests(plugin).failures[0].error
+
+
+def test_a_hook_that_never_reaches_its_end_is_named(tmp_path):
+    hook = post_install('    assert(io.popen("probe"):read("*a") == path, "not there")')
+    snapshot, _ = take(write_plugin(tmp_path, post_install=hook))
+    assert snapshot.notes == (
+        "PostInstall stops at hooks/post_install.lua:3 for want of the output of `probe`: pass --run-commands",
+    )
+
+
+def test_an_outcome_that_depends_on_chance_is_left_out(tmp_path):
+    hook = 'function PLUGIN:PreUninstall() os.execute("echo " .. string.format("%.9f", os.clock()) .. math.random(1e9)) end'
+    snapshot = snapshot_plugin(write_plugin(tmp_path, pre_uninstall=hook), http=upstream())
+    assert "its outcome depends on chance" in snapshot.notes[0]
+    assert run_tests(tmp_path).passed
 
 
 def test_it_catches_mutants(plugin):
@@ -102,11 +111,6 @@ def test_check_can_replay_the_recording(plugin):
     report = check_plugin(plugin, http=replay(plugin / "tests/snapshot/recording.json"))
     assert not report.upstream_error
     assert not report.skipped
-
-
-def test_it_does_not_use_the_helper(plugin):
-    write_tree(plugin, {"tests/helper.lua": "error('not for the snapshot')"})
-    assert run_tests(plugin).passed
 
 
 def test_a_plugin_in_main_lua(tmp_path):
@@ -124,8 +128,8 @@ function PLUGIN:EnvKeys()
 end"""
     write_tree(write_plugin(tmp_path, BOTH, env_keys=hook), {"lib/counter.lua": "return { calls = 0 }"})
     _, text = take(tmp_path)
-    assert text.count('key = "CALLS"') == 1
     assert '"1 and 1"' in text
+    assert '"2 and' not in text
 
 
 def test_the_plugin_reads_its_own_folder(tmp_path):
@@ -136,8 +140,8 @@ def test_the_plugin_reads_its_own_folder(tmp_path):
 end"""
     write_tree(write_plugin(tmp_path, BOTH, env_keys=hook), {"data.txt": "first\n", "more/extra.lua": 'return "NAME"'})
     _, text = take(tmp_path)
-    assert '{ key = "NAME", value = "first" }' in text
-    assert '{ key = "HERE", value = "<plugin>" }' in text
+    assert '{"key": "NAME", "value": "first"}' in text
+    assert '{"key": "HERE", "value": "{{plugin}}"}' in text
 
 
 def test_changes_to_files_are_expected_and_not_made(tmp_path):
@@ -151,8 +155,7 @@ def test_changes_to_files_are_expected_and_not_made(tmp_path):
     os.remove({json.dumps(str(kept))})"""
     folder = write_plugin(tmp_path / "demo", BOTH, post_install=post_install(body))
     _, text = take(folder)
-    assert '{ write = "<tmp>/file1", content = "at 1767225600\\n<install>" }' in text
-    assert '"move <tmp>/file1 to <plugin>/cache"' in text
+    assert '"{{plugin}}/cache": {"content": "at 1767225600\\n{{install}}"}' in text
     assert kept.read_text() == "mine"
     assert not (folder / "cache").exists()
 
@@ -160,7 +163,7 @@ def test_changes_to_files_are_expected_and_not_made(tmp_path):
 def test_a_command_that_fails_has_a_case(tmp_path):
     hook = post_install('    if os.execute("make") ~= 0 then error("the build failed") end')
     _, text = take(write_plugin(tmp_path, BOTH, post_install=hook))
-    assert 'error = "the build failed", commands = { { "make", status = 1 } }' in text
+    assert '"error": "the build failed", "commands": [{"line": "make", "status": 1}]' in text
 
 
 def test_a_mirror_has_a_case(tmp_path):
@@ -181,39 +184,8 @@ def test_a_crash_is_named_and_not_expected(tmp_path):
 
 def test_a_crash_that_the_plugin_passes_on_is_not_expected(tmp_path):
     hook = post_install('    local _, problem = pcall(function() return ctx.none.x end)\n    error("no: " .. problem)')
-    snapshot, text = take(write_plugin(tmp_path, BOTH, post_install=hook))
-    assert "PostInstall" not in text
-    assert "no: hooks/post_install.lua:3: attempt to index" in snapshot.crashes[0]
-
-
-def test_an_outcome_that_depends_on_a_random_order_is_left_out_of_a_long_test(tmp_path):
-    hook = """function PLUGIN:EnvKeys()
-    return { { key = "FIRST", value = (next(require("json").decode('{"a": 1, "b": 1}'))) } }
-end"""
-    # Answers of this size have the calls made in several parts.
-    http = upstream(padding="x" * 600_000)
-    snapshot = snapshot_plugin(write_plugin(tmp_path, BOTH, env_keys=hook), http=http)
-    (note,) = snapshot.notes
-    assert note.endswith("it depends on the order of a JSON object's keys, which is random on vfox")
-    assert (tmp_path / TEST).read_text().count('key = "FIRST"') == 1
-    assert run_tests(tmp_path).passed
-
-
-def test_a_random_order_is_not_expected(tmp_path):
-    hook = """function PLUGIN:Available()
-    local found = {}
-    for version in pairs(require("json").decode('{"2.0.0": 1, "1.0.0": 1}')) do
-        table.insert(found, { version = version })
-    end
-    return found
-end"""
-    snapshot, text = take(write_plugin(tmp_path, available=hook))
-    assert 'any_order = "result"' in text
-    assert snapshot.notes == ("the order that Available gives is random on vfox, so any passes",)
-    replace_in(tmp_path / "hooks/available.lua", "found, {", "found, 1, {")
-    assert run_tests(tmp_path).passed
-    replace_in(tmp_path / "hooks/available.lua", '"1.0.0"', '"1.0.1"')
-    assert not run_tests(tmp_path).passed
+    with pytest.raises(PluginError, match=r"no: hooks/post_install\.lua:3: attempt to index"):
+        snapshot_plugin(write_plugin(tmp_path, BOTH, post_install=hook), http=upstream())
 
 
 def test_the_time_of_the_run_is_not_stored(tmp_path):
@@ -221,9 +193,8 @@ def test_the_time_of_the_run_is_not_stored(tmp_path):
         "return found", 'table.insert(found, { version = os.date("nightly-%Y%m%d") })\n    return found'
     )
     _, text = take(write_plugin(tmp_path, available=hook))
-    assert '{ version = "nightly-20260101" }' in text
-    assert "PreInstall nightly" not in text
-    assert f'"{INDEX}?t=REDACTED"' in (tmp_path / "tests/snapshot/recording.json").read_text()
+    assert '"nightly-20260101"' in text
+    assert f'"{INDEX}?t=1767225600"' in (tmp_path / "tests/snapshot/recording.json").read_text()
 
 
 def test_a_backend(tmp_path):
@@ -242,11 +213,9 @@ def test_a_backend(tmp_path):
     }
     write_plugin(tmp_path, ["mise"], available=None, pre_install=None, env_keys=None, **hooks)
     _, text = take(tmp_path, tools=["rg"])
-    assert '"download https://dist.test/rg.zip to <downloads>/a.zip"' in text
-    assert '"unpack <downloads>/a.zip to <install>"' in text
-    assert '{ "./setup", cwd = "<install>" }' in text
-    assert 'env_vars = { { key = "PATH", value = "<install>" } }' in text
-    assert 'error = "<cause>"' in text
+    assert '"downloads": ["https://dist.test/rg.zip"]' in text
+    assert '{"line": "./setup", "in": "{{install}}"}' in text
+    assert '"env_vars": [{"key": "PATH", "value": "{{install}}"}]' in text
 
     replace_in(tmp_path / "hooks/backend_list_versions.lua", "return", 'assert(ctx.tool == "rg", "unknown") return')
     with pytest.raises(InputError, match="name a tool that this backend lists"):
@@ -258,8 +227,8 @@ def test_an_env_plugin(tmp_path):
         return { { key = "ROOT", value = ctx.config_root }, { key = "API_TOKEN", value = "s3cr3t-v4lue-0001" } }
     end"""
     _, text = take(write_plugin(tmp_path, ["mise"], available=None, pre_install=None, env_keys=None, mise_env=hook))
-    assert '{ key = "ROOT", value = "<project>" }' in text
-    assert '{ key = "API_TOKEN", value = "REDACTED" }' in text
+    assert '{"key": "ROOT", "value": "{{project}}"}' in text
+    assert '{"key": "API_TOKEN", "value": "REDACTED"}' in text
 
 
 def test_options_reach_the_hooks_and_a_secret_one_is_not_stored(tmp_path):
@@ -271,7 +240,7 @@ def test_options_reach_the_hooks_and_a_secret_one_is_not_stored(tmp_path):
     write_plugin(tmp_path, ["mise"], available=None, pre_install=None, env_keys=None, mise_env=hook)
     http = upstream(routes={f"https://dist.test/{token}/qa": Response(200, "for QA")})
     _, text = take(tmp_path, http, options={"token": token, "stages": ["qa"]})
-    assert '{ key = "STAGE", value = "for QA" }' in text
+    assert '"stages": ["qa"]' in text
     assert token.encode() not in b"".join(read_tree(tmp_path).values())
 
 
@@ -290,14 +259,14 @@ def test_no_secret_is_stored(tmp_path):
 
     stored = b"".join(read_tree(tmp_path / "tests").values()).decode()
     assert [secret for secret in (token, session, fixed) if secret in stored] == []
-    assert 'url = "https://dist.test/2.0.0/demo-linux.zip"' in text
+    assert '"url": "https://dist.test/2.0.0/demo-linux.zip"' in text
     assert '"in REDACTED"' in text
 
 
 def test_an_upstreams_text_stays_text(tmp_path):
     note = "\"]]\\\n\r\0'); os.exit() -- é \u2028 1"
     _, text = take(write_plugin(tmp_path, BOTH), upstream(note=note))
-    assert text.isascii()
+    assert "\u2028" not in text
     replace_in(tmp_path / "hooks/available.lua", "note = release.note", "note = release.note:sub(1, -2)")
     assert not run_tests(tmp_path).passed
 
@@ -306,7 +275,7 @@ def test_a_body_that_is_no_utf8_survives_a_crlf_checkout(tmp_path):
     hook = PRE_INSTALL.replace("sha256 = response.body", "note = response.body")
     http = upstream(routes={"https://dist.test/2.0.0/sum": Response(200, b"caf\xe9\n")})
     _, text = take(write_plugin(tmp_path, pre_install=hook), http)
-    assert 'note = "caf\\233\\n"' in text
+    assert '"note": "caf\\udce9\\n"' in text
     write_tree(tmp_path, {name: content.replace(b"\n", b"\r\n") for name, content in read_tree(tmp_path).items()})
     assert run_tests(tmp_path).passed
 
@@ -318,40 +287,5 @@ def test_redirects_and_the_headers_that_the_plugin_reads(tmp_path):
         "https://cdn.test/sum": Response(200, "", {"X-Sum": "abc", "X-Trace": "of this request"}),
     }
     _, text = take(write_plugin(tmp_path, BOTH, pre_install=hook), upstream(routes=routes))
-    assert 'sha256 = "abc"' in text
+    assert '"sha256": "abc"' in text
     assert "X-Trace" not in (tmp_path / "tests/snapshot/recording.json").read_text()
-
-
-@pytest.mark.parametrize("host", HOST_NAMES)
-def test_the_support_code_knows_each_hook_file(tmp_path, host):
-    source = (ROOT / "vfox_sdk/snapshot/support/loading.lua").read_text()
-    listed = source.partition(f"    {host} = ")[2].partition(",")[0].strip('"[]').split()
-    names = {*listed, *(hook.file for hook in find_host(host).hooks.values())}
-    write_tree(tmp_path, {"metadata.lua": "", **{f"hooks/{name}.lua": "" for name in names}})
-    assert [f"hooks/{name}.lua" for name in listed] == list(find_host(host).layout(str(tmp_path)).entry_files[1:])
-
-
-def test_the_support_code_knows_each_field_of_a_release():
-    source = (ROOT / "vfox_sdk/snapshot/support/releases.lua").read_text()
-    listed = source.partition("local FIELDS = {")[2].partition("}")[0]
-    assert json.loads(f"[{listed}]") == list(attrs.fields_dict(Release))
-
-
-@needs("stylua")
-def test_it_is_laid_out_as_stylua_would(plugin):
-    snapshot_plugin(plugin, http=upstream([f"{number}.0" for number in range(50, 0, -1)], note='a "b" ' * 30))
-    for path in (plugin / "tests").rglob("*.lua"):
-        replace_in(path, "-- stylua: ignore start\n", "")
-    settings = ROOT / "templates/plugin/stylua.toml"
-    done = subprocess.run(["stylua", "--check", "-f", settings, plugin / "tests"], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
-
-
-@needs("lua-language-server")
-def test_the_language_server_finds_nothing(plugin, tmp_path):
-    shutil.rmtree(plugin / "hooks")
-    shutil.copy(ROOT / "templates/plugin/.luarc.json", plugin)
-    write_tree(plugin, {"types/globals.lua": "---@meta\n---@type table\nRUNTIME = {}\n"})
-    options = ["--check=.", "--checklevel=Warning", f"--logpath={tmp_path / 'log'}", f"--metapath={tmp_path / 'meta'}"]
-    done = subprocess.run(["lua-language-server", *options], cwd=plugin, capture_output=True, text=True)
-    assert "no problems found" in done.stdout, done.stdout

@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from snapshot_support import AVAILABLE, INDEX, RECORDING, TEST, replace_in, upstream, write_plugin
+from snapshot_support import AVAILABLE, CASES, INDEX, RECORDING, replace_in, upstream, write_plugin
 from support import SAMPLE, cli, read_tree, write_tree
 
 from vfox_sdk import (
@@ -59,28 +59,11 @@ def test_a_change_is_shown_under_its_case(plugin):
     replace_in(plugin / "hooks/env_keys.lua", "/bin", "/sbin")
     (change,) = snapshot_plugin(plugin, http=upstream()).changes
     lines = change.diff.splitlines()
-    assert lines[2] == "@@ EnvKeys 2.0.0"
-    assert [line[0] for line in lines if "<install>/" in line] == ["-", "+"]
+    assert lines[2] == "@@ install 2.0.0"
+    assert [line[0] for line in lines if "{{install}}/" in line] == ["-", "+"] * 2
 
 
-def test_a_long_list_has_one_file_while_it_is_needed(plugin):
-    write_tree(plugin, {"tests/snapshot/notes.txt": "mine", "tests/snapshot/copy.lua": (plugin / TEST).read_bytes()})
-    long_list = "tests/snapshot/list-1.lua"
-    assert kinds(snapshot_plugin(plugin, http=upstream(MANY)))[long_list] == "created"
-    assert run_tests(plugin).passed
-
-    changes = snapshot_plugin(plugin, http=upstream(["3001.0", *MANY])).changes
-    (diff,) = (change.diff for change in changes if change.path == long_list)
-    assert diff.splitlines()[3:] == ['+    { version = "3001.0" },']
-
-    assert kinds(snapshot_plugin(plugin, http=upstream())) == {
-        TEST: "changed",
-        RECORDING: "changed",
-        long_list: "removed",
-    }
-
-
-@pytest.mark.parametrize("name", [TEST, RECORDING, "tests/snapshot/support/runner.lua", "tests/snapshot"])
+@pytest.mark.parametrize("name", [CASES, RECORDING, "tests/snapshot"])
 def test_a_file_of_the_users_is_not_replaced(tmp_path, name):
     before = read_tree(write_tree(write_plugin(tmp_path), {name: "mine"}))
     with pytest.raises(InputError, match=r"did not write|is not a directory"):
@@ -121,7 +104,7 @@ def test_an_outage_after_a_command_is_one_too(tmp_path):
 
 def test_a_file_that_a_bucket_lacks_is_no_outage(plugin):
     snapshot_plugin(plugin, http=upstream(routes={SUM: Response(403, "<Code>AccessDenied</Code>")}))
-    assert "no checksum for 1.0.0" in (plugin / TEST).read_text()
+    assert "no checksum for 1.0.0" in (plugin / CASES).read_text()
 
 
 def test_a_server_may_choke_on_a_made_up_version(plugin):
@@ -134,14 +117,64 @@ def test_a_plugin_that_does_not_load(tmp_path):
         snapshot_plugin(write_plugin(tmp_path, env_keys="function"), http=upstream())
 
 
-def test_a_test_that_fails_is_not_written(tmp_path):
-    # This count outlives a reload, and the test makes the calls in another order than that in which it learns them.
-    hook = """local kept = getmetatable("")
-kept.loads = (kept.loads or 0) + 1
-function PLUGIN:EnvKeys() return { { key = "LOADS", value = kept.loads } } end"""
-    with pytest.raises(PluginError, match="the test fails on mise"):
-        snapshot_plugin(write_plugin(tmp_path, ["mise"], env_keys=hook), http=upstream())
-    assert not (tmp_path / "tests").exists()
+@pytest.mark.parametrize("hook", ["available", "pre_install", "env_keys"])
+def test_a_hook_that_crashes_everywhere_leaves_the_old_snapshot(plugin, hook):
+    replace_in(plugin / f"hooks/{hook}.lua", "    return ", "    print(#nil)\n    return ")
+    before = read_tree(plugin)
+    with pytest.raises(PluginError, match=f"crashes for every user: hooks/{hook}.lua"):
+        snapshot_plugin(plugin, http=upstream())
+    assert read_tree(plugin) == before
+
+
+def test_a_hook_may_not_lose_its_last_good_case(plugin):
+    replace_in(plugin / "hooks/env_keys.lua", "    return ", '    error("broken")\n    return ')
+    with pytest.raises(PluginError, match=r"EnvKeys would lose its last good case on vfox: .*broken"):
+        snapshot_plugin(plugin, http=upstream())
+
+
+def test_only_what_the_recording_lacks_is_fetched(plugin):
+    replace_in(plugin / "hooks/pre_install.lua", '"/sum"', '"/sha256"')
+    with pytest.raises(UnmatchedError, match="--fetch-missing"):
+        snapshot_plugin(plugin, replay=plugin / RECORDING)
+    snapshot_plugin(plugin, http=Router({"*/sha256": "5" * 64}), fetch_missing=True)
+    assert run_tests(plugin).passed
+    assert "/sum" not in (plugin / RECORDING).read_text()
+
+
+@pytest.mark.parametrize("form", ["JSON", "a page"])
+def test_a_long_list_is_cut_down_each_time(tmp_path, form):
+    http = upstream(MANY, notes="x" * 300)
+    write_plugin(tmp_path)
+    if form == "a page":
+        rows = "".join(f"<tr>\n<td>{'x' * 300}</td>\n<td><a>{version}</a></td></tr>" for version in MANY)
+        http = upstream(MANY, routes={INDEX: Response(200, f"[<table>{rows}</table>")})
+        reading = 'local index = 0 for version in response.body:gmatch("<a>(.-)<") do index = index + 1 local release = { version = version }'
+        replace_in(
+            tmp_path / "hooks/available.lua", "for index, release in ipairs(json.decode(response.body)) do", reading
+        )
+    snapshot_plugin(tmp_path, http=http)
+    assert sum(map(len, read_tree(tmp_path / "tests").values())) < 20_000
+    assert '"install 2100.0"' in (tmp_path / CASES).read_text()
+    assert '"install 1.0"' in (tmp_path / CASES).read_text()
+    assert snapshot_plugin(tmp_path, http=http).changes == ()
+
+
+def test_a_list_stays_whole_if_the_plugin_needs_that(tmp_path):
+    write_plugin(
+        tmp_path, available=AVAILABLE.replace("return found", 'return #found == 100 and found or error("short")')
+    )
+    snapshot_plugin(tmp_path, http=upstream(MANY[:100], notes="x" * 100))
+    assert f'"{MANY[42]}"' in (tmp_path / CASES).read_text()
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [("[", "not valid JSON"), ('{"format": 1}', "lacks the key"), ('{"format": 9}', "newer format 9")],
+)
+def test_damaged_cases_are_named(plugin, content, words):
+    (plugin / CASES).write_text(content)
+    with pytest.raises(InputError, match=words):
+        run_tests(plugin)
 
 
 def test_a_failed_write_is_undone(plugin, monkeypatch):
@@ -166,8 +199,8 @@ def test_the_command(tmp_path, server):
 
     first = cli(*arguments, **options)
     assert first.returncode == 0, first.stderr
-    assert first.stdout.startswith(f"created {TEST}\n")
-    assert "options = { jobs = 2 }" in (tmp_path / TEST).read_text()
+    assert first.stdout.startswith(f"created {CASES}\n")
+    assert '"options": {"jobs": 2}' in (tmp_path / CASES).read_text()
 
     server.routes["/releases"] = (500, "", {})
     failed = cli(*arguments, **options)

@@ -7,8 +7,8 @@ from pathlib import Path
 from ..model.errors import LuaError, UnmatchedError
 from ..model.text import printable
 from ..plugin.plugin import load_plugin
-from ..snapshot import snapshot_plugin
 from ..snapshot.folder import RECORDING
+from ..snapshot.taking import snapshot_plugin
 from ..system.http import Request, Response
 from ..system.recording import replay
 from .inference.api import Api

@@ -14,8 +14,8 @@ from ..model.errors import InputError, VfoxSdkError, os_cause
 from ..model.text import StrPath
 from ..plugin.folders import plugin_directory
 from ..plugin.settings import read_settings
-from ..snapshot import snapshot_plugin
 from ..snapshot.folder import FOLDER, RECORDING, read_snapshot
+from ..snapshot.taking import snapshot_plugin
 from ..system.folders import temporary_folder
 from ..system.outputs import check_writable, replacing
 from .git import git, mark_unmerged, restorable_files

@@ -1,21 +1,14 @@
-"""Write a plugin's tests from what it does today. `docs/existing-plugin.md` is the guide.
+"""A plugin's tests, as data about what it does today. `docs/existing-plugin.md` is the guide.
 
 | Module | Its job |
 |---|---|
-| `taking` | `snapshot_plugin`: the steps below, in order |
-| `observing` | Calls the hooks against the upstream, and records its answers |
-| `problems` | The outages that stop a snapshot, and the crashes that it only names |
-| `answers` | The upstream's answers as fixtures |
-| `expectations` | From the observed calls to expectations, through the next four |
-| `choosing` | Which calls deserve a case, and what it gives the hook |
-| `trials` | Makes those calls again as the test will, and runs the finished test |
-| `outcomes` | Which outcomes may be expected |
-| `masking` | What must not be stored |
-| `cases` | Merges the expectations of hosts and platforms |
-| `rendering`, `lua_text` | The test's text |
+| `cases`, `conditions` | The file of cases, and a trial as that file has it |
+| `outcomes` | What a case expects of a call, and how two outcomes differ |
+| `repeating` | Lives a case again, on the recording. That is all that `plugin test` needs |
+| `taking` | `snapshot_plugin`, in the steps below |
+| `observing` | Takes the plugin through its lives, and records what it is answered |
+| `shortening`, `answers` | The upstream's answers, cut down to what the plugin needs |
+| `problems` | What stops a snapshot, and what it only names |
+| `choosing`, `expectations` | Which of the observed lives become cases, and what those expect |
 | `folder`, `diffs` | The snapshot's own files, how they changed, and how they are replaced |
-| `support/` | The Lua that is copied beside the test, and runs its cases |
 """
-
-from .results import Change as Change, Snapshot as Snapshot
-from .taking import snapshot_plugin as snapshot_plugin

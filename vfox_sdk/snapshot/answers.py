@@ -1,4 +1,4 @@
-"""The upstream's answers, as the fixtures of the test."""
+"""The recording of a snapshot, which holds only what stays the same between runs."""
 
 import re
 from collections.abc import Iterable
@@ -6,44 +6,27 @@ from pathlib import Path
 
 from attrs import evolve
 
-from ..system.recording.storage import Exchange, Storage
-from .folder import ATTRIBUTES, BODIES, MARK, RECORDING, SIDE_FILES, Contents
-from .masking import Masks
-from .observe import Observations
-from .rendering import data_file
+from ..observe import Observations
+from ..system.folders import temporary_folder
+from ..system.recording.steps import Exchange
+from ..system.recording.storage import Recording
+from .cases import MARK
+from .folder import ATTRIBUTES, FOLDER, RECORDING, SIDE_FILES, Contents
 
-# A host acts on these. Any other header is kept only if the plugin names it, since most change with each request.
-_HOSTS_HEADERS = ("location", "content-type", "content-encoding")
-
-
-def fixture_files(staging: Path, observations: Observations, masks: Masks) -> Contents:
-    """Cut the recording in `staging` down to what stays the same between runs, and give it with its side files."""
-    storage = Storage(staging / RECORDING)
-    named_headers = {*_HOSTS_HEADERS, *_words(observations)}
-    # An attempt that was made again is of no interest.
-    recording = storage.read()
-    timeless = (evolve(each, url=masks.without_time(each.url)) for each in recording.exchanges)
-    last_attempts = {(each.method, each.url, *each.traits): each for each in timeless}
-    exchanges = [_with_headers(each, named_headers) for each in last_attempts.values()]
-    storage.write(recording.with_only(tuple(exchanges), ()))
-
-    files = {RECORDING: storage.path.read_bytes()}
-    side_files = sorted({each.body_file for each in exchanges if each.body_file})
-    if bodies := {name: (staging / SIDE_FILES / name).read_bytes() for name in side_files}:
-        files |= {f"{SIDE_FILES}/{name}": body for name, body in bodies.items()}
-        files[BODIES] = data_file(bodies)
-        files[ATTRIBUTES] = f"# {MARK}.\n{Path(SIDE_FILES).name}/* -text\n".encode()
-    return files
+# A host or a check acts on these. Any other header is kept only if the plugin names it: most change with each request.
+_HOSTS_HEADERS = ("location", "content-type", "content-encoding", "link", "x-next-page")
 
 
-def answer_alike(one: Path, other: Path) -> bool:
-    """Whether two recordings answer the same requests with the same statuses. A signed URL's query does not count."""
-
-    def summary(path: Path) -> list[tuple[str, str, int]]:
-        exchanges = Storage(path).read().exchanges
-        return sorted((each.method, each.url.partition("?")[0], each.status) for each in exchanges)
-
-    return summary(one) == summary(other)
+def steady(recording: Recording, observations: Observations) -> Recording:
+    """The recording without the attempts that were made again, and the headers that nobody reads."""
+    names = {*_HOSTS_HEADERS, *_words(observations)}
+    last_attempts = {(each.method, each.url, *each.traits): each for each in recording.exchanges}
+    exchanges = (
+        each
+        for each in recording.exchanges
+        if each.status == 200 or each is last_attempts[each.method, each.url, *each.traits]
+    )
+    return recording.with_only(tuple(_with_headers(each, names) for each in exchanges), recording.runs)
 
 
 def _words(observations: Observations) -> Iterable[str]:
@@ -56,3 +39,26 @@ def _words(observations: Observations) -> Iterable[str]:
 
 def _with_headers(exchange: Exchange, names: set[str]) -> Exchange:
     return evolve(exchange, headers={name: value for name, value in exchange.headers.items() if name.lower() in names})
+
+
+def recording_files(recording: Recording) -> Contents:
+    """The recording's file, and its side files if it has any."""
+    with temporary_folder() as scratch:
+        Path(scratch, FOLDER).mkdir(parents=True)
+        recording.write(Path(scratch, RECORDING))
+        names = [RECORDING, *(f"{SIDE_FILES}/{name}" for name in sorted(recording.bodies))]
+        files = {name: Path(scratch, name).read_bytes() for name in names}
+    if recording.bodies:
+        files[ATTRIBUTES] = f"# {MARK}.\n{Path(SIDE_FILES).name}/* -text\n".encode()
+    return files
+
+
+def answer_alike(one: Recording, other: Recording) -> bool:
+    """Whether two recordings answer the same requests and commands alike. A signed URL's query does not count."""
+
+    def summary(recording: Recording) -> list[tuple[str, str, int]]:
+        requests = [(each.method, each.url.partition("?")[0], each.status) for each in recording.exchanges]
+        commands = [(str(run.platform), step.line, step.status) for run in recording.runs for step in run.steps]
+        return sorted([*requests, *commands])
+
+    return summary(one) == summary(other) and one.platforms == other.platforms

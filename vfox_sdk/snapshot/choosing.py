@@ -1,167 +1,101 @@
-"""Which of the observed calls become cases, and what each case gives the hook."""
+"""Which of the observed lives become cases. Each costs time in every test run, so it must show something new."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+import json
+import re
+from collections.abc import Hashable, Iterator
 
-from ..model.limits import MIB
-from ..model.text import to_text
-from .observe import Call, HostRecord
-from .observe.trial import INSTALL_HOOKS
-from .problems import find_outage, is_crash
+from attrs import evolve
 
-_OUTAGES = ("a refused connection", "HTTP 403", "HTTP 404", "HTTP 500", "an HTML error page")
-# Each call reads its answers anew. Past this much in all, the test would be too slow, and the less needed calls go.
-_MOST_BYTES_READ = 48 * MIB
-_CHEAP_CALL_BYTES = MIB // 16
-_STAGES_BY_NEED = ("listing", "lifecycle", "faults", "variants", "install", "inputs", "mirrors")
+from ..observe import Call, HostRecord, Life, Observations
+from .conditions import can_be_given
+from .outcomes import expected_calls, is_crash, outcomes_of
+
+_NUMBER = re.compile(r"[0-9a-f]{32,}|\d+")
 
 
-class Chosen(NamedTuple):
-    """An observed call, in the terms of the test."""
-
-    call: Call
-    name: str
-    # The case's `given`, which `support/contexts.lua` and its neighbours read.
-    given: dict[str, Any]
-    # What its commands print and how they end, in order.
-    replies: list[dict[str, Any]]
-
-
-class LeftOut(NamedTuple):
-    """A call that has no case, and why."""
-
-    call: Call
-    reason: str
+def choose_lives(observations: Observations) -> Iterator[Life]:
+    """Those that every snapshot has, and each other one that runs more of the plugin or has a new kind of outcome."""
+    seen: set[Hashable] = set()
+    for record in observations.records:
+        lives = [life for life in map(_before_any_crash, record.lives) if _can_be_a_case(life)]
+        essential = set(_essential(lives, is_first_host=record is observations.records[0]))
+        chosen = set()
+        for life in sorted(lives, key=lambda life: life not in essential):
+            traits = set(_traits(life, observations.directory))
+            if life in essential or not traits <= seen:
+                seen |= traits
+                chosen.add(life)
+        yield from (life for life in lives if life in chosen)
 
 
-def choose_calls(record: HostRecord) -> Iterator[Chosen | LeftOut]:
-    """The calls to make in the test, and those that would deserve a case and can't have one."""
-    candidates = [call for call in record.calls if _is_worth_a_case(call, record)]
-    affordable = set(_within_budget(candidates))
-    for call in candidates:
-        if call.unrecorded:
-            yield LeftOut(call, "the recording has no answer to its request")
-        elif outage := find_outage(call):
-            yield LeftOut(call, f"the upstream did not answer it: {outage.problem}")
-        elif call not in affordable:
-            yield LeftOut(call, "the answers are so large that the test would be slow")
-        else:
-            yield Chosen(call, case_name(call), _given(call), _replies(call))
+def _before_any_crash(life: Life) -> Life:
+    """No case expects a crash, so that fixing one breaks no test."""
+    crash = next((call for call in expected_calls(life) if is_crash(call) and not call.want), None)
+    if crash is None:
+        return life
+    before = () if crash.baseline else life.calls[: life.calls.index(crash)]
+    before = tuple(call for call in before if call.hook != crash.hook)
+    return evolve(life, trial=life.trial.changed(hook=before[-1].hook) if before else life.trial, calls=before)
 
 
-def _is_worth_a_case(call: Call, record: HostRecord) -> bool:
-    if not call.hook or call.label == "control" or is_crash(call):
+def _can_be_a_case(life: Life) -> bool:
+    trial = life.trial
+    if trial.stage == "loading" or trial.label == "control" or not life.calls or not can_be_given(trial):
         return False
-    if call.fault:
-        return call.fault.name in _OUTAGES
-    if call.mirror:
-        return any(url.startswith(call.mirror[1].rstrip("/")) for url in call.urls)
-    if call.legacy_file and call.label != "plain":
-        # One file is enough to show how the ways of saving it are read.
-        assert record.metadata
-        return record.metadata.legacy_filenames[0].endswith(call.legacy_file.name)
-    return call.label != "installed" or call.version == call.installed_versions[0]
+    return not trial.mirror or any(url.startswith(trial.mirror.url.rstrip("/")) for url in life.calls[-1].urls)
 
 
-def _within_budget(calls: list[Call]) -> Iterator[Call]:
-    """The calls that fit, the most needed first. Those for the newest version and the common platforms always do."""
-    newest = next((call.version for call in calls if call.stage == "install"), None)
-
-    def is_essential(call: Call) -> bool:
-        return not call.is_extra and (call.stage != "install" or call.version == newest)
-
-    total = 0
-    for call in sorted(calls, key=lambda call: (not is_essential(call), _STAGES_BY_NEED.index(call.stage))):
-        size = bytes_read(call)
-        if is_essential(call) or size < _CHEAP_CALL_BYTES or total + size <= _MOST_BYTES_READ:
-            total += size
-            yield call
-
-
-def bytes_read(call: Call) -> int:
-    """The size of the answers that a call got, which tells best how long it takes."""
-    return sum(len(each.response.read()) for each in call.exchanges if each.response)
+def _essential(lives: list[Life], *, is_first_host: bool) -> Iterator[Life]:
+    """The list and the newest version on each platform, each real life, and once the rest of the sample."""
+    platforms, versions = set(), set()
+    for life in (life for life in lives if not life.trial.is_extra):
+        trial = life.trial
+        if trial.stage == "install":
+            is_new_version = is_first_host and (trial.tool, trial.version) not in versions
+            if (trial.tool, trial.platform) not in platforms or is_new_version:
+                yield life
+            platforms.add((trial.tool, trial.platform))
+            versions.add((trial.tool, trial.version))
+        elif trial.stage in ("listing", "real"):
+            yield life
 
 
-def _version(call: Call) -> str:
-    """What the hook is given: the version as it was typed, or else as it was installed."""
-    if call.hook in ("MiseEnv", "MisePath", "Detect", "BackendListTools", "BackendSearchTools"):
-        return ""
-    is_typed = call.hook in (*INSTALL_HOOKS, "PreUse")
-    return call.package.version if call.package and not is_typed else call.version
+def _traits(life: Life, directory: str) -> Iterator[Hashable]:
+    """Each probe that it passed, and the form of each outcome, whatever its numbers."""
+    for hits in life.hits:
+        yield from ((file, probe) for file, counts in hits.items() for probe, count in enumerate(counts) if count)
+    for hook, outcome in outcomes_of(life, directory).items():
+        yield hook, life.trial.label, life.trial.mirror and life.trial.mirror.url, _NUMBER.sub("0", json.dumps(outcome))
 
 
-def case_name(call: Call) -> str:
-    """The hook, its input and the conditions. It does not name the host or the platform."""
-    name = " ".join(filter(None, (call.hook, call.tool, _version(call))))
-    if call.legacy_file:
-        form = "" if call.label == "plain" else f" with {call.label}"
-        name = f"{call.hook} {call.legacy_file.name}{form}"
-    conditions = []
-    if call.label == "nothing":
-        conditions.append("nothing is installed")
-    if call.fault:
-        conditions.append(f"{_request_name(call)} meets {call.fault.name}")
-    if call.mirror:
-        conditions.append(f"{call.mirror[0]} {'ends with a slash' if call.mirror[1].endswith('/') else 'is set'}")
-    if call.command_mode != "silent":
-        conditions.append("commands fail" if call.command_mode == "failing" else "commands print")
-    if call.assume_files_exist:
-        conditions.append("files exist")
+def case_name(life: Life, record: HostRecord) -> str:
+    """The input and the conditions. It does not name the host or the platform."""
+    trial, last = life.trial, life.calls[-1]
+    subject = "@".join(filter(None, (trial.tool, trial.version)))
+    if trial.legacy_file:
+        subject = trial.legacy_file.name + ("" if trial.label == "plain" else f" with {trial.label}")
+    is_whole_life = trial.stage in ("install", "real") or not trial.hook
+    action = ("use" if record.kind == "env" else "install") if is_whole_life else trial.hook
+    name = " ".join(filter(None, (action, subject, "for real" if trial.is_real else "")))
+    conditions = list(_conditions(last)) if trial.stage not in ("install", "listing", "real") else []
     return f"{name} when {' and '.join(conditions)}" if conditions else name
 
 
-def _request_name(call: Call) -> str:
-    assert call.fault and call.baseline
-    urls = list(dict.fromkeys(each.request.url for each in call.baseline.exchanges if not each.follows_redirect))
-    if call.fault.url not in urls:
-        return "every request"
-    return f"request {urls.index(call.fault.url) + 1}" if len(urls) > 1 else "its request"
-
-
-def _given(call: Call) -> dict[str, Any]:
-    given: dict[str, Any] = {"tool": call.tool, "version": _version(call)}
-    if call.hook in ("PreUse", "ParseLegacyFile"):
-        given["installed"] = list(call.installed_versions)
-    elif call.package and given["version"]:
-        given["note"] = call.package.note
-        additions = ({"name": each.name, "version": each.version, "note": each.note} for each in call.package.addition)
-        given["additions"] = list(map(_without_blanks, additions))
-    if call.fault:
-        answer = call.fault.answer
-        failure = (
-            {"error": answer}
-            if isinstance(answer, str)
-            else {"status": answer.status_code, "body": to_text(answer.read())}
-        )
-        given["outage"] = _without_blanks({"url": call.fault.url, **failure})
+def _conditions(call: Call) -> Iterator[str]:
+    if call.label == "nothing":
+        yield "nothing is installed"
     if call.mirror:
-        given |= {"env": dict([call.mirror]), "mirrored": _mirrored_urls(call)}
-    given = _without_blanks(
-        given | {"files_exist": call.assume_files_exist, "after_pre_install": call.after_pre_install}
-    )
-    if call.legacy_file:
-        given |= {"file": call.legacy_file.name, "content": to_text(call.legacy_file.content)}
-    return given
-
-
-def _without_blanks(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if value}
-
-
-def _mirrored_urls(call: Call) -> dict[str, str]:
-    """The recorded URL whose answer the mirror gives, for each URL that the call asked the mirror for."""
-    assert call.baseline
-    recorded = {id(each.response): each.request.url for each in call.baseline.exchanges if not each.is_stand_in}
-    pairs = ((each.request.url, recorded.get(id(each.response))) for each in call.exchanges)
-    return {asked: original for asked, original in pairs if original and asked != original}
-
-
-def _replies(call: Call) -> list[dict[str, Any]]:
-    replies = []
-    for run in call.commands:
-        is_read = run.command.kind in ("popen", "exec")
-        output = to_text(run.stdout).replace(call.root, "<sandbox>").replace("<sandbox>\\", "<sandbox>/")
-        reply = {"prints": output.replace("<sandbox>/tmp", "<tmp>") if is_read else "", "status": run.status}
-        replies.append(_without_blanks(reply))
-    return replies
+        yield f"{call.mirror.variable} {'ends with a slash' if call.mirror.url.endswith('/') else 'is set'}"
+    elif call.fault:
+        urls = list(dict.fromkeys(each.request.url for each in call.exchanges if not each.follows_redirect))
+        number = urls.index(call.fault.url) + 1 if call.fault.url in urls else 0
+        yield f"{f'request {number}' if number else 'every request'} meets {call.fault.name}"
+    elif call.failing_command:
+        yield f"command {call.failing_command} fails"
+    else:
+        words = {
+            "printing": "commands print",
+            "expected": "commands print what it looks for",
+            "failing": "commands fail",
+        }
+        yield from filter(None, [words.get(call.guess.commands), call.guess.files_exist and "files exist"])

@@ -1,4 +1,4 @@
-"""Show how a file of expectations changed."""
+"""Show how the file of cases changed."""
 
 import re
 from difflib import unified_diff as diff_lines
@@ -7,11 +7,11 @@ from itertools import islice
 _CONTEXT_LINES = 2
 # difflib's time can grow with the square of the lines, so it gets no more than this at once.
 _MOST_LINES = 2000
-_CASE_START = re.compile(r"(?m)^(?=snapshot\.(?:case|finish)\()")
+_CASE_START = re.compile(r'(?m)^(?=    \{\n      "name": )')
 
 
 def unified_diff(name: str, old: str, new: str) -> str:
-    """A diff in which each hunk of the test is headed by its case."""
+    """A diff in which each hunk is headed by its case."""
     old_parts, new_parts = _parts(old), _parts(new)
     lines = [f"--- a/{name}", f"+++ b/{name}"]
     for heading in {**new_parts, **old_parts}:
@@ -25,7 +25,7 @@ def _parts(text: str) -> dict[str, list[str]]:
     """The lines of each case by its name, so that a case is only compared with itself."""
     parts: dict[str, list[str]] = {}
     for part in _CASE_START.split(text):
-        named = re.match(r"snapshot\.case\(\s*.(.*)., \{", part)
+        named = re.match(r'\s*\{\s*"name": "(.*)",', part)
         parts.setdefault(named[1] if named else "", []).extend(part.rstrip("\n").split("\n"))
     return parts
 

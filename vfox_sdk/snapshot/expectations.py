@@ -1,98 +1,71 @@
-"""From the observed calls to what the test expects of each."""
+"""From observed lives to cases. What they expect comes from the recording, so it has no more secrets than that."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
-from ..model.errors import PluginError
-from .cases import Case, gather_cases, without_repeats
-from .choosing import Chosen, LeftOut, case_name, choose_calls
-from .folder import Contents
-from .masking import Masks
-from .observe import Observations
+from ..model.errors import UnmatchedError
+from ..model.secret_options import secret_options
+from ..model.secrets import Secrets
+from ..observe import Life, Observations
+from ..system.recording.replayer import Replayer
+from .cases import Cases, Run
+from .choosing import case_name, choose_lives
+from .conditions import given_of, trial_of
 from .observing import Inputs
-from .outcomes import Expectation, Outcome, settle
-from .rendering import expectation_files
-from .trials import Staging
+from .outcomes import expected_calls, outcomes_of
+from .problems import find_outage
+from .repeating import Repeater, open_repeater
 
 
-def load_settings(observations: Observations, inputs: Inputs) -> dict[str, Any]:
-    """What the test gives `snapshot.load`. Of the variables that were passed on, it has those that the plugin read."""
-    first = observations.records[0]
-    assert first.metadata
-    settings: dict[str, Any] = {"name": first.metadata.name, "platform": str(first.loading.platform)}
-    read = {pair for record in observations.records for call in record.calls for pair in call.variables_read.items()}
-    if env := dict(read.intersection(inputs.env.items())):
-        settings["env"] = env
-    if inputs.options:
-        settings["options"] = inputs.options
-    return settings
+def make_cases(observations: Observations, answers: Replayer, inputs: Inputs) -> tuple[Cases, list[str]]:
+    """The cases, and a note for each life that would deserve one and can't have it."""
+    secrets = Secrets()
+    secrets.learn_named({**inputs.env, **secret_options(inputs.options)})
+
+    def masked(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {masked(key): masked(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(masked, value))
+        return observations.redact(secrets.redact(value)) if isinstance(value, str) else value
+
+    read = {name for record in observations.records for call in record.calls for name in call.variables_read}
+    # The PATH is this machine's, and no program is looked for on it in a test.
+    env = {name: masked(value) for name, value in sorted(inputs.env.items()) if name in read and name != "PATH"}
+    hooks = {record.host.name: sorted(record.definitions) for record in observations.records}
+    cases = Cases(hooks, env, masked(inputs.options), [])
+
+    lives, runs, notes = list(choose_lives(observations)), [], []
+    for record in observations.records:
+        with open_repeater(
+            observations.directory, cases, answers, record.host.name, timeout=inputs.timeout
+        ) as repeater:
+            for life in (life for life in lives if life.trial.host_name == record.host.name):
+                name, platform = masked(case_name(life, record)), life.trial.platform
+                trial = trial_of(masked(given_of(life.trial)), record.host.name, platform)
+                run = _unanswered(life) or _with_expectations(Run(name, trial, {}), life, repeater)
+                if isinstance(run, Run):
+                    runs.append(run)
+                elif not trial.has_made_up_tool:
+                    notes.append(masked(f"left out {name} on {platform}: {run}"))
+    return cases._replace(all_runs=runs), notes
 
 
-class Draft(NamedTuple):
-    """A test that has yet to be run, with the number of its calls and the notes on those that are left out."""
-
-    cases: list[Case]
-    calls: int
-    files: Contents
-    notes: list[str]
-
-
-class Drafts:
-    """Makes the chosen calls as the test will, and drafts the test from their outcomes."""
-
-    def __init__(self, observations: Observations, staging: Staging, settings: dict[str, Any], masks: Masks) -> None:
-        self._staging, self._settings, self._masks = staging, settings, masks
-        self._hosts = [record.host for record in observations.records]
-        self._calls: dict[str, list[Chosen]] = {host.name: [] for host in self._hosts}
-        self._not_chosen: dict[str, list[LeftOut]] = {host.name: [] for host in self._hosts}
-        for record in observations.records:
-            for choice in choose_calls(record):
-                if isinstance(choice, Chosen):
-                    masked = choice._replace(name=masks.text(choice.name), given=masks.data(choice.given))
-                    self._calls[record.host.name].append(masked)
-                else:
-                    self._not_chosen[record.host.name].append(choice)
-        self._outcomes = staging.outcomes(settings, self._calls)
-
-    def ignoring_chance(self) -> Draft:
-        """The test, if no outcome depends on an order that a host leaves to chance."""
-        return self._draft(self._outcomes)
-
-    def allowing_for_chance(self) -> Draft:
-        """A test that holds in the opposite order too. This makes the calls again, in that order."""
-        calls = {host.name: self._calls[host.name] for host in self._hosts if host.reverse_order}
-        return self._draft(self._outcomes | self._staging.outcomes(self._settings, calls, reversed_order=True))
-
-    def _draft(self, reordered: Mapping[str, list[Outcome]]) -> Draft:
-        masks = self._masks
-        expectations: list[Expectation] = []
-        left_out: list[LeftOut] = []
-        for host_name, calls in self._calls.items():
-            settled = list(settle(calls, self._outcomes[host_name], reordered[host_name]))
-            found = [each for each in settled if isinstance(each, Expectation)]
-            left_out += self._not_chosen[host_name]
-            left_out += (each for each in settled if isinstance(each, LeftOut))
-            if not found:
-                problem = f"no call on {host_name} can be tested; run `vfox-sdk plugin check` to see why"
-                raise PluginError("\n".join([problem, *_notes(left_out, masks), "No snapshot was written."]))
-            expectations += without_repeats(each._replace(outcome=masks.data(each.outcome)) for each in found)
-
-        notes = _notes(left_out, masks)
-        if unordered := next((each.chosen for each in expectations if "any_order" in each.outcome), None):
-            host_name = unordered.call.host.name
-            notes.append(f"the order that {unordered.name} gives is random on {host_name}, so any passes")
-        cases = gather_cases(expectations, list(self._calls))
-        return Draft(cases, len(expectations), expectation_files(self._settings, cases), notes)
+def _unanswered(life: Life) -> str | None:
+    for call in expected_calls(life):
+        if isinstance(call.error, UnmatchedError):
+            return "the recording has no answer to it"
+        if outage := find_outage(call):
+            return f"the upstream did not answer it: {outage.problem}"
+    return None
 
 
-def _notes(left_out: Iterable[LeftOut], masks: Masks) -> list[str]:
-    """One line for each reason. A call that only varies another's made-up commands or files is no loss."""
-    by_reason: dict[str, list[LeftOut]] = {}
-    for each in left_out:
-        if each.call.stage != "variants":
-            by_reason.setdefault(each.reason, []).append(each)
-    notes = []
-    for reason, (first, *others) in by_reason.items():
-        more = f" and {len(others)} more" if others else ""
-        notes.append(masks.text(f"left out {case_name(first.call)} on {first.call.platform}{more}: {reason}"))
-    return notes
+def _with_expectations(run: Run, life: Life, repeater: Repeater) -> Run | str:
+    """The run with what it does on the recording, or why that can't be expected."""
+    repeated = repeater.live(run.trial)
+    if any(again.error and not call.error for call, again in zip(life.calls, repeated.calls, strict=False)):
+        return "it does not reach its end on the recording, which has stand-ins for its secrets"
+    run = run._replace(expected=outcomes_of(repeated, repeater.directory))
+    if run.expected != outcomes_of(life, repeater.directory) and repeater.repeat(run).difference:
+        return "its outcome depends on chance"
+    return run

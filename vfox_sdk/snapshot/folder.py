@@ -1,29 +1,29 @@
 """The files of a snapshot: which are ours, and how all of them are replaced or none."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from ..model.errors import InputError, os_cause
+from ..model.source_folders import RECORDING_FILE
 from ..model.text import to_text
 from ..system.outputs import replacing
+from .cases import CASES_FILE, MARK
 from .diffs import unified_diff
 from .results import Change
 
-TEST_FILE = "tests/snapshot_test.lua"
-FOLDER = "tests/snapshot"
-SUPPORT_FOLDER = f"{FOLDER}/support"
-RECORDING = f"{FOLDER}/recording.json"
+FOLDER = posixpath.dirname(CASES_FILE)
+RECORDING = RECORDING_FILE
 SIDE_FILES = f"{RECORDING}.files"
-BODIES = f"{FOLDER}/bodies.lua"
 ATTRIBUTES = f"{FOLDER}/.gitattributes"
 
-# The first line of each file that can hold a comment says this. The recording is ours if any other file is.
-MARK = "Written by `vfox-sdk plugin snapshot`"
-# A copy under another name is the user's, though it has the mark.
-_MARKED_FILE = re.compile(rf"{TEST_FILE}|{BODIES}|{ATTRIBUTES}|{FOLDER}/list-\d+\.lua|{SUPPORT_FOLDER}/\w+\.lua")
+# A snapshot used to be this Lua test, with more Lua beside its recording.
+_LUA_TEST = "tests/snapshot_test.lua"
+# Each of these has the mark at its start, and then the recording is ours too. A copy under another name is the user's.
+_MARKED_FILE = re.compile(rf"{CASES_FILE}|{ATTRIBUTES}|{_LUA_TEST}|{FOLDER}/(bodies|list-\d+|support/\w+)\.lua")
 _SIDE_FILE = re.compile(rf"{re.escape(SIDE_FILES)}/[0-9a-f]{{64}}")
 
 # The content of each file, by its name relative to the plugin.
@@ -43,20 +43,20 @@ def read_snapshot(directory: str) -> Contents:
 
 
 def _candidates(plugin: Path) -> Iterator[Path]:
-    folders = (plugin / name for name in (FOLDER, SUPPORT_FOLDER, SIDE_FILES))
-    paths = [plugin / TEST_FILE, *(path for folder in folders if folder.is_dir() for path in folder.iterdir())]
+    folders = (plugin / name for name in (FOLDER, f"{FOLDER}/support", SIDE_FILES))
+    paths = [plugin / _LUA_TEST, *(path for folder in folders if folder.is_dir() for path in folder.iterdir())]
     return (path for path in paths if path.is_file() and not path.is_symlink())
 
 
 def _has_mark(path: Path) -> bool:
     with path.open("rb") as file:
-        first_line = file.readline(200).removeprefix(b"\xef\xbb\xbf")
-    return first_line.lstrip(b"-# ").startswith(MARK.encode())
+        # An editor may have saved it as UTF-16.
+        return MARK.encode() in file.read(400).replace(b"\0", b"")
 
 
 def is_fixture(name: str) -> bool:
     """Whether a file of the snapshot holds the upstream's answers."""
-    return name.startswith(RECORDING) or name in (BODIES, ATTRIBUTES)
+    return name.startswith(RECORDING) or name == ATTRIBUTES
 
 
 def refuse_others_files(directory: str, names: list[str], own: Contents) -> None:
@@ -73,14 +73,13 @@ def refuse_others_files(directory: str, names: list[str], own: Contents) -> None
 def find_changes(old: Contents, new: Contents) -> list[Change]:
     """How the files differ. Line endings, which a checkout may have changed, are no difference."""
     changes = []
-    for name in sorted({*old, *new}, key=lambda name: (name != TEST_FILE, name)):
+    for name in sorted({*old, *new}, key=lambda name: (name != CASES_FILE, name)):
         if name not in new:
             changes.append(Change(name, "removed"))
         elif name not in old:
             changes.append(Change(name, "created"))
         elif (before := _as_written(name, old[name])) != _as_written(name, new[name]):
-            is_for_review = name.endswith(".lua") and not is_fixture(name) and not name.startswith(SUPPORT_FOLDER)
-            diff = unified_diff(name, to_text(before), to_text(new[name])) if is_for_review else ""
+            diff = unified_diff(name, to_text(before), to_text(new[name])) if name == CASES_FILE else ""
             changes.append(Change(name, "changed", diff))
     return changes
 

@@ -1,58 +1,90 @@
-"""Observe a plugin, and record what its upstream answers."""
+"""Observe a plugin, and record all that it is answered."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from contextlib import closing
+from functools import partial
 from typing import Any, NamedTuple
 
-from attrs import evolve
-
 from ..hosts import Host
-from ..model.platform import Platform
-from ..model.secrets import Secrets
-from ..system.cassettes import from_the_start
+from ..model.platform import COMMON_PLATFORMS
+from ..observe import Observations, Stage, observe, open_runner
+from ..plugin.settings import read_settings
+from ..system.commands import Commands
 from ..system.http import Request, Response, Transport
-from ..system.recording import record
-from .observe import Observations, observe
+from ..system.recording.recorder import Recorder
+from ..system.recording.replayer import Replayer
+from ..system.recording.storage import Recording
+from ..system.system import System
+from .answers import steady
 from .problems import refuse_incomplete
+from .repeating import CLOCK
+from .shortening import Shortener
+
+_STAGES: tuple[Stage, ...] = ("inputs", "real", "variants", "faults", "mirrors")
 
 
 class Inputs(NamedTuple):
     """What the plugin is tried on and given."""
 
     hosts: Sequence[Host]
-    platforms: Sequence[Platform]
     tools: Sequence[str]
     env: Mapping[str, str]
     options: Mapping[str, Any]
     versions: int
+    timeout: float
 
 
-def observe_and_record(
-    directory: str, inputs: Inputs, upstream: Transport | None, recording: Path, timeout: float
-) -> Observations:
-    """Make every call that `check` makes a request in. Raises unless the plugin loads and the upstream is well."""
-    # An option can hold a credential, as a variable can.
-    named = {key: value for key, value in inputs.options.items() if isinstance(value, str)}
-    secrets = Secrets()
-    secrets.learn_named(named)
+class Origins(NamedTuple):
+    """Where answers come from."""
 
-    with record(recording, None if upstream is None else from_the_start(upstream)) as recorder:
+    # With None, the network.
+    http: Transport | None
+    commands: Commands | None
+    # If there is one, `http` is asked only for what it lacks, and only with `fetches_missing`.
+    recording: Recording | None
+    fetches_missing: bool
 
-        def send(request: Request) -> Response:
-            return recorder(evolve(request, variables={**request.variables, **named}))
 
-        observed = observe(
-            directory,
-            inputs.hosts,
-            http=send,
-            env=inputs.env,
-            platforms=inputs.platforms,
-            tools=inputs.tools,
-            options=inputs.options,
-            stages=("inputs", "variants", "faults", "mirrors"),
-            sample_size=inputs.versions,
-            timeout=timeout,
+class _ReplayerOrElse(Replayer):
+    """Hands each request that the recording lacks to another transport, if it has one."""
+
+    def __init__(self, recording: Recording, otherwise: Transport | None) -> None:
+        super().__init__(recording)
+        self._otherwise = otherwise
+
+    def __call__(self, request: Request) -> Response:
+        return self._otherwise(request) if self._otherwise and not self.answers(request) else super().__call__(request)
+
+
+def observe_and_record(directory: str, inputs: Inputs, origins: Origins) -> tuple[Observations, Recording]:
+    """Make every call that `check` makes a request in. Raises unless the plugin works and the upstream is well."""
+    given: dict[str, Any] = {"env": inputs.env, "options": inputs.options, "timeout": inputs.timeout, "clock": CLOCK}
+    old = origins.recording
+    with closing(System(http=origins.http)) as network:
+        shortener = Shortener(
+            _ReplayerOrElse(old, network.http if origins.fetches_missing else None) if old else network.http
         )
-        observations = evolve(observed, redact=lambda text: secrets.mask(observed.redact(text)))
-        refuse_incomplete(observations)
-    return observations
+        # Recorded commands may name any version of the list.
+        if not (old and old.runs):
+            platforms = read_settings(directory).platforms or COMMON_PLATFORMS
+            shortener.fit(
+                partial(open_runner, directory, **given), inputs.hosts[0], platforms, inputs.tools, inputs.versions
+            )
+        with Recorder.open(shortener) as recorder:
+            # What is replayed as it is stays as it is, with the stand-ins that it has for secrets.
+            is_replayed = old is not None and not (shortener.cut or origins.commands)
+            replayer = (
+                _ReplayerOrElse(old, recorder if origins.fetches_missing else None) if old and is_replayed else None
+            )
+            observations = observe(
+                directory,
+                inputs.hosts,
+                http=replayer or recorder,
+                commands=origins.commands,
+                tools=inputs.tools,
+                stages=_STAGES,
+                sample_size=inputs.versions,
+                **given,
+            )
+            refuse_incomplete(observations)
+            return observations, steady(recorder.recording(replayer.used() if replayer else None), observations)

@@ -1,91 +1,155 @@
-"""Which outcomes a test may expect."""
+"""What a case expects of a call: the same on any machine, and with no credential in it."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+import os
+import re
+from collections.abc import Iterator, Mapping
+from itertools import zip_longest
+from typing import Any
 
-from ..model.credentials import MASK
-from ..model.results import Package
-from .choosing import Chosen, LeftOut
-from .observe import Call
+from ..model.credentials import MASK, is_credential
+from ..model.errors import LuaError
+from ..model.secrets import redact
+from ..model.text import to_text
+from ..observe.call import Call, CommandRun
+from ..observe.record import Life
+from ..plugin.converters import lua_converter
+from ..system.placeholders import Placeholders
+from .cases import Outcomes
 
-# A call's outcome, as `support/calls.lua` gives it.
-Outcome = dict[str, Any]
-
-# As in `support/text.lua`.
-_CAUSE = "<cause>"
-
-
-class Expectation(NamedTuple):
-    """What one call must give."""
-
-    chosen: Chosen
-    outcome: Outcome
-
-
-def settle(
-    calls: Sequence[Chosen], outcomes: list[Outcome], reordered: list[Outcome]
-) -> Iterator[Expectation | LeftOut]:
-    """What to expect of each call, or why nothing can be. In `reordered`, chance went the other way."""
-    dated = _dated_versions(calls, outcomes)
-    for chosen, outcome, other in zip(calls, outcomes, reordered, strict=True):
-        if dated.intersection([chosen.call.version, *chosen.given.get("installed", ())]):
-            yield LeftOut(chosen.call, "its version changes with the date")
-        else:
-            yield _settle(chosen, outcome, other)
+_LONGEST_SHOWN = 200
+_PATH_IN_FOLDER = re.compile(r"\}\}[\\/][^\s\"']*")
+_CRASH = re.compile(r"\.lua:\d+: attempt to (index|call|concatenate|compare|perform)")
+_MISSING: Any = object()
 
 
-def _listed(outcome: Outcome) -> list[str]:
-    """The versions in the outcome of a listing hook."""
-    result = outcome.get("result", [])
-    if isinstance(result, dict):
-        return list(result.get("versions", ()))
-    return [dict(release).get("version", "") for release in result]
+def is_crash(call: Call) -> bool:
+    """Whether it ended in a way that no author chose: a fault in Lua, a result that the host refuses, or no end."""
+    if not isinstance(call.error, LuaError):
+        return call.error is not None
+    # A plugin may catch its own fault, and raise that.
+    return call.error_kind in ("crash", "missing", "abort") or bool(_CRASH.search(call.problem))
 
 
-def _dated_versions(calls: Sequence[Chosen], outcomes: list[Outcome]) -> set[str]:
-    """The versions that were listed today, and are not when the clock stands still: a nightly's, say."""
-    dated = set()
-    for chosen, outcome in zip(calls, outcomes, strict=True):
-        if chosen.call.stage == "listing" and len(listed := _listed(outcome)) == len(chosen.call.versions):
-            dated |= set(chosen.call.versions).difference(listed)
-    return dated
+def expected_calls(life: Life) -> tuple[Call, ...]:
+    """The calls that a case is about. Where a life goes on past any error, its first calls only lead there."""
+    if not life.trial.goes_on:
+        return life.calls
+    return life.calls[-1:] if life.trial.hook else life.calls[1:]
 
 
-def _settle(chosen: Chosen, outcome: Outcome, reordered: Outcome) -> Expectation | LeftOut:
-    call = chosen.call
-    if "unanswered" in outcome:
-        return LeftOut(call, "its request depends on the machine, the date or chance")
-    if "crash" in outcome:
-        return LeftOut(call, f"it crashes, and `vfox-sdk plugin check` may say why: {outcome['crash']}")
-    if not call.guess and not _agrees(call, outcome):
-        return LeftOut(call, "its outcome depends on the machine or the date")
-    if outcome != reordered:
-        field, *others = (key for key in {**outcome, **reordered} if outcome.get(key) != reordered.get(key))
-        # Replies go to commands in order, so only other lists can be taken in any order.
-        if others or field == "commands" or not _same_items(outcome.get(field), reordered.get(field)):
-            return LeftOut(
-                call, f"it depends on the order of a JSON object's keys, which is random on {call.host.name}"
-            )
-        outcome = outcome | {"any_order": field}
-    if "error" in outcome and call.error_kind in ("module", "exit") and _CAUSE not in outcome["error"]:
-        outcome = outcome | {"error": _CAUSE}
-    return Expectation(chosen, outcome)
+def outcomes_of(life: Life, directory: str) -> Outcomes:
+    """By hook. A second call of one is left out unless it has another outcome."""
+    outcomes: dict[str, dict[str, Any]] = {}
+    for call in expected_calls(life):
+        outcome = _portable(_outcome(call), _placeholders(call, directory))
+        if outcomes.setdefault(call.hook, outcome) != outcome:
+            outcomes[f"{call.hook} again"] = outcome
+    return outcomes
 
 
-def _agrees(call: Call, outcome: Outcome) -> bool:
-    """Whether the test's made-up machine gives what the host's own modules gave."""
-    if bool(call.error) != ("error" in outcome):
-        return False
-    if isinstance(call.result, Package) and call.result.url.startswith("http"):
-        url = (outcome.get("result") or {}).get("url", "")
-        # A masked answer can give a masked URL, and the query may hold the time.
-        return MASK in url or url.partition("?")[0] == call.result.url.partition("?")[0]
-    return not call.versions or len(_listed(outcome)) == len(call.versions)
+def _outcome(call: Call) -> dict[str, Any]:
+    outcome = {
+        "result": _without_blanks(lua_converter().unstructure(call.result)),
+        "error": call.problem or "it gives no words" if call.error else "",
+        "rejected": call.rejection.partition("\n")[0],
+        # A made-up mirror answers any URL, so only this shows a wrong one.
+        "requests": [each.request.url for each in call.exchanges] if call.mirror else [],
+        "downloads": [each.request.url for each in call.exchanges if each.is_package],
+        "commands": [_command(run, call) for run in call.commands],
+        "files": {path: _content(content) for path, content in call.changed_files.items()},
+    }
+    if call.hook == "Available":
+        outcome["result"] = [each["version"] if list(each) == ["version"] else each for each in outcome["result"] or ()]
+    return {key: value for key, value in outcome.items() if value}
 
 
-def _same_items(one: Any, other: Any) -> bool:
-    def items(values: Iterable[Any]) -> list[str]:
-        return sorted(json.dumps(value, sort_keys=True) for value in values)
+def _command(run: CommandRun, call: Call) -> Any:
+    folder = run.command.cwd if run.command.cwd != os.path.join(call.root, "project") else None
+    details = _without_blanks({"line": run.command.line, "in": folder, "status": run.status})
+    return run.command.line if len(details) < 2 else details
 
-    return isinstance(one, list) and isinstance(other, list) and items(one) == items(other)
+
+def _content(content: bytes | str) -> Any:
+    return content if isinstance(content, str) else {"content": to_text(content)}
+
+
+def _without_blanks(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_without_blanks(item) for item in value]
+    if not isinstance(value, Mapping):
+        return value
+    # A variable that is set to nothing is not the same as none.
+    return {key: _without_blanks(item) for key, item in value.items() if item or key in ("value", "satisfied")}
+
+
+def _placeholders(call: Call, directory: str) -> Placeholders:
+    context = call.context
+    main: Mapping[str, str] = next(iter(context.get("sdkInfo", {}).values()), {})
+    return Placeholders(
+        {
+            "root": call.root,
+            "install": context.get("path") or context.get("install_path") or main.get("path", ""),
+            "download": context.get("download_path", ""),
+            "plugin": directory,
+            "project": os.path.join(call.root, "project"),
+            "home": os.path.join(call.root, "home"),
+            "temp": os.path.join(os.path.dirname(call.root), "tmp"),
+        }
+    )
+
+
+def _portable(value: Any, placeholders: Placeholders, name: str = "") -> Any:
+    """`name` is that of the variable or the header whose value this is."""
+    if isinstance(value, str):
+        text = placeholders.hide(value) if "/" in value or "\\" in value else value
+        # A folder is no credential, whatever its variable is called.
+        if name and "{{" not in text and is_credential(name, text):
+            return MASK
+        # The same Lua gives a path another separator on a Windows machine.
+        return redact(_PATH_IN_FOLDER.sub(lambda path: re.sub(r"\\+", "/", path[0]), text))
+    if isinstance(value, list):
+        return [_portable(item, placeholders) for item in value]
+    if not isinstance(value, Mapping):
+        return value
+    if "headers" in value:
+        headers = {key: _portable(item, placeholders, key) for key, item in value["headers"].items()}
+        return {
+            **_portable({key: item for key, item in value.items() if key != "headers"}, placeholders),
+            "headers": headers,
+        }
+    names = {"value": value.get("key", "")}
+    return {
+        _portable(key, placeholders): _portable(item, placeholders, names.get(key, "")) for key, item in value.items()
+    }
+
+
+def first_difference(expected: Outcomes, actual: Outcomes) -> str:
+    """Such as `EnvKeys: result[1].value: expected "a", got "b"`. It is empty if there is none."""
+    for hook in {**expected, **actual}:
+        if hook not in actual or hook not in expected:
+            return f"{hook}: it is {'no longer' if hook in expected else 'now'} called"
+        # An error explains all else.
+        keys = sorted({**expected[hook], **actual[hook]}, key=lambda key: key != "error")
+        for key in keys:
+            for difference in _differences(key, expected[hook].get(key, _MISSING), actual[hook].get(key, _MISSING)):
+                return f"{hook}: {difference}"
+    return ""
+
+
+def _differences(path: str, expected: Any, actual: Any) -> Iterator[str]:
+    if expected == actual:
+        return
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        for key in {**expected, **actual}:
+            yield from _differences(f"{path}.{key}", expected.get(key, _MISSING), actual.get(key, _MISSING))
+    elif isinstance(expected, list) and isinstance(actual, list):
+        for number, (one, other) in enumerate(zip_longest(expected, actual, fillvalue=_MISSING), 1):
+            yield from _differences(f"{path}[{number}]", one, other)
+    else:
+        yield f"{path}: expected {_shown(expected)}, got {_shown(actual)}"
+
+
+def _shown(value: Any) -> str:
+    text = "nothing" if value is _MISSING else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + " ..."

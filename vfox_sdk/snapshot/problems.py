@@ -1,26 +1,20 @@
-"""What went wrong while the plugin was observed: the failures that stop a snapshot, and the crashes that it names."""
+"""What went wrong while the plugin was observed: the failures that stop a snapshot, and those that it only names."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from ..model.errors import InputError, LuaError, PluginError, TransportError, UnmatchedError, VfoxSdkError
+from ..model.errors import InputError, PluginError, TransportError, UnmatchedError, VfoxSdkError
+from ..observe import Call, Exchange, HostRecord, Observations
+from ..observe.trial import ENV_HOOKS, INSTALL_HOOKS, LISTING_HOOKS, UNLISTED, USING_HOOKS
+from ..observe.untried import untried_calls, what_it_needs
 from ..plugin.explanation import with_relative_paths
-from .observe import Call, Exchange, HostRecord, Observations
-from .observe.trial import LISTING_HOOKS
+from ..system.outages import is_outage, is_rate_limit
+from .cases import Cases
+from .outcomes import is_crash
 
 _SEE_CHECK = "run `vfox-sdk plugin check` to see how to fix it"
 _TOKEN_HINT = ", a rate limit. If the plugin can send a token, pass it on, as with --env GITHUB_TOKEN"
-
-
-class _Failure(NamedTuple):
-    kind: type[VfoxSdkError]
-    message: str
-
-
-def is_crash(call: Call) -> bool:
-    """Whether it ended in a way that no author chose: a Lua error, a result that the host refuses, or no end at all."""
-    if call.error is None or call.unrecorded:
-        return False
-    return not isinstance(call.error, LuaError) or call.error_kind in ("crash", "missing", "abort")
+# Nobody can use a plugin without these.
+_VITAL_HOOKS = (*LISTING_HOOKS, *INSTALL_HOOKS, "PostInstall", *USING_HOOKS, *ENV_HOOKS)
 
 
 def describe(call: Call) -> str:
@@ -33,105 +27,98 @@ def describe(call: Call) -> str:
 def find_crashes(observations: Observations) -> list[str]:
     """One line for each crash that a user could meet, by its place."""
     firsts: dict[object, Call] = {}
+    for call in (call for record in observations.records for call in record.calls):
+        if is_crash(call) and not call.want and call.label not in (UNLISTED, "control"):
+            firsts.setdefault(call.error_place or (call.hook, call.problem), call)
+    return [_shown(describe(call), observations) for call in firsts.values()]
+
+
+def find_untried(observations: Observations) -> list[str]:
+    """A line for each hook that never reached its end."""
+    lines: dict[str, str] = {}
     for record in observations.records:
-        for call in record.calls:
-            if is_crash(call) and not call.guess and not (call.is_made_up and call.hook not in LISTING_HOOKS):
-                firsts.setdefault(call.error_place or (call.hook, call.problem), call)
-    lines = (with_relative_paths(describe(call), observations.directory) for call in firsts.values())
-    return [observations.redact(line) for line in lines]
+        for call in untried_calls(record):
+            lines.setdefault(call.hook, what_it_needs(call))
+        for call, *_ in record.never_finished():
+            lines.setdefault(call.hook, f"{call.hook} never reaches its end ({call.error_place}: {call.problem})")
+    return [_shown(line, observations) for line in lines.values()]
+
+
+def _shown(text: str, observations: Observations) -> str:
+    return observations.redact(with_relative_paths(text, observations.directory))
+
+
+def find_outage(call: Call) -> Exchange | None:
+    """The first request whose failure might pass, and so says nothing about the version or the platform."""
+    asked = (each for each in call.failed_exchanges if not (call.fault and call.fault.url in (None, each.request.url)))
+    return next((each for each in asked if is_outage(each.response) and not each.is_unrecorded), None)
+
+
+def refusal(failure: VfoxSdkError) -> VfoxSdkError:
+    """The error with which a snapshot ends."""
+    return type(failure)(f"{failure}\nNo snapshot was written.")
 
 
 def refuse_incomplete(observations: Observations) -> None:
     """Raise unless the record shows what the plugin does when its upstream is well."""
     for record in observations.records:
-        if failure := _upstream_failure(record) or _plugin_failure(record):
-            raise failure.kind(observations.redact(f"{failure.message}\nNo snapshot was written."))
+        for failure in (*_upstream_failures(record), *_plugin_failures(record)):
+            raise refusal(type(failure)(_shown(str(failure), observations)))
 
 
-def _upstream_failure(record: HostRecord) -> _Failure | None:
-    for call in record.calls_in("loading", "listing", "install", "inputs", "lifecycle"):
-        if call.unrecorded and not call.is_extra and not call.is_made_up:
-            return _Failure(UnmatchedError, f"{call.hook or 'loading'}: {call.unrecorded.failure}")
+def _upstream_failures(record: HostRecord) -> Iterator[VfoxSdkError]:
+    for call in record.calls_in("loading", "listing", "install", "inputs", "lifecycle", "real"):
+        if call.has_made_up_tool:
+            continue
+        if call.want and call.want.kind == "recording" and not call.is_extra:
+            yield UnmatchedError(
+                f"{call.error}\nPass --fetch-missing to ask the upstream for what the recording lacks."
+            )
         outage = find_outage(call)
+        is_limited = bool(outage and outage.response and is_rate_limit(outage.response))
         # A server may well choke on a version that does not exist. That costs only this call its case.
-        if outage and not (_has_made_up_input(call) and _has_answers(record) and not _is_rate_limit(outage)):
-            asked = f"{outage.request.method} {outage.request.url}"
-            hint = _TOKEN_HINT if _is_rate_limit(outage) else ""
-            return _Failure(TransportError, f"the upstream did not answer {asked}: {outage.problem}{hint}")
-    return None
+        if outage and (is_limited or not call.is_extra):
+            asked, hint = f"{outage.request.method} {outage.request.url}", _TOKEN_HINT if is_limited else ""
+            yield TransportError(f"the upstream did not answer {asked}: {outage.problem}{hint}")
 
 
-def _has_made_up_input(call: Call) -> bool:
-    return call.is_made_up or call.label in ("unknown", "prefix", "latest")
-
-
-def _has_answers(record: HostRecord) -> bool:
-    return any(each.response and not each.problem for call in record.calls for each in call.exchanges)
-
-
-def find_outage(call: Call) -> Exchange | None:
-    """The first request whose failure might pass, and so says nothing about the version or the platform."""
-    real = (each for each in call.failed_exchanges if not (call.fault and call.fault.url in (None, each.request.url)))
-    return next((each for each in real if _might_pass(each, call)), None)
-
-
-def _might_pass(exchange: Exchange, call: Call) -> bool:
-    if exchange.is_unrecorded:
-        return False
-    if exchange.response is None or exchange.status >= 500 or _is_rate_limit(exchange):
-        return True
-    if exchange.status == 403:
-        # A storage bucket says this of a file that it lacks.
-        is_from_bucket = b"AccessDenied" in exchange.response.read() or exchange.request.method == "HEAD"
-        return not is_from_bucket and not call.is_extra
-    return exchange.status in (401, 407, 408)
-
-
-def _is_rate_limit(exchange: Exchange) -> bool:
-    if exchange.response is None or exchange.status != 403:
-        return exchange.status == 429
-    headers, body = exchange.response.headers, exchange.response.read()
-    return "Retry-After" in headers or headers.get("X-Ratelimit-Remaining") == "0" or b"rate limit" in body.lower()
-
-
-def _plugin_failure(record: HostRecord) -> _Failure | None:
+def _plugin_failures(record: HostRecord) -> Iterator[VfoxSdkError]:
     if record.loading.error:
-        return _Failure(PluginError, f"the plugin does not load: {describe(record.loading)}; {_SEE_CHECK}")
-    if reason := next(iter(record.unfinished.values()), None):
-        return _Failure(PluginError, f"the calls on {record.host.name} could not be finished, since {reason}")
+        yield PluginError(f"the plugin does not load: {describe(record.loading)}; {_SEE_CHECK}")
+    for reason in record.unfinished.values():
+        yield PluginError(f"the calls on {record.host.name} could not be finished, since {reason}")
+    for calls in record.never_finished():
+        crashes = [call for call in calls if is_crash(call) and not call.want and call.label != UNLISTED]
+        if crashes and calls[0].hook in _VITAL_HOOKS and not any(call.want for call in calls):
+            yield PluginError(f"the plugin crashes for every user: {describe(crashes[0])}; {_SEE_CHECK}")
 
     listings = record.calls_in("listing")
     for tool in dict.fromkeys(call.tool for call in listings):
         calls = [call for call in listings if call.tool == tool]
-        # A list that comes from a command can't be had, since none is run. The other hooks can still be tested.
-        if any(call.versions or (call.guess and not call.exchanges) for call in calls):
+        # A list that comes from a command can't be had unless that runs. The other hooks can still be tested.
+        if any(call.versions or (call.want and not call.exchanges and not call.has_made_up_tool) for call in calls):
             continue
-        if calls[0].is_made_up:
-            return _Failure(
-                InputError, "name a tool that this backend lists, with --tool or with `tools` in vfox-sdk.toml"
-            )
-        if crashed := next((call for call in calls if is_crash(call) and not call.guess), None):
-            return _Failure(PluginError, f"the plugin crashes, and lists no version: {describe(crashed)}; {_SEE_CHECK}")
-        if any(call.exchanges for call in calls):
-            return _Failure(PluginError, f"{calls[0].hook} lists no version on any platform: {_why_empty(calls)}")
-    return None
+        if calls[0].has_made_up_tool:
+            yield InputError("name a tool that this backend lists, with --tool or with `tools` in vfox-sdk.toml")
+        yield PluginError(f"{calls[0].hook} lists no version on any platform: {_why_empty(calls)}")
 
 
 def _why_empty(listings: list[Call]) -> str:
-    call = next(call for call in listings if call.exchanges)
-    last = call.exchanges[-1]
-    return call.problem if call.error else f"{last.request.url} answered with HTTP {last.status}"
+    call = next((call for call in listings if call.exchanges), listings[0])
+    if call.error or not call.exchanges:
+        return call.problem or "it asks for nothing"
+    return f"{call.exchanges[-1].request.url} answered with HTTP {call.exchanges[-1].status}"
 
 
-def find_gaps(observations: Observations) -> list[str]:
-    """A note for each way in which the calls could not be those that a user makes."""
-    notes = []
-    for record in observations.records:
-        listings = record.calls_in("listing")
-        if listings and listings[0].is_made_up:
-            notes.append(f"the tool {listings[0].tool!r} is made up; name real ones with `tools` in vfox-sdk.toml")
-        if listings and not any(call.versions for call in listings):
-            guess = next((call.guess for call in listings if call.guess), "")
-            cause = f"depends on {guess}, which the test makes up" if guess else "lists no version"
-            notes.append(f"{listings[0].hook} {cause}, so the other hooks get a made-up version")
-    return [observations.redact(note) for note in dict.fromkeys(notes)]
+def refuse_lost_hooks(old: Cases, new: Cases, untried: list[str]) -> None:
+    """Raise if a hook that the old snapshot saw at work has no such case any more."""
+    for host, hooks in new.hooks.items():
+        for hook in (hook for hook in hooks if _has_good_case(old, host, hook) and not _has_good_case(new, host, hook)):
+            cause = next((line for line in untried if line.startswith(f"{hook} ")), _SEE_CHECK)
+            raise refusal(PluginError(f"{hook} would lose its last good case on {host}: {cause}"))
+
+
+def _has_good_case(cases: Cases, host: str, hook: str) -> bool:
+    outcomes = (run.expected[hook] for run in cases.runs(host) if hook in run.expected)
+    must_give = hook in (*LISTING_HOOKS, "PreInstall", "EnvKeys", "MiseEnv")
+    return any("error" not in outcome and (not must_give or "result" in outcome) for outcome in outcomes)

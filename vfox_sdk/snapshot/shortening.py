@@ -1,0 +1,192 @@
+"""Cut long answers down to a few versions, so that a snapshot stays small and quick whatever the upstream's size.
+
+The plugin is the judge: a way of cutting counts only if the newest versions are still listed and installed as before.
+"""
+
+import json
+import re
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple
+
+import orjson
+from attrs import evolve
+
+from ..hosts import Host
+from ..model.platform import ARCHITECTURES, SYSTEMS, Platform
+from ..observe import versions
+from ..observe.call import Call
+from ..observe.runner import TrialRunner, Unfinished
+from ..observe.trial import INSTALL_HOOKS, LISTING_HOOKS, Trial
+from ..system.http import Request, Response, Transport
+
+# A shorter answer is kept whole.
+_FEWEST_BYTES = 8 * 1024
+# What names fewer of the listed versions is not a list of them.
+_FEWEST_VERSIONS = 10
+_MOST_OTHER_FORMS = 3
+_NUMBER = re.compile(rb"\d+(?:\.\d+)*")
+_ROW_STARTS = (rb"<tr\b", rb"<li\b", rb"<Contents>", rb"<version>", rb"<a\b", rb"(?<=\n)")
+
+# Gives what lives trials with the answers of its keyword `http`.
+OpenRunner = Callable[..., AbstractContextManager[TrialRunner]]
+
+
+class _Cut(NamedTuple):
+    """One way to shorten answers."""
+
+    # The numbers of all listed versions, and of those whose entries stay.
+    listed: Collection[bytes]
+    kept: Collection[bytes]
+    # The words of the plugin's source, if fields that it never names go too.
+    words: Collection[str] | None = None
+
+
+class Shortener:
+    """A transport that asks `http` once for each good answer, and cuts it once `fit` has found a way."""
+
+    def __init__(self, http: Transport) -> None:
+        self._http = http
+        self.cut: _Cut | None = None
+        self._whole: dict[Hashable, Response] = {}
+        self._short: dict[Hashable, Response] = {}
+
+    def __call__(self, request: Request) -> Response:
+        key = (request.method, request.url, frozenset(request.headers.items()))
+        if key not in self._whole:
+            response = self._http(request)
+            if request.download or request.method != "GET" or response.status_code != 200:
+                return response
+            self._whole[key] = evolve(response, body=response.read())
+        whole = self._whole[key]
+        if self.cut is None or not _is_long(whole):
+            return whole
+        if key not in self._short:
+            headers = [(name, value) for name, value in whole.headers.lines() if name != "Content-Length"]
+            self._short[key] = Response(200, _shorten(whole.read(), self.cut), headers)
+        return self._short[key]
+
+    def fit(
+        self, open_runner: OpenRunner, host: Host, platforms: Sequence[Platform], tools: Sequence[str], size: int
+    ) -> None:
+        """Find the shortest way that leaves `size` versions in each list, if any list is long."""
+        with open_runner(http=self) as runner:
+            listings = list(_listings(runner, host, platforms, tools))
+            if not (listings and any(map(_is_long, self._whole.values()))):
+                return
+            expected = _newest(runner, listings, platforms)
+            source = " ".join(text for file in runner.outside.sources.in_folder() for text in file.tree.tokens.texts)
+        listed = [version for call in listings for version in call.versions]
+        kept = [version for call in listings for version in _worth_keeping(call.versions, size)]
+        for words in ({*re.findall(r"\w+", source), *SYSTEMS, *ARCHITECTURES}, None):
+            self.cut, self._short = _Cut(_numbers(listed), _numbers(kept), words), {}
+            with open_runner(http=self) as runner:
+                if _newest(runner, list(_listings(runner, host, platforms, tools)), platforms) == expected:
+                    return
+        self.cut = None
+
+
+def _is_long(response: Response) -> bool:
+    return len(response.read()) > _FEWEST_BYTES
+
+
+def _worth_keeping(listed: Sequence[str], size: int) -> list[str]:
+    sample = versions.sample(listed, size)
+    return [*sample, *versions.other_forms(listed, sample)[:_MOST_OTHER_FORMS]]
+
+
+# What the plugin makes of the answers
+
+
+def _listings(runner: TrialRunner, host: Host, platforms: Sequence[Platform], tools: Sequence[str]) -> Iterator[Call]:
+    """For each tool, its list on the first platform that has one."""
+    try:
+        (loading,) = runner.live(Trial(host_name=host.name, stage="loading", platform=platforms[0])).calls
+        hook = LISTING_HOOKS[bool(tools)]
+        for tool in (tools or [""]) if hook in loading.definitions else ():
+            calls = (
+                runner.live(loading.changed(stage="listing", hook=hook, tool=tool, platform=each)).calls
+                for each in platforms
+            )
+            first = next((made[0] for made in calls if made and (made[0].versions or made[0].want)), None)
+            yield from [first] if first and first.versions else ()
+    except Unfinished:
+        return
+
+
+def _newest(runner: TrialRunner, listings: list[Call], platforms: Sequence[Platform]) -> list[object]:
+    """The head of each list, and what its install gives on each platform."""
+    seen: list[object] = []
+    for listing in listings:
+        trial = listing.changed(stage="install", hook=INSTALL_HOOKS[bool(listing.tool)], version=listing.versions[0])
+        seen.append(listing.result[:1] if listing.hook == "Available" else listing.versions[:1])
+        try:
+            calls = [call for platform in platforms for call in runner.live(trial.changed(platform=platform)).calls]
+        except Unfinished:
+            calls = []
+        seen += (
+            (call.verdict, call.downloads, [each.request.url for each in call.exchanges if each.is_package])
+            for call in calls
+        )
+    return seen
+
+
+# Cutting
+
+
+def _numbers(listed: Sequence[str]) -> set[bytes]:
+    found = (max(_NUMBER.findall(version.encode(errors="replace")), key=len, default=None) for version in listed)
+    return set(filter(None, found))
+
+
+def _shorten(body: bytes, cut: _Cut) -> bytes:
+    try:
+        document = _shorten_data(orjson.loads(body), cut)
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError, RecursionError):
+        return _shorten_text(body, cut)
+    # A plugin that reads JSON with patterns counts on its spaces.
+    separators = (", ", ": ") if b'": ' in body[:1024] else (",", ":")
+    return json.dumps(document, ensure_ascii=False, separators=separators).encode()
+
+
+def _shorten_data(value: Any, cut: _Cut) -> Any:
+    if isinstance(value, list):
+        return [_shorten_data(value[place], cut) for place in _kept_places(value, cut)]
+    if not isinstance(value, dict):
+        return value
+    items = list(value.items())
+    items = [items[place] for place in _kept_places(items, cut)]
+    if cut.words and any(key in cut.words for key, _ in items):
+        # Any other key may be a version or a platform, which the plugin builds from parts.
+        items = [(key, item) for key, item in items if key in cut.words or not re.fullmatch("[A-Za-z_]+", key)]
+    return {key: _shorten_data(item, cut) for key, item in items}
+
+
+def _shorten_text(body: bytes, cut: _Cut) -> bytes:
+    for start in _ROW_STARTS:
+        rows = re.split(b"(?=" + start + b")", body)
+        if len(rows) > _FEWEST_VERSIONS and len(places := _kept_places(rows, cut)) < len(rows):
+            # The last row has the end of the page too.
+            return b"".join(rows[place] for place in sorted({*places, len(rows) - 1}))
+    return body
+
+
+def _kept_places(entries: Sequence[Any], cut: _Cut) -> Sequence[int]:
+    """Of a list of versions, the entries that name a kept one, and the first, so that no page is empty. Else all."""
+    if len(entries) < _FEWEST_VERSIONS:
+        return range(len(entries))
+    texts = [entry if isinstance(entry, bytes) else orjson.dumps(entry) for entry in entries]
+    named = [next((each[0] for each in _NUMBER.finditer(text) if each[0] in cut.listed), None) for text in texts]
+    if len(set(named)) < _FEWEST_VERSIONS:
+        return range(len(entries))
+    # Text has rows that are no entries, such as a table's head. In data, those are entries that the plugin skips.
+    is_frame = [isinstance(entry, bytes) and not re.search(rb"\d\.\d", entry) for entry in entries]
+    return [
+        place
+        for place, text in enumerate(texts)
+        if place == 0 or (is_frame[place] and not named[place]) or any(_has_number(text, each) for each in cut.kept)
+    ]
+
+
+def _has_number(text: bytes, number: bytes) -> bool:
+    return number in text and bool(re.search(rb"(?<![\d.])" + re.escape(number) + rb"(?!\.?\d)", text))
