@@ -63,8 +63,10 @@ class FakeGitHub:
         if address == self.api:
             return 200, json.dumps({"full_name": self.repo, "description": self.description})
         if address == f"{self.api}/releases":
-            page = int(parse_qs(urlsplit(url).query)["page"][0])
-            return (200, json.dumps(self.releases[page * 100 - 100 : page * 100])) if page <= 10 else (422, "{}")
+            query = parse_qs(urlsplit(url).query)
+            size = int(query.get("per_page", [100])[0])
+            start = size * (int(query["page"][0]) - 1)
+            return (200, json.dumps(self.releases[start : start + size])) if start < 1000 else (422, "{}")
         if address == f"{self.api}/git/matching-refs/tags":
             return 200, json.dumps([{"ref": f"refs/tags/{release['tag_name']}"} for release in self.releases])
         for release in self.releases:

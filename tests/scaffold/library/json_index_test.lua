@@ -1,4 +1,5 @@
 local h, t = dofile((debug.getinfo(1, "S").source:gsub("[^/\\]+$", "made_up.lua")))
+local net = require("net")
 
 h.cases(function(case)
     case("reads a list of releases with their files", function()
@@ -51,9 +52,21 @@ h.cases(function(case)
         h.fails("the list never ends", t.listed)
     end)
 
+    case("resolves links", function()
+        local page = "https://a.test/dl/tool/index.html?from=/"
+        h.equal(net.absolute("http://b.test/x", page), "http://b.test/x")
+        h.equal(net.absolute("//b.test/x", page), "https://b.test/x")
+        h.equal(net.absolute("/x", page), "https://a.test/x")
+        h.equal(net.absolute("?page=2", page), "https://a.test/dl/tool/index.html?page=2")
+        h.equal(net.absolute("./x", page), "https://a.test/dl/tool/x")
+        h.equal(net.absolute("../x", page), "https://a.test/dl/x")
+        h.equal(net.absolute("../x", "https://a.test"), "https://a.test/x")
+        h.equal(net.absolute("x", "https://a.test"), "https://a.test/x")
+    end)
+
     case("decodes a file's name, but for its slashes", function()
-        h.equal(require("net").file_name("https://a.test/dl/x%2B1.zip?from=/y"), "x+1.zip")
-        h.equal(require("net").file_name("https://a.test/..%2F..%5Cx"), "..%2F..%5Cx")
+        h.equal(net.file_name("https://a.test/dl/x%2B1.zip?from=/y"), "x+1.zip")
+        h.equal(net.file_name("https://a.test/..%2F..%5Cx"), "..%2F..%5Cx")
     end)
 
     case("explains an index of another shape", function()
