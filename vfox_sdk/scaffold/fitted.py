@@ -77,8 +77,8 @@ def _needs(fit: Fit) -> Iterator[str]:
     yield from fit.needs
     if any(each.checksums.is_utf16 for each in fit.platforms.values()):
         yield "utf-16"
-    # GitHub lists 1,000 releases, which this repository may come to have.
-    if fit.listing.kind == "releases" and len(fit.listing.releases) >= 500:
+    # GitHub lists 1,000 releases, which this repository has or will soon have.
+    if fit.listing.kind == "releases" and len(fit.listing.releases) >= 950:
         yield "older-tags"
 
 

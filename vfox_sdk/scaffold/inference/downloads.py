@@ -93,7 +93,9 @@ class Downloads:
         if (method, url) not in self._kept:
             self._pace()
             response = self._fetch(method, url, {}, download=False)
-            self._kept[method, url] = Response(response.status_code, response.read(), response.headers)
+            with closing(response):
+                body = b"" if method == "HEAD" else response.read()
+            self._kept[method, url] = Response(response.status_code, body, response.headers)
         return self._kept[method, url]
 
     def read(self, url: str) -> bytes:

@@ -10,6 +10,7 @@ from ...model.platform import Platform
 from . import vocabulary as words
 from .builds import Build, read_name, squash, with_version_as
 from .contents import Contents, Look, Member
+from .downloads import file_name
 from .programs import Names, ToolRelease
 
 _FILE_NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
@@ -81,10 +82,11 @@ def find_layout(files: Mapping[Platform, Build], version: str, names: Names, loo
     return layout
 
 
-def needs_of(ending: str, platform: Platform) -> set[str]:
+def needs_of(ending: str, url: str, platform: Platform) -> set[str]:
     """The parts of the generated library that turn a download with this ending into a program."""
     if ending in words.ARCHIVE_ENDINGS:
-        return set()
+        # A host unpacks only what has the ending in its URL.
+        return set() if file_name(url).endswith(ending) else {"tar"}
     if ending in words.RARE_ARCHIVE_ENDINGS:
         return {"tar"}
     if ending in words.COMPRESSED_ENDINGS:

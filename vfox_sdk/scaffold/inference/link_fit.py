@@ -50,7 +50,6 @@ def fit_link(
     if not files:
         raise InputError("no platform is left")
 
-    other_libc = search.find_other_libc()
     by_build = {file.build: file for file in files.values()}
     builds = {platform: file.build for platform, file in files.items()}
     layout = find_layout(builds, version, names, lambda build: search.contents(by_build[build]))
@@ -61,13 +60,13 @@ def fit_link(
             paths=tuple(layout.paths.get(platform, ())),
             checksums=search.checksums_of(file, checksum_file) if checksum_file else no_checksum,
             file=file.url,
-            by_libc={other[0]: read_major(other[1].pattern)} if (other := other_libc.get(platform)) else {},
+            by_libc={other[0]: read_major(other[1].pattern)} if (other := search.other_libc.get(platform)) else {},
             ending=file.build.name.removeprefix(file_name(file.url)),
             doubt=doubts.get(platform, ""),
         )
         for platform, file in files.items()
     }
-    needs = {need for platform, build in builds.items() for need in needs_of(build.ending, platform)}
+    needs = {need for platform, file in files.items() for need in needs_of(file.build.ending, file.url, platform)}
     answers_head = _answers_head(downloads, search)
     oldest = _find_oldest(search, series, lambda other: has(read_major(search.own.pattern)[0], other))
     listed = (each for each in series.versions if each.order >= Version(oldest, series.own.release).order)
@@ -85,8 +84,7 @@ def fit_link(
         prerelease_tags=(),
         stable_words=tuple(dict.fromkeys(version_words(version) if series.own.is_stable else ())),
         layout=layout,
-        # No host unpacks a file that lacks its ending.
-        needs=frozenset(needs | {"tar" for each in platforms.values() if each.ending}),
+        needs=frozenset(needs),
         platforms=platforms,
         left_out={platform: reason for platform, reason in left_out.items() if platform not in files},
         server=Server(answers_head, oldest, tuple(sample)),
@@ -162,6 +160,7 @@ def _find_files(
     is_portable = not (link.os or link.arch) and len({each.os for each in runs_on}) > 1
     search.find_platforms(wanted, _LIKELY)
     checksum_file = given.get("checksums") or search.find_checksum_file()
+    search.find_other_libc()
     # A script needs no other builds, so a few questions are enough to see that it has none.
     is_portable &= all(file is search.own or platform.os == "windows" for platform, file in search.files.items())
     if not is_portable:
@@ -180,6 +179,7 @@ def _find_files(
 
     for platform in (each for each in COMMON_PLATFORMS if each not in wanted):
         search.files.pop(platform, None)
+        search.other_libc.pop(platform, None)
         if given[str(platform)]:
             other = _with_placeholders(read_link(fill(given[str(platform)], version)), version)
             search.add_given(platform, other.spell(other.words), other.ending)

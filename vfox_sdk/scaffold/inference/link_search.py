@@ -67,6 +67,7 @@ class Search:
         self._asked: set[str] = set()
         self._known: dict[Platform, Guess] = {}
         self.files: dict[Platform, Found] = {}
+        self.other_libc: dict[Platform, tuple[str, Found]] = {}
 
         pattern, before = link.spell(link.words), downloads.count
         self._own_glimpse = self._glimpse(url := fill(pattern, version))
@@ -139,7 +140,7 @@ class Search:
         """Where the program in a file is seen to run. A script that starts native programs runs where those do."""
         contents = self.contents(file)
         main = contents and main_program(contents, file.build, self._names)
-        if not contents or not main:
+        if not contents or not main or (main.is_script and contents.has_sources):
             return set(COMMON_PLATFORMS) if file.build.ending in SCRIPT_ENDINGS else set()
         twins = {each for member in contents.programs if member.name == main.name for each in member.platforms}
         natives = {each for member in contents.programs if not member.is_script for each in member.platforms}
@@ -172,13 +173,14 @@ class Search:
         platform, words = guess.platform, guess.words
         is_universal = words.arch.startswith(("universal", "all"))
         fitting = {each for each in lacking if each == platform or (is_universal and each.os == platform.os)}
-        if not file.build.is_archive or not (words.system and words.arch):
-            seen = {each for each in self.runs_on(file) if each.os == platform.os}
-            if self.runs_on(file) and not seen and not file.glimpse.start.startswith(SCRIPT_STARTS):
-                return False
-            # A name without an architecture may be that of the build for arm64.
-            if len(seen) == 1 and platform not in seen:
-                fitting = set() if words.arch else seen.intersection(lacking)
+        target = binary_target(file.glimpse.start)
+        if target and target.os != platform.os:
+            return False
+        if target or not (words.system and words.arch):
+            seen = self.runs_on(file)
+            # A script says nothing against the name. A name without an architecture may be the build's for arm64.
+            if len({each.os for each in seen}) == 1 and platform not in seen:
+                fitting = {each for each in seen.intersection(lacking) if each.os == platform.os and not words.arch}
         for each in fitting:
             self._known[each], self.files[each] = guess._replace(platform=each), file
         return bool(fitting)
@@ -196,17 +198,15 @@ class Search:
             return None
         return self._found(pattern, ending, *guess.platform)
 
-    def find_other_libc(self) -> dict[Platform, tuple[str, Found]]:
-        """For Linux, the C library that the files so far are not for, and its build."""
-        found: dict[Platform, tuple[str, Found]] = {}
-        for platform in (each for each in self._known if each.os == "linux"):
+    def find_other_libc(self) -> None:
+        """For Linux, look for a build for the C library that the files so far are not for."""
+        for platform in (each for each in self._known if each.os == "linux" and each not in self.other_libc):
             for libc, guess in libc_guesses(self._known[platform]):
                 if self.can_ask() and (file := self._fetch(guess)):
-                    found[platform] = libc, file
+                    self.other_libc[platform] = libc, file
                     break
-            if not found:
-                break
-        return found
+            if not self.other_libc:
+                return
 
     def find_checksum_file(self) -> str | None:
         """The pattern of the first usual file that has the link's checksum."""

@@ -86,13 +86,7 @@ def fit_releases(
         prerelease_tags=tuple(sorted(never_latest)),
         stable_words=_distinct(version_words(newest.tag.version) if newest.is_stable else ()),
         layout=layout,
-        needs=frozenset(
-            need
-            for platform, selection in selections.items()
-            for each in (selection, *selection.by_libc.values())
-            for ending in {build.ending for build in each.files.values()}
-            for need in needs_of(ending, platform)
-        ),
+        needs=frozenset(need for platform, each in selections.items() for need in _needs(platform, each)),
         platforms={
             platform: PlatformFit(
                 assets=tuple(patterns),
@@ -124,6 +118,12 @@ def _select(
     selector = Selector(releases, unlabelled, ask)
     selections = selector.select_all(settled)
     return {platform: each for platform, each in selections.items() if each.files}, selector.doubts
+
+
+def _needs(platform: Platform, selection: Selection) -> set[str]:
+    files = (pair for each in (selection, *selection.by_libc.values()) for pair in each.files.items())
+    urls = {build.ending: each.release.assets[build.name].url for each, build in files}
+    return {need for ending, url in urls.items() for need in needs_of(ending, url, platform)}
 
 
 def _never_latest(tags: list[Tag], newest: Tag) -> set[str]:
