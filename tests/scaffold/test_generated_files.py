@@ -45,7 +45,6 @@ def commands(job):
     return [step["run"] for step in job["steps"] if "run" in step]
 
 
-@pytest.mark.xfail(reason="the library is being trimmed")
 def test_a_fitted_plugin_is_small(fitted):
     files = {name: content for name, content in read_tree(fitted.path).items() if not name.startswith("tests/snapshot")}
     lua = [content for name, content in files.items() if name.endswith(".lua") and not name.startswith("types/")]
