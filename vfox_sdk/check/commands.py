@@ -4,9 +4,9 @@ import re
 
 from ..model.platform import Platform
 from ..observe import SPACED_FOLDER, Call, CommandRun, Place
+from ..observe.shells import SimpleCommand, simple_commands
 from .code.expressions import Code
 from .evidence import Evidence, without_root
-from .shells import SimpleCommand, simple_commands
 
 _LONGEST_SHOWN = 160
 _SHOWN_BEFORE = 40

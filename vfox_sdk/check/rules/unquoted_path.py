@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import count
 
 from ...observe import SPACED_FOLDER, Call
+from ...observe.shells import Shell, SimpleCommand, simple_commands
 from ..commands import shown_command, supported_on_windows, telling_place, unix_word
 from ..evidence import Evidence, Problem, without_root
 from ..rule import rule
-from ..shells import Shell, SimpleCommand, simple_commands
 
 _FIRST_HALF = re.compile(rf"(\d+)/{SPACED_FOLDER.split()[0]}$")
 # These take the rest of the line, so it does not matter where its spaces are.
