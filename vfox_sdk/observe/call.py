@@ -11,6 +11,7 @@ from ..model.errors import LuaError, LuaErrorKind, VfoxSdkError
 from ..model.results import EnvVar, Package
 from ..system.commands import Command
 from ..system.http import Request, Response
+from .commands import fetched_urls
 from .trial import INSTALL_HOOKS, Guess, Place, Trial
 
 NOT_FOUND = (404, 410)
@@ -81,6 +82,11 @@ class CommandRun:
         return self.command.kind in ("popen", "exec")
 
     @property
+    def downloads(self) -> list[str]:
+        """The URLs that it fetches with a plain request."""
+        return fetched_urls(self.command.line)
+
+    @property
     def place(self) -> Place | None:
         """The line that ran it."""
         return self.stack[0] if self.stack else None
@@ -120,7 +126,8 @@ class Call(Trial):
     # All that it lacked, in order. Only `observe` reads this: the verdict says whether any of it mattered.
     wants: tuple[Want, ...] = field(default=(), repr=False)
     has_read_excerpt: bool = False
-    # Only for the call that only loads: the hooks that the plugin has and the host calls, and the globals that exist.
+    # Only for the call that only loads: the hooks that the plugin has and the host calls, and the globals that exist,
+    # with the members of the host's tables and modules, as in `http.get`.
     definitions: Mapping[str, Place] = field(factory=dict, repr=False)
     global_names: frozenset[str] = field(default=frozenset(), repr=False)
 

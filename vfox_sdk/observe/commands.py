@@ -4,13 +4,16 @@ import re
 from collections.abc import Callable
 
 from ..system.commands import CommandResult
+from .shells import simple_commands
 from .trial import Guess
 
 # What a made-up file holds, and what a command prints for a hook whose result the rest of a life builds on.
 # Nothing real is named so.
 MADE_UP_NAME = "made-up-output"
 
-_FIRST_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
+_CHANGES_THE_REQUEST = re.compile(
+    r"-[a-zA-Z]*[HXdFunK]$|--(header|request|data|json|form|user|netrc|config|post|method)"
+)
 _ECHO = re.compile(r"""(?:&&|\bthen)\s*echo\s+["']?([\w.-]+)""")
 _WILDCARD_NAME = re.compile(r"[\w.-]*\*[\w.*-]*")
 _LOOKS_FOR_PROGRAM = re.compile(r"\s*(which|where|command -v|type|hash)\s")
@@ -33,10 +36,12 @@ _FILE_TEST = re.compile(
 )
 
 
-def program_of(line: str) -> str:
-    """The name of the program that a line starts, without its quotes, its folder and `.exe`."""
-    first_word = _FIRST_WORD.match(line.strip())
-    return re.split(r"[/\\]", first_word[0].strip("\"'"))[-1].removesuffix(".exe") if first_word else ""
+def fetched_urls(line: str) -> list[str]:
+    """Those that curl or wget gets with no credentials and no data."""
+    commands = simple_commands(line, "sh") if "://" in line else ()
+    downloaders = (each for each in commands if each.program in ("curl", "wget"))
+    plain = (each for each in downloaders if not any(map(_CHANGES_THE_REQUEST.match, each.words)))
+    return [word for each in plain for word in each.words if re.fullmatch(r"https?://[^\s$]+", word)]
 
 
 def only_looks_for_a_program(line: str) -> bool:

@@ -35,6 +35,7 @@ def probe_downloads(study: Study) -> None:
     for call in study.record.calls_in("install", "lifecycle"):
         if call.label != UNLISTED:
             _probe_own_downloads(study, call)
+            _probe_downloads_of_commands(study, call)
 
 
 def _keep(study: Study, *probes: Probe | None) -> None:
@@ -54,6 +55,19 @@ def _probe_own_downloads(study: Study, call: Call) -> None:
         latest = study.repeat(call, missing_downloads=missing)
     for probe in filter(None, probes.values()):
         _keep(study, probe._replace(without_it=latest) if probe.url in latest.missing_downloads else probe)
+
+
+def _probe_downloads_of_commands(study: Study, call: Call) -> None:
+    """If one is missing, the hook is called again with that command failing."""
+    outputs = {want.stack for want in call.wants if want.kind == "command"}
+    for number, run in enumerate(call.commands, 1):
+        for url in run.downloads if "||" not in run.command.line else ():
+            probe = _probe(study, evolve(call, is_extra=True), url, {}, run.place)
+            if probe and probe.status in NOT_FOUND:
+                _keep(study, probe._replace(call=call, without_it=study.repeat(call, failing_command=number)))
+        if run.stack in outputs:
+            # A later URL may be made of what this did not really print.
+            return
 
 
 def _newest_emulated(study: Study) -> Iterator[Call]:

@@ -10,13 +10,14 @@ from .commands import file_test_result
 from .expected_output import expected_output
 from .guessing import plain_guesses
 from .study import Study
-from .trial import INSTALL_HOOKS, UNLISTED, Guess
+from .trial import ENV_HOOKS, INSTALL_HOOKS, UNLISTED, USING_HOOKS, Guess
 
 _MOST_FAILED_REQUESTS = 6
 _MOST_FAILED_COMMANDS = 3
 _MOST_MIRROR_VARIABLES = 6
 _LONG_LIST = 1000
 _NO_MIRROR = re.compile(r"(?i)HOME|OS|PATH|TE?MP|TMPDIR|USERPROFILE|(LOCAL)?APPDATA|XDG_\w+|(HTTPS?|ALL|NO)_PROXY")
+_ESCAPES_A_PLUS = re.compile("(?i)%2B|%02X")
 _LIKELY_MIRROR = re.compile(r"(?i)MIRROR|URL|BASE|HOST|SITE|SERVER|ENDPOINT|REGISTRY|REPO|SOURCE|DIST|PROXY")
 
 
@@ -34,7 +35,8 @@ def _healthy_calls(study: Study) -> list[Call]:
     finished = [call for call in calls if call.verdict == "finished" and call.hook not in INSTALL_HOOKS]
     cut_short = [call for call in calls if call.want and call.want.kind in ("command", "download", "file")]
     others = [call for call in (*finished, *cut_short) if call.label != UNLISTED and not call.turn]
-    return [*study.listings, *study.installs, *others]
+    served = {platform for platform in study.record.platforms if study.record.support(platform) != "refused"}
+    return [call for call in (*study.listings, *study.installs, *others) if call.platform in served]
 
 
 def vary_commands_and_files(study: Study) -> None:
@@ -82,12 +84,13 @@ def _repeat_with(study: Study, baseline: Call, guess: Guess) -> Call:
 
 def _use_twice(study: Study) -> None:
     """In a shell that has the plugin's variables already, the host calls the hook again."""
-    calls = (call for call in _healthy_calls(study) if call.verdict == "finished")
-    readers = (
-        call for call in calls if any(each.key in call.variables_read and each.key != "PATH" for each in call.sets)
-    )
+    calls = [call for call in _healthy_calls(study) if call.verdict == "finished"]
+    keys = {each.key for call in calls for each in call.sets} - {"PATH"}
+    readers = (call for call in calls if call.hook in (*USING_HOOKS, *ENV_HOOKS) and keys & call.variables_read.keys())
     for baseline in _one_of_each(readers, lambda call: call.hook):
-        study.repeat(baseline, variables={each.key: each.value for each in baseline.sets}, label="again")
+        life = (call for call in calls if (call.platform, call.version) == (baseline.platform, baseline.version))
+        variables = {each.key: each.value for call in life for each in call.sets if each.key in keys}
+        study.repeat(baseline, variables=variables, label="again")
 
 
 def inject_faults(study: Study) -> None:
@@ -153,3 +156,27 @@ def reverse_order(study: Study) -> None:
             shortened = study.repeat(baseline, reads_excerpts=True, version=baseline.versions[0])
             baseline = shortened if shortened.versions else baseline
         study.repeat(baseline, reversed_order=True)
+
+
+def make_contrasts(study: Study) -> None:
+    """The stage "contrasts"."""
+    healthy = _healthy_calls(study)
+    # What a hook makes of a file or a command may stand in for what it has kept, and is only made up here.
+    plain = (call for call in healthy if call.hook in USING_HOOKS and not (call.commands or call.missing_files))
+    for baseline in _one_of_each(plain, lambda call: call.hook):
+        if study.repeat(baseline, keeps_vm=True).sets != baseline.sets:
+            # The difference may come from the clock, or from chance.
+            study.repeat(baseline)
+
+    raised = (call for call in study.record.calls_in("faults") if call.error_kind == "module" and call.baseline)
+    if "http.try_get" in study.record.loading.global_names:
+        for call in _one_of_each(raised, lambda call: call.error_place):
+            assert call.baseline
+            study.repeat(call.baseline, fault=call.fault, returns_errors=True)
+
+    words = (word for file in study.outside.sources.reachable(study.host) for word in file.words)
+    fetchers = [call for call in healthy if call.hook in ("PostInstall", "BackendInstall") and not call.label]
+    if fetchers and any(map(_ESCAPES_A_PLUS.search, words)):
+        with_plus = next((call for call in fetchers if "+" in call.version), None)
+        baseline = with_plus or fetchers[0]
+        study.repeat(baseline, version=baseline.version + ("" if with_plus else "+1"), label="plus")

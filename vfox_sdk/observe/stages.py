@@ -14,6 +14,8 @@
 | faults | A call that made requests, again with each of them failing in each way, and then all at once. |
 | mirrors | A call that read a variable, again with a made-up mirror in it, with and without a final `/`. |
 | reordered | The listing again, with what the host leaves to chance in the opposite order. |
+| contrasts | Calls as no user has them, only to compare: the hook for variables in the install's VM, a failed request |
+| | with its error returned, and with the `label` "plus", a version that has a `+`. |
 | probes | A HEAD request for each download. A call whose own download is missing, again without it. |
 """
 
@@ -53,6 +55,7 @@ _STEPS: dict[Stage, _Step] = {
     "faults": _Step(repeats.inject_faults, "lifecycle"),
     "mirrors": _Step(repeats.set_mirrors, "lifecycle"),
     "reordered": _Step(repeats.reverse_order, "listing"),
+    "contrasts": _Step(repeats.make_contrasts, "faults"),
     "probes": _Step(probes.probe_downloads, "lifecycle"),
 }
 

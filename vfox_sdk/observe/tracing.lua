@@ -60,12 +60,32 @@ function part.metadata_keys()
     return note_keys(rawget(rt.globals, "PLUGIN"), "", 1, {})
 end
 
-function part.global_names()
-    local names = {}
-    for name in next, rt.globals do
-        names[#names + 1] = type(name) == "string" and name or nil
+--- Each global, and as in "http.get", each member of the standard library's tables and of the host's `modules`.
+function part.global_names(modules)
+    local globals, names = rt.globals, {}
+    local function add(prefix, members)
+        for name in next, type(members) == "table" and members or {} do
+            names[#names + 1] = type(name) == "string" and prefix .. name or nil
+        end
+    end
+    add("", globals)
+    for _, name in ipairs({ "io", "math", "os", "string", "table" }) do
+        add(name .. ".", rawget(globals, name))
+    end
+    for _, name in ipairs(modules) do
+        add(name .. ".", select(2, pcall(globals.require, name)))
     end
     return names
+end
+
+--- mise's requests give their failure as vfox's do.
+function part.return_errors()
+    local http = rt.globals.require("http")
+    local download = http.try_download_file
+    http.get, http.head = http.try_get, http.try_head
+    function http.download_file(...)
+        return (select(2, download(...)))
+    end
 end
 
 --- Each command's output, and all that its methods give, becomes a value that nothing can be made of.

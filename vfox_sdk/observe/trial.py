@@ -21,6 +21,7 @@ Stage = Literal[
     "faults",
     "mirrors",
     "reordered",
+    "contrasts",
     "probes",
 ]
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -129,6 +130,10 @@ class Trial:
     reversed_order: bool = False
     # Whether any use of a command's output is an error, which shows whether a crash rests on one.
     spoils_outputs: bool = False
+    # Whether a request that fails gives its error as a result, as on vfox, where the host would raise it.
+    returns_errors: bool = False
+    # Whether one VM serves the whole life, as it does on no host.
+    keeps_vm: bool = False
     # Whether a very long JSON list is cut down to the entries that name the version.
     reads_excerpts: bool = False
 

@@ -70,7 +70,7 @@ class WatchedPlugin(HookCaller):
         world.stack = self._stack
         super().__init__(
             folders.plugin,
-            trial.host,
+            trial.host._replace(shares_vm=lambda *_: True) if trial.keeps_vm else trial.host,
             world.system,
             trial.platform,
             instruments.timeout,
@@ -93,7 +93,7 @@ class WatchedPlugin(HookCaller):
             "result": self.metadata,
             "result_keys": self._ask_vm("metadata_keys"),
             "definitions": {name: place_of(self.path, *each) or fallback for name, each in found.items()},
-            "global_names": frozenset(self._ask_vm("global_names")),
+            "global_names": frozenset(self._ask_vm("global_names", list(self._host.modules))),
         }
 
     def reject(self, reason: str) -> None:
@@ -103,12 +103,18 @@ class WatchedPlugin(HookCaller):
 
     # The VM
 
+    def unload(self) -> None:
+        if not self._trial.keeps_vm:
+            super().unload()
+
     def _enter(self, vm: Vm) -> None:
         vm.call(_TRACING, "pose_as", self._trial.platform.os)
         if self._trial.reversed_order:
             vm.call(self._host.reverse_order, "reverse_order")
         if self._instruments.clock is not None:
             vm.call(_TRACING, "set_clock", self._instruments.clock)
+        if self._trial.returns_errors:
+            vm.call(_TRACING, "return_errors")
         if self._trial.spoils_outputs:
             vm.call(_TRACING, "spoil_outputs", "cmd" in self._host.modules)
         if self._instruments.on_new_vm:
@@ -121,9 +127,9 @@ class WatchedPlugin(HookCaller):
         finally:
             self._world.is_loading = False
 
-    def _ask_vm(self, function: str) -> Any:
+    def _ask_vm(self, function: str, *arguments: Any) -> Any:
         assert self._vm
-        return self._vm.call(_TRACING, function)[0]
+        return self._vm.call(_TRACING, function, *arguments)[0]
 
     def _count_hits(self) -> None:
         if self._vm and self._instruments.compiler:
