@@ -36,11 +36,17 @@ HOOK_FILES = {
     "PreUse": "pre_use",
     "PreUninstall": "pre_uninstall",
     "ParseLegacyFile": "parse_legacy_file",
+    "MiseEnv": "mise_env",
+    "MisePath": "mise_path",
+    "BackendListVersions": "backend_list_versions",
+    "BackendInstall": "backend_install",
+    "BackendExecEnv": "backend_exec_env",
 }
 FOLDER = "local dir = ctx.sdkInfo.demo.path "
 NOT_ON_WINDOWS = 'if RUNTIME.osType == "windows" then return end '
 ONLY_ON_WINDOWS = 'if RUNTIME.osType ~= "windows" then return end '
 FILE = '"/demo-" .. ctx.version .. "-" .. RUNTIME.osType .. ".zip"'
+ON_MISE = {"vfox-sdk.toml": 'hosts = ["mise"]'}
 UTIL = 'local util = require("util")'
 
 
@@ -107,4 +113,21 @@ SOUND = {
     **package(),
     **path_entry('ctx.path .. "/bin"'),
 }
+NO_TOOL_HOOKS = dict.fromkeys(name for name in SOUND if name.startswith("hooks/"))
+
+
+def env_plugin(code):
+    """The files that make it an env plugin, where None stands for a file that is gone."""
+    return NO_TOOL_HOOKS | hook("MiseEnv", code)
+
+
+def backend(listing_code):
+    files = NO_TOOL_HOOKS | {"vfox-sdk.toml": 'tools = ["gadget"]'} | hook("BackendListVersions", listing_code)
+    return files | hook("BackendInstall", "return {}") | hook("BackendExecEnv", "return { env_vars = {} }")
+
+
+def with_sound_files(changes):
+    return {name: text for name, text in (SOUND | changes).items() if text is not None}
+
+
 GET = 'local r, e = require("http").get({ url = up.url .. "/index" }) '

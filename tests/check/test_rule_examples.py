@@ -66,8 +66,15 @@ def files_of(example):
 def found_in(folder, rule, example):
     upstream = Router({f"https://example.com/{path}": body for path, body in BODIES.items()})
     upstream.head("*/demo-*", "").head("*", Response(404))
-    plugin = write_tree(folder, files_of(BASE) | files_of(example))
-    return check_plugin(plugin, http=upstream, select=[rule.id], hosts=["vfox", *rule.hosts], versions=3)
+    base = {name: text for name, text in files_of(BASE).items() if "mise_env" not in example or "hooks/" not in name}
+    plugin = write_tree(folder, base | files_of(example))
+    return check_plugin(
+        plugin,
+        http=upstream,
+        select=[rule.id],
+        hosts=rule.hosts if "mise_env" in example else ["vfox", *rule.hosts],
+        versions=3,
+    )
 
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)

@@ -4,7 +4,19 @@ import json
 
 import pytest
 import twins
-from faulty import DIGEST, FILE, SOUND, UTIL, after_install, library, listing, on_unix, package, upstream
+from faulty import (
+    DIGEST,
+    FILE,
+    SOUND,
+    UTIL,
+    after_install,
+    library,
+    listing,
+    on_unix,
+    package,
+    upstream,
+    with_sound_files,
+)
 from support import write_tree
 
 from vfox_sdk import Response, Router, check_plugin
@@ -37,6 +49,11 @@ ROUTES = {
     "/list.json": '{"results": ["2.0.0"], "next": "/list-2.json"}',
     "/manual": '{"results": ["2.0.0"], "next": "https://a.test/upgrade/3"}',
     "/commits": "".join(f"{DIGEST[:40]} add {name}\n" for name in NAMES),
+    "/numbered?page=1": "2.0.0",
+    "/numbered?page=2": "1.9.0",
+    "/linked": Response(200, "2.0.0", {"Link": '<https://a.test/rest>; rel="next"'}),
+    "/rest": "1.9.0",
+    "/gadget/versions": "1.0.0",
     "/folders": "Parent/ 2.0.0/ 1.9.0/",
     "/newest": "stable 2.0.0 1.9.0",
 }
@@ -50,7 +67,7 @@ def check(folder, changes, **options):
     fallback = upstream()
     http = Router({f"https://a.test{path}": answer for path, answer in ROUTES.items()})
     http.get("*/index?again", ROUTES["/npm"].replace("results", "versions")).get("*", fallback).head("*", fallback)
-    return check_plugin(write_tree(folder, SOUND | changes), http=http, versions=2, **options)
+    return check_plugin(write_tree(folder, with_sound_files(changes)), http=http, versions=2, **options)
 
 
 @pytest.mark.parametrize(("rule", "twin"), cases(twins.FAULTY))

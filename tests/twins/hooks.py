@@ -3,9 +3,11 @@
 from faulty import (
     GET,
     METADATA,
+    ON_MISE,
     UTIL,
     after_install,
     available,
+    env_plugin,
     hook,
     library,
     on_unix,
@@ -204,4 +206,43 @@ SOUND["host-folder"] = {
     "in a message": on_unix('print("see ~/.local/share/mise/installs")'),
     "in a search": on_unix('local is_mise = dir:find("/mise/installs/", 1, true)'),
     "the tool's own data": path_entry('home .. "/.local/share/mise-demo/bin"', HOME),
+}
+
+EDITION = 'return { { key = "PATH", value = ctx.path }, { key = "EDITION", value = %s } }'
+FAULTY["lost-state"] = {
+    "in PLUGIN": (
+        "hooks/env_keys.lua:2",
+        package(before='self.edition = "full"') | hook("EnvKeys", EDITION % 'self.edition or "lite"'),
+    ),
+    "in a module": (
+        "hooks/env_keys.lua:2",
+        after_install('up.edition = "full"') | hook("EnvKeys", EDITION % 'up.edition or "lite"'),
+    ),
+    "in a global, on mise": (
+        "hooks/env_keys.lua:2",
+        package(before="FULL = true") | hook("EnvKeys", EDITION % "tostring(FULL)") | ON_MISE,
+    ),
+}
+SOUND["lost-state"] = {
+    "a fallback with the same value": package(before='up.edition = "full"')
+    | hook("EnvKeys", EDITION % 'up.edition or "full"'),
+    "a value that differs by chance": hook("EnvKeys", EDITION % "tostring(os.clock())"),
+}
+
+FAULTY["always-refuses"] = {
+    "once its own variable is set": (
+        "hooks/mise_env.lua:3",
+        env_plugin('assert(not os.getenv("MODE"), "set") return { { key = "MODE", value = "on" } }'),
+    ),
+    "MisePath once MiseEnv's variable is set": (
+        "hooks/mise_path.lua:3",
+        env_plugin('return { { key = "MODE", value = "on" } }')
+        | hook("MisePath", 'assert(not os.getenv("MODE"), "set") return {}'),
+    ),
+}
+
+SOUND["always-refuses"] = {
+    "only another value of its own variable": env_plugin(
+        'assert((os.getenv("MODE") or "on") == "on", "set") return { { key = "MODE", value = "on" } }'
+    ),
 }

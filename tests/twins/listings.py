@@ -1,6 +1,6 @@
 """Twins for the rules about the list of versions."""
 
-from faulty import GET, available, hook, listing, package
+from faulty import GET, available, backend, hook, listing, package
 
 
 def listed_from(path, names='require("json").decode(body)'):
@@ -11,6 +11,22 @@ def words_of(path, pattern):
     return hook(
         "Available",
         f'local names = {{}} for name in up.get("{path}").body:gmatch("{pattern}") do names[#names + 1] = name end return up.rows(names)',
+    )
+
+
+def pages(*paths, on_failure):
+    each_page = f"""local r = require("http").get({{ url = up.url .. path }})
+        if r and r.status_code == 200 and r.body:find("^%d") then names[#names + 1] = r.body else {on_failure} end"""
+    return hook(
+        "Available",
+        f"local names = {{}} for _, path in ipairs({{ {repr(paths)[1:-1]} }}) do {each_page} end return up.rows(names)",
+    )
+
+
+def backend_that_lists_nothing_on(condition):
+    request = 'local r = require("http").get({ url = up.url .. "/" .. ctx.tool .. "/versions" })'
+    return backend(
+        f'{request} if {condition} then return {{ versions = {{}} }} end return {{ versions = {{ (assert(r.body:match("^%d.*"))) }} }}'
     )
 
 
@@ -38,12 +54,18 @@ SOUND["version-order"] = {
 }
 
 FAULTY["not-a-version"] = {
+    "a backend's tool before each": (
+        "hooks/backend_list_versions.lua:2",
+        backend('return { versions = { ctx.tool .. "@1.0" } }'),
+    ),
+    "the plugin's name before each": ("hooks/available.lua:2", listing("demo-2.0.0", "demo-v1.0.0")),
     "a folder's parent": ("hooks/available.lua:2", words_of("/folders", "(%S+)/")),
     "a word of the page": ("hooks/available.lua:2", words_of("/newest", "%S+")),
     "sha256": ("hooks/available.lua:2", listing("sha256", "2.0.0", "1.0.0")),
     "the names of platforms": ("hooks/available.lua:2", listing("win32", "x64", "2.0.0", "1.0.0")),
 }
 SOUND["not-a-version"] = {
+    "the plugin's name before one flavour": listing("2.0.0", "demo-1.0.0"),
     "a word at the end": listing("2.0.0", "1.0.0", "docs"),
     "a letter before each number": listing("r27", "r26"),
     "a channel that is written in the source": listing("stable", "2.0.0"),
@@ -62,6 +84,19 @@ SOUND["empty-list"] = {
 }
 
 FAULTY["empty-on-fault"] = {
+    "a later page by its number": (
+        "hooks/available.lua:3",
+        pages("/numbered?page=1", "/numbered?page=2", on_failure="break"),
+    ),
+    "a later page by its link": ("hooks/available.lua:3", pages("/linked", "/rest", on_failure="break")),
+    "in a plugin for macOS alone": (
+        "hooks/available.lua:3",
+        available(GET + "if e then return {} end") | package(before='assert(OS_TYPE == "darwin", "no")'),
+    ),
+    "a backend on any status": (
+        "hooks/backend_list_versions.lua:3",
+        backend_that_lists_nothing_on("r.status_code ~= 200"),
+    ),
     "an empty list for a refused connection": ("hooks/available.lua:3", available(GET + "if e then return {} end")),
     "an error page for a version": (
         "hooks/available.lua:3",
@@ -77,6 +112,9 @@ FAULTY["empty-on-fault"] = {
     ),
 }
 SOUND["empty-on-fault"] = {
+    "a later page raises": pages("/numbered?page=1", "/numbered?page=2", on_failure='error("no")'),
+    "one of two sources is skipped": pages("/rest", "/gadget/versions", on_failure="print(path)"),
+    "a backend on a 404 for its tool": backend_that_lists_nothing_on("r.status_code == 404"),
     "a built-in list": available(GET + 'if e then return up.rows({ "1.9.0" }) end'),
 }
 
@@ -97,3 +135,15 @@ SOUND["next-page"] = {
     "an empty page with a link": listed_from("/past-the-end", '{ "2.0.0" }'),
     "a link to something else": listed_from("/manual", '{ "2.0.0" }'),
 }
+
+FAULTY["printed-list"] = {
+    "a line for each": (
+        "hooks/available.lua:2",
+        available("for _, name in ipairs(up.index().versions) do print(name) end"),
+    ),
+    "on one line": (
+        "hooks/available.lua:2",
+        available('io.write("found v", table.concat(up.index().versions, ", v"))'),
+    ),
+}
+SOUND["printed-list"] = {"the newest alone": available('print("newest: " .. up.index().versions[1])')}

@@ -1,6 +1,6 @@
 """Twins for the rules about what differs on mise."""
 
-from faulty import DIGEST, available, hook, package
+from faulty import DIGEST, GET, after_install, available, env_plugin, hook, on_unix, package
 
 ANCHORS = 'local found = {} require("html").parse(up.get("/page").body):find("a"):each(function(i, a) %s end) return up.rows(found)'
 
@@ -102,4 +102,65 @@ FAULTY["mise-differs"] = {
 SOUND["mise-differs"] = {
     "an attribute": hook("Available", ANCHORS % 'table.insert(found, (a:attr("href")))'),
     "a JSON null whose type is tested": available('assert(type(up.index().yanked) ~= "string")'),
+}
+
+HTTP, CMD = 'local http = require("http")', 'local cmd = require("cmd")'
+DOCS = '{ url = up.url .. "/demo-docs.zip" }, dir .. "/docs.zip"'
+FAULTY["mise-raises"] = {
+    "a second source for a download": (
+        "hooks/post_install.lua:3",
+        after_install(
+            f'if http.download_file({DOCS}) then\nhttp.download_file({{ url = up.url .. "/demo-b.zip" }}, dir .. "/b") end',
+            HTTP,
+        ),
+    ),
+    "curl for a second source": (
+        "hooks/post_install.lua:3",
+        after_install(
+            f'if http.download_file({DOCS}) then os.execute("curl -O https://b.test/a") error("no") end', HTTP
+        ),
+    ),
+    "an optional download": (
+        "hooks/post_install.lua:3",
+        after_install(f'if http.download_file({DOCS}) then print("no docs") end', HTTP),
+    ),
+    "a second source for a list": ("hooks/available.lua:3", available(GET + 'if e then up.get("/page") end')),
+    "a word that only success prints": (
+        "hooks/post_install.lua:3",
+        on_unix('assert(cmd.exec("demo login && echo IN"):find("IN"), "log in")', CMD),
+    ),
+    "a test for a file": (
+        "hooks/post_install.lua:3",
+        on_unix('print(cmd.exec("test -d /opt/demo && echo yes") ~= "")', CMD),
+    ),
+    "a look for a program": (
+        "hooks/post_install.lua:3",
+        on_unix('if cmd.exec("which make") == "" then error("install make") end', CMD),
+    ),
+    "a command's result as a truth": (
+        "hooks/post_install.lua:4",
+        on_unix('local ok = cmd.exec("make")\nif not ok then error("no") end', CMD),
+    ),
+}
+SOUND["mise-raises"] = {
+    "the failure is only raised": after_install(
+        f"local err = http.download_file({DOCS}) if err then error(err) end", HTTP
+    ),
+    "try_download_file": after_install(f'if not http.try_download_file({DOCS}) then print("no docs") end', HTTP),
+    "a second source that a status leads to": available(GET + 'if e or r.status_code ~= 200 then up.get("/page") end'),
+    "a line that always succeeds": on_unix('print(cmd.exec("demo login && echo IN || true"):find("IN"))', CMD),
+    "inside pcall": on_unix('print(pcall(cmd.exec, "demo login && echo IN"))', CMD),
+    "a program's path is only used": on_unix('print(cmd.exec("which make"))', CMD),
+    "an output that is tested and used": on_unix('local out = cmd.exec("make") if out then print(out) end', CMD),
+}
+
+BRANCH = 'local ok, out = pcall(require("cmd").exec, "%s") return { env = { ok and { key = "B", value = out } or nil }, cacheable = %s }'
+REGION = 'local r = require("http").try_get({ url = up.url .. "/sum" }) local ok = r and r.status_code == 200 return { env = { ok and { key = "R", value = "a" } or nil }, cacheable = %s }'
+FAULTY["cached-failure"] = {
+    "of a command": ("hooks/mise_env.lua:2", env_plugin(BRANCH % ("git branch", "true"))),
+    "of a request": ("hooks/mise_env.lua:2", env_plugin(REGION % "true")),
+}
+SOUND["cached-failure"] = {
+    "only success is cached": env_plugin(BRANCH % ("git branch", "ok")),
+    "a 404 is cached": env_plugin(REGION % "ok or (r ~= nil and r.status_code == 404)"),
 }

@@ -160,6 +160,14 @@ SOUND["mirror-slash"] = {
 }
 
 FAULTY["dead-url"] = {
+    "a download by curl": (
+        "hooks/post_install.lua:3",
+        after_install('assert(os.execute("curl -fLO https://a.test/gone") == 0)'),
+    ),
+    "a download by wget whose status is dropped": (
+        "hooks/post_install.lua:3",
+        after_install('os.execute("wget https://a.test/gone")'),
+    ),
     "the package": ("hooks/pre_install.lua:2", package(url='up.url .. "/gone"')),
     "a download in PostInstall": (
         "hooks/post_install.lua:3",
@@ -183,6 +191,10 @@ FAULTY["dead-url"] = {
     ),
 }
 SOUND["dead-url"] = {
+    "an optional download by curl": after_install(
+        'if os.execute("curl -fLO https://a.test/gone") ~= 0 then print("none") end'
+    ),
+    "a download by curl with a token": after_install('os.execute("curl -H X-Key:1 -O https://a.test/gone")'),
     "a server that refuses HEAD": package(url='up.url .. "/refuses-head"'),
     "a live download in PostInstall": after_install(
         'require("http").download_file({ url = up.url .. "/demo-setup.msi" }, dir .. "/setup.msi")'
@@ -197,4 +209,21 @@ SOUND["dead-url"] = {
     "a 32-bit build for one system alone": package(
         url='up.url .. (ARCH_TYPE == "386" and (OS_TYPE == "linux" and "/demo-x86" or "/x86") or "/demo-x64")'
     ),
+}
+
+ESCAPING = package(url='up.url .. "/demo-" .. ctx.version:gsub("%+", "%%2B") .. ".zip"')
+VERSION = "ctx.sdkInfo.demo.version"
+FAULTY["unescaped-version"] = {
+    "in a download": (
+        "hooks/post_install.lua:1",
+        ESCAPING | after_install(f'download("/demo-docs-" .. {VERSION})', DOWNLOAD),
+    ),
+    "in curl's line": (
+        "hooks/post_install.lua:3",
+        ESCAPING | after_install(f'os.execute("curl -O " .. up.url .. "/" .. {VERSION})'),
+    ),
+}
+SOUND["unescaped-version"] = {
+    "escaped in both": ESCAPING | after_install(f'download("/demo-docs-" .. {VERSION}:gsub("%+", "%%2B"))', DOWNLOAD),
+    "another server": ESCAPING | after_install(f'os.execute("curl -O https://b.test/" .. {VERSION})'),
 }

@@ -30,6 +30,19 @@ def shown_command(evidence: Evidence, call: Call, run: CommandRun, path_number: 
     return line if len(line) <= _LONGEST_SHOWN else line[:_LONGEST_SHOWN] + " ..."
 
 
+def commands_of(call: Call, run: CommandRun) -> list[SimpleCommand]:
+    """The programs of a line with their arguments, as the shell of the call's platform splits it."""
+    return simple_commands(run.command.line, "cmd" if call.platform.os == "windows" else "sh")
+
+
+def ignores_result(evidence: Evidence, place: Place | None) -> bool:
+    """Whether the download or the command on a line stands as a statement, so that nothing learns how it went."""
+    names = ("http.download_file", "http.try_download_file", "os.execute", "cmd.exec", "vfox.cmd.exec")
+    return any(
+        call.parent.kind == "statement" for call in evidence.program.calls_at(place) if call.called_name in names
+    )
+
+
 def supported_on_windows(evidence: Evidence) -> set[Platform]:
     """The Windows platforms that the plugin is known to support."""
     platforms = {platform for platform in evidence.record.platforms if platform.os == "windows"}

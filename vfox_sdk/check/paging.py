@@ -53,6 +53,14 @@ def next_page(exchange: Exchange) -> NextPage | None:
     return NextPage(absolute) if absolute != url else None
 
 
+def is_later_page(url: str, earlier: Exchange) -> bool:
+    """Whether a URL goes on with the list of an earlier answer: by that answer's link, or with a page in its name."""
+    page, before = next_page(earlier), earlier.request.url
+    is_same_list = _PAGE_NUMBER.sub("", url.partition("?")[0]) == _PAGE_NUMBER.sub("", before.partition("?")[0])
+    names_a_page = bool(_LEADS_ON.search("/".join(url.split("/")[-2:])) or re.search(r"[?&]p=", url))
+    return url != before and ((page is not None and page.url == url) or (is_same_list and (names_a_page or bool(page))))
+
+
 @lru_cache(maxsize=4)
 def _in_body(body: bytes, url: str) -> NextPage | None:
     """Every platform gets the same body, which may be very long."""

@@ -29,11 +29,12 @@ from ..rule import rule
             end
         end
     """,
-    reads=("lifecycle", "real"),
+    reads=("lifecycle", "real", "variants"),
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A hook raises its own error in every call, or on a platform that `vfox-sdk.toml` declares.
 
+    It is a fault too if it refuses once its own variables are set, as they are in each shell that it has served.
     A hook that refuses for want of an option or a variable is not at fault: the check then fails as not tried.
     """
     for calls in evidence.record.never_finished():
@@ -46,3 +47,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
         is_declared = call.platform in evidence.observations.declared_platforms
         if call.verdict == "refused" and not call.label and (is_declared or call.is_real):
             yield Problem(f"it refuses a listed version ({call.problem})", call)
+    for call in evidence.calls("variants"):
+        if call.verdict == "refused" and call.label == "again":
+            fix = "Accept a variable that already has the value which the plugin gives it."
+            yield Problem(f"it refuses in a shell that has its own variables ({call.problem})", call, fix=fix)

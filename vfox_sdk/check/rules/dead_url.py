@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ...model.platform import COMMON_PLATFORMS
 from ...observe import Call, Probe
+from ..commands import commands_of, ignores_result
 from ..evidence import Evidence, Problem
 from ..rule import INSTALLING_KINDS, rule
 
@@ -38,7 +39,8 @@ _SAYS_NOTHING = (403, 405, 429, 501)
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A download's URL does not answer.
 
-    That is each URL that PreInstall gives, and each file that a later hook downloads itself and can't do without.
+    That is each URL that PreInstall gives, and each file that a later hook downloads, itself or with curl or wget,
+    and can't do without.
     Where the source names a rare processor, such as `386`, the upstream need not build it for every system.
     """
     for probe in (probe for probe in evidence.record.probes if probe.looks_for == "download"):
@@ -58,12 +60,13 @@ def _does_without(evidence: Evidence, probe: Probe) -> bool:
     call = probe.without_it
     if not call or (call.error and call.problem != probe.call.problem):
         return False
+    if call.failing_command:
+        return not ignores_result(evidence, probe.place)
     lacking = _written_names(probe.call) - _written_names(call)
-    lines = (run.command.line for run in call.commands if not re.match(r"\s*(rm|del)\s", run.command.line))
-    if any(lacking.intersection(re.split(r"""[\s/\\"']""", line)) for line in lines):
+    users = (each for run in call.commands for each in commands_of(call, run) if each.program not in ("rm", "del"))
+    if any(lacking.intersection(re.split(r"[/\\]", word)) for each in users for word in each.words):
         return False
-    downloads = (each for each in evidence.program.calls_at(probe.place) if each.called_name.endswith("download_file"))
-    return all(each.parent.kind != "statement" for each in downloads)
+    return not ignores_result(evidence, probe.place)
 
 
 def _written_names(call: Call) -> set[str]:

@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 
 from ...observe import Call
+from ...observe.call import NOT_FOUND
 from ...observe.trial import LISTING_HOOKS
+from ...system.outages import is_outage
 from ..evidence import Evidence, Problem
 from ..outages import by_place, failed_place, fault_causes
+from ..paging import is_later_page
 from ..rule import INSTALLING_KINDS, rule
 
 
@@ -48,13 +51,37 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     """A failed request gives an empty list of versions, or nonsense, and no error.
 
     The faults are those of `crash-on-fault`. A hook may skip one source that fails, as long as it raises when all do.
+    It may not skip a later page, and a backend may take a 404 for a tool that does not exist.
     """
     calls = [call for call in evidence.calls("faults") if call.hook in LISTING_HOOKS and call.verdict == "finished"]
-    for group in by_place((call for call in calls if not call.versions or _is_nonsense(call)), failed_place):
+    spoilt = (call for call in calls if _is_nonsense(call) or not (call.versions or _lacks_the_tool(call)))
+    reported = by_place(spoilt, failed_place)
+    for group in reported:
         nonsense = list(filter(_is_nonsense, group))
         words = "parts of a failed answer as versions" if nonsense else "no version, and raises no error"
         shown = nonsense or group
         yield Problem(f"it lists {words} ({fault_causes(shown)})", shown[0], failed_place(shown[0]))
+    places = {failed_place(group[0]) for group in reported}
+    for group in by_place(filter(_loses_a_page, calls), failed_place):
+        if (place := failed_place(group[0])) not in places:
+            yield Problem(
+                f"it lists only the earlier pages, and raises no error ({fault_causes(group)})", group[0], place
+            )
+
+
+def _lacks_the_tool(call: Call) -> bool:
+    failed = call.exchanges[-1] if call.tool and call.exchanges else None
+    return bool(failed and failed.status in NOT_FOUND and call.tool.rpartition("/")[2] in failed.request.url)
+
+
+def _loses_a_page(call: Call) -> bool:
+    """Whether versions are missing after an outage on a later page. A 404 or an empty page may be the list's end."""
+    assert call.baseline and call.fault
+    failed = next((each for each in call.exchanges if each.request.url == call.fault.url), None)
+    if not failed or not is_outage(failed.response) or not 0 < len(call.versions) < len(call.baseline.versions):
+        return False
+    earlier = call.exchanges[: call.exchanges.index(failed)]
+    return any(is_later_page(failed.request.url, each) for each in earlier)
 
 
 def _is_nonsense(call: Call) -> bool:

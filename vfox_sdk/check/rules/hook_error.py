@@ -101,6 +101,8 @@ def _circumstances(call: Call) -> str:
         return " (when a command fails)"
     if call.failed_exchanges:
         return f" (after {call.failed_exchanges[0].problem} from {call.failed_exchanges[0].request.url})"
+    if call.label == "again":
+        return " (in a shell that has its own variables)"
     if call.label == "nothing":
         return " (with no version installed)"
     return f" (given `{call.version}`)" if call.label in ("latest", "prefix", "unknown") else ""

@@ -44,15 +44,23 @@ _CHANNELS = ("latest", "stable", "current", "lts", "release")
     kinds=INSTALLING_KINDS,
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
-    """The first entry of the list is a word, while others are versions.
+    """The first entry of the list is a word while others are versions, or each entry starts with the tool's name.
 
     A loose pattern has usually matched a heading or another file. A channel such as `stable` is fine if the
     plugin's source puts it there.
     """
     for calls in distinct_listings(evidence.listings):
         latest = latest_version(calls[0])
-        if latest and _is_word(latest, calls[0].versions) and not _is_meant(evidence, calls[0], latest):
+        if _all_have_name(calls[0].versions, calls[0].tool or evidence.record.loading.result.name):
+            message = f"each entry starts with the tool's name, so no number matches (`{calls[0].versions[0]}`)"
+            yield from (Problem(message, call, fix="List the version alone.") for call in calls)
+        elif latest and _is_word(latest, calls[0].versions) and not _is_meant(evidence, calls[0], latest):
             yield from (Problem(f"`{latest}` comes first, and is no version", call) for call in calls)
+
+
+def _all_have_name(listed: Sequence[str], tool: str) -> bool:
+    named = re.compile(rf"(?i)({re.escape(tool)}|{re.escape(tool.rpartition('/')[2])})[-_@/:= ]+v?\d")
+    return bool(tool) and all(map(named.match, listed))
 
 
 def _is_word(entry: str, listed: Sequence[str]) -> bool:

@@ -35,5 +35,5 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     Only a call that the check reaches counts, be it on an unsupported platform or after a request or a command fails.
     """
     for call in evidence.record.calls:
-        if call.error_kind == "exit" and call.label != "control":
+        if call.error_kind == "exit" and call.label != "control" and call.stage != "contrasts":
             yield Problem("it calls os.exit", call)
