@@ -29,9 +29,6 @@ class Hooks(Protocol):
     def call(self, hook: str, context: Mapping[str, Any] | None = None) -> Any:
         """Call a hook, with plain data both ways."""
 
-    def call_with(self, hook: str, **offered: Any) -> Any:
-        """Call a hook with the fields of its context, and give its typed result."""
-
     def unload(self) -> None:
         """Free the VM, and the files that hooks have left open. The next call loads the plugin anew."""
 
@@ -44,6 +41,8 @@ class Site(NamedTuple):
     root: str
     system: System
     plugin: Hooks
+    # Takes a hook's name and, as keywords, the fields of its context. Gives its typed result.
+    call_with: Callable[..., Any]
     # Takes a step's name and its subject. It announces the step, gives it its time, and names it in a failure.
     step: Callable[[str, str], AbstractContextManager[None]]
 
@@ -98,7 +97,7 @@ class Installer(HostCommands):
 
     def __init__(self, site: Site) -> None:
         self.site = site
-        self.plugin, self.system, self.step = site.plugin, site.system, site.step
+        self.plugin, self.call_with, self.system, self.step = site.plugin, site.call_with, site.system, site.step
 
     @contextmanager
     def own_process(self) -> Iterator[None]:

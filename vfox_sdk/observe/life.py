@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from ..hosts.installing import Site, Wanted, start_installer
 from ..model.errors import InputError, StepError, VfoxSdkError, os_cause
 from ..model.results import Sdk
+from ..plugin.caller import call_with
 from ..system.deadline import Deadline
 from .call import Call
 from .folders import Folders, entries_below
@@ -50,7 +52,9 @@ class _User:
         self, trial: Trial, outside: Outside, folders: Folders, world: World, plugin: WatchedPlugin, timeout: float
     ) -> None:
         self._trial, self._outside, self._world, self._plugin, self._timeout = trial, outside, world, plugin, timeout
-        site = Site(trial.host, trial.platform, folders.root, world.system, plugin, self._step)
+        site = Site(
+            trial.host, trial.platform, folders.root, world.system, plugin, partial(call_with, plugin), self._step
+        )
         self._installer = start_installer(site)
         self._wanted = Wanted(trial.version, trial.tool or None, {**outside.options, **trial.options}, folders.project)
         # The fields of the life that are no call's.
@@ -62,7 +66,7 @@ class _User:
             if trial.hook in LISTING_HOOKS:
                 installer.list_versions(self._wanted)
             elif trial.hook in LONE_HOOKS:
-                self._plugin.call_with(trial.hook, **self._lone_context())
+                call_with(self._plugin, trial.hook, **self._lone_context())
             elif trial.hook == "PreUse":
                 self._have_installed(trial.installed_versions)
                 installer.use(self._wanted)

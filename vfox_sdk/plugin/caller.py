@@ -135,12 +135,6 @@ class HookCaller:
         result = self._call_raw(found, read_context({} if context is None else context, found.context))
         return None if result is None else as_printed(result, shape_of(found.result, found.without))
 
-    def call_with(self, hook: str, **offered: Any) -> Any:
-        """Call a hook with those of the offered fields that its context has on this host, and type its result."""
-        found = find_hook(self._host, hook)
-        result = self._call_raw(found, make_context(found, **offered))
-        return None if result is None else lua_converter().structure(result, found.result)
-
     def _call_raw(self, hook: Hook, context: object) -> Any:
         plain = lua_converter().unstructure(context)
         with self._lock:
@@ -206,3 +200,13 @@ class HookCaller:
         if failure["kind"] == "result":
             return ResultError(self._system.redact(failure["message"]), failure["path"])
         return PluginError(failure["message"]) if failure["kind"] == "plugin" else vm.lua_error(failure)
+
+
+def call_with(caller: HookCaller, hook: str, /, **offered: Any) -> Any:
+    """Call a hook with those of the offered fields that its context has on this host, and type its result.
+
+    It is no method, so that it stays out of the public `Plugin`.
+    """
+    found = find_hook(caller._host, hook)
+    result = caller._call_raw(found, make_context(found, **offered))
+    return None if result is None else lua_converter().structure(result, found.result)

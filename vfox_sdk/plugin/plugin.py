@@ -13,6 +13,7 @@ from ..system.cassettes import connect, platform_for, replayed_platforms
 from ..system.commands import Commands
 from ..system.http import Transport
 from ..system.system import System
+from .caller import call_with
 from .configured import ConfiguredCaller
 from .folders import plugin_directory
 from .settings import choose_hosts, read_settings
@@ -74,23 +75,24 @@ class Plugin(ConfiguredCaller):
 
     def available(self, args: Iterable[str] = ()) -> tuple[Release, ...]:
         """The versions that can be installed, newest first."""
-        return self.call_with("Available", args=_texts(args)) or ()
+        return call_with(self, "Available", args=_texts(args)) or ()
 
     def pre_install(self, version: str, *, options: Options = None) -> Package | None:
         """What to download for a version."""
-        package: Package | None = self.call_with("PreInstall", version=version, options=options or {})
+        package: Package | None = call_with(self, "PreInstall", version=version, options=options or {})
         return package
 
     def env_keys(self, sdk: Sdk, *, additions: Iterable[Sdk] = (), options: Options = None) -> tuple[EnvVar, ...]:
         """The variables that using an installed version sets."""
-        return self.call_with("EnvKeys", options=options or {}, **sdk_fields(sdk, additions)) or ()
+        return call_with(self, "EnvKeys", options=options or {}, **sdk_fields(sdk, additions)) or ()
 
     def post_install(
         self, sdk: Sdk, *, additions: Iterable[Sdk] = (), root_path: StrPath | None = None, options: Options = None
     ) -> None:
         """Finish an install. `root_path` defaults to the host's: on vfox, the folder that holds `sdk.path`."""
         root = self._host.root_of(sdk) if root_path is None else _os.fspath(root_path)
-        self.call_with(
+        call_with(
+            self,
             "PostInstall",
             root_path=root,
             runtime_version=sdk.version,
@@ -108,7 +110,8 @@ class Plugin(ConfiguredCaller):
         cwd: StrPath | None = None,
     ) -> str | None:
         """The version that the plugin picks for what a user typed, if it picks one."""
-        choice = self.call_with(
+        choice = call_with(
+            self,
             "PreUse",
             cwd=self._folder(cwd),
             scope=scope,
@@ -127,7 +130,8 @@ class Plugin(ConfiguredCaller):
     ) -> str | None:
         """The version that a file such as `.nvmrc` asks for, if it asks for one."""
         file = _os.path.abspath(path)
-        choice = self.call_with(
+        choice = call_with(
+            self,
             "ParseLegacyFile",
             filepath=file,
             filename=_os.path.basename(file),
@@ -138,64 +142,68 @@ class Plugin(ConfiguredCaller):
 
     def pre_uninstall(self, sdk: Sdk, *, additions: Iterable[Sdk] = (), options: Options = None) -> None:
         """Prepare the removal of a version."""
-        self.call_with("PreUninstall", options=options or {}, **sdk_fields(sdk, additions))
+        call_with(self, "PreUninstall", options=options or {}, **sdk_fields(sdk, additions))
 
     def detect(self) -> tuple[Sdk, ...]:
         """The versions that were installed by other means."""
-        return tuple(Sdk(self.metadata.name, sdk.version, sdk.path, sdk.note) for sdk in self.call_with("Detect") or ())
+        return tuple(
+            Sdk(self.metadata.name, sdk.version, sdk.path, sdk.note) for sdk in call_with(self, "Detect") or ()
+        )
 
     def fingerprint(self, sdk: Sdk, *, additions: Iterable[Sdk] = ()) -> Mapping[str, str]:
         """Facts about an installed version."""
-        result = self.call_with("Fingerprint", **sdk_fields(sdk, additions))
+        result = call_with(self, "Fingerprint", **sdk_fields(sdk, additions))
         return result.facts if result else {}
 
     def mise_install_satisfied(self, sdk: Sdk, *, options: Options = None) -> InstallStatus:
         """Whether an installed version needs no more work."""
-        status: InstallStatus = self.call_with("MiseInstallSatisfied", options=options or {}, **sdk_fields(sdk))
+        status: InstallStatus = call_with(self, "MiseInstallSatisfied", options=options or {}, **sdk_fields(sdk))
         return status
 
     # Backend plugins
 
     def backend_list_versions(self, tool: str, *, options: Options = None) -> tuple[str, ...]:
         """The versions of a tool, oldest first."""
-        return tuple(self.call_with("BackendListVersions", tool=tool, options=options or {}).versions)
+        return tuple(call_with(self, "BackendListVersions", tool=tool, options=options or {}).versions)
 
     def backend_install(
         self, tool: str, version: str, install_path: StrPath, download_path: StrPath, *, options: Options = None
     ) -> None:
         """Install a version of a tool. mise makes both folders first; here that is up to you, or to a workspace."""
-        self.call_with("BackendInstall", **_about_tool(tool, version, install_path, download_path, options))
+        call_with(self, "BackendInstall", **_about_tool(tool, version, install_path, download_path, options))
 
     def backend_exec_env(
         self, tool: str, version: str, install_path: StrPath, *, options: Options = None
     ) -> tuple[EnvVar, ...]:
         """The variables that using an installed version of a tool sets."""
-        return tuple(self.call_with("BackendExecEnv", **_about_tool(tool, version, install_path, "", options)).env_vars)
+        return tuple(
+            call_with(self, "BackendExecEnv", **_about_tool(tool, version, install_path, "", options)).env_vars
+        )
 
     def backend_uninstall(
         self, tool: str, version: str, install_path: StrPath, download_path: StrPath = "", *, options: Options = None
     ) -> None:
         """Prepare the removal of a version of a tool."""
-        self.call_with("BackendUninstall", **_about_tool(tool, version, install_path, download_path, options))
+        call_with(self, "BackendUninstall", **_about_tool(tool, version, install_path, download_path, options))
 
     def backend_list_tools(self) -> tuple[Tool, ...]:
         """The tools that `mise search` offers."""
-        return tuple(self.call_with("BackendListTools").tools)
+        return tuple(call_with(self, "BackendListTools").tools)
 
     def backend_search_tools(self, query: str) -> tuple[Tool, ...]:
         """The tools that `mise search` finds for a query."""
-        return tuple(self.call_with("BackendSearchTools", query=query).tools)
+        return tuple(call_with(self, "BackendSearchTools", query=query).tools)
 
     # Env plugins
 
     def mise_env(self, *, options: Options = None, config_root: StrPath | None = None) -> EnvResult:
         """The variables that the plugin sets. `config_root` defaults to the settings' project, or to our folder."""
-        result: EnvResult = self.call_with("MiseEnv", options=options or {}, config_root=self._folder(config_root))
+        result: EnvResult = call_with(self, "MiseEnv", options=options or {}, config_root=self._folder(config_root))
         return result
 
     def mise_path(self, *, options: Options = None, config_root: StrPath | None = None) -> tuple[str, ...]:
         """The folders that the plugin puts before `PATH`."""
-        return tuple(self.call_with("MisePath", options=options or {}, config_root=self._folder(config_root)))
+        return tuple(call_with(self, "MisePath", options=options or {}, config_root=self._folder(config_root)))
 
     def _folder(self, path: StrPath | None) -> str:
         return self._project_folder() if path is None else _os.fspath(path)

@@ -14,6 +14,7 @@ from ..model.platform import Platform, native_platform
 from ..model.results import EnvVar, Sdk
 from ..model.text import StrPath, printable
 from ..observe.known_commands import known_result
+from ..plugin.caller import call_with
 from ..plugin.folders import plugin_directory
 from ..plugin.plugin import Options, Plugin, users_system
 from ..plugin.project import copy_project
@@ -132,7 +133,8 @@ class Workspace:
     def _load(self, directory: str, host: Host) -> HostCommands:
         on_new_vm = partial(pose_in_vm, self.platform)
         self._plugin = Plugin(directory, host, self._system, self.platform, self._timeout, on_new_vm)
-        return start_installer(Site(host, self.platform, str(self.root), self._system, self._plugin, self.step))
+        call = partial(call_with, self._plugin)
+        return start_installer(Site(host, self.platform, str(self.root), self._system, self._plugin, call, self.step))
 
     def _start_real_host(self, directory: str, host: Host) -> HostCommands:
         from .real_host import start_real_host

@@ -63,7 +63,7 @@ class MiseInstaller(Installer):
 
     def _call(self, hook: str, install: _Install) -> Any:
         with self.step(hook, install.sdk.version):
-            return self.plugin.call_with(hook, **self._context(install))
+            return self.call_with(hook, **self._context(install))
 
     def _context(self, install: _Install) -> dict[str, Any]:
         """Every field that the context of a hook about one version may have."""
@@ -97,9 +97,9 @@ class MiseInstaller(Installer):
 
     def _newest_first(self, wanted: Wanted) -> list[str]:
         if self._kind == "backend":
-            listed = self.plugin.call_with("BackendListVersions", tool=wanted.tool, options=wanted.options)
+            listed = self.call_with("BackendListVersions", tool=wanted.tool, options=wanted.options)
             return list(reversed(listed.versions))
-        return [release.version for release in self.plugin.call_with("Available")]
+        return [release.version for release in self.call_with("Available")]
 
     def install(self, wanted: Wanted) -> Sdk:
         with self.own_process():
@@ -260,7 +260,7 @@ class MiseInstaller(Installer):
             hook = "BackendExecEnv" if self._kind == "backend" else "EnvKeys"
             try:
                 with self.step(hook, install.sdk.version):
-                    result = self.plugin.call_with(hook, **self._context(install))
+                    result = self.call_with(hook, **self._context(install))
                     variables = result.env_vars if self._kind == "backend" else result
                     install.variables = tool_variables.joined(variables, self._path_separator)
             except StepError as failure:
@@ -272,10 +272,10 @@ class MiseInstaller(Installer):
         context = {"options": wanted.options, "config_root": wanted.project}
         if self.plugin.has_hook("MiseEnv"):
             with self.step("MiseEnv", self._name):
-                variables += self.plugin.call_with("MiseEnv", **context)
+                variables += self.call_with("MiseEnv", **context)
         if self.plugin.has_hook("MisePath"):
             with self.step("MisePath", self._name):
-                variables += (EnvVar("PATH", folder) for folder in self.plugin.call_with("MisePath", **context))
+                variables += (EnvVar("PATH", folder) for folder in self.call_with("MisePath", **context))
         return tuple(variables)
 
     # Removing

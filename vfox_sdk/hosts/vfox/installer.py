@@ -47,7 +47,7 @@ class VfoxInstaller(Installer):
     def _available(self) -> list[str]:
         # `install tool@latest` takes the list from a cache when it can, so PreInstall can't count on this VM.
         with self.own_process():
-            return [release.version for release in self.plugin.call_with("Available") or ()]
+            return [release.version for release in self.call_with("Available") or ()]
 
     def install(self, wanted: Wanted) -> Sdk:
         refuse_tool(wanted)
@@ -81,7 +81,7 @@ class VfoxInstaller(Installer):
 
     def _pre_install(self, version: str) -> tuple[Package, tuple[Sdk, ...]]:
         with self.step("PreInstall", version):
-            package = self.plugin.call_with("PreInstall", version=version)
+            package = self.call_with("PreInstall", version=version)
             if package is None or not package.version:
                 raise PluginError("the plugin gave no version to install")
             return package, place_package(os.path.join(self.site.root, "sdks"), self._name, package)
@@ -120,7 +120,7 @@ class VfoxInstaller(Installer):
                 self._call(hook, main, additions)
 
     def _call(self, hook: str, main: Sdk, additions: Iterable[Sdk]) -> Any:
-        return self.plugin.call_with(hook, root_path=os.path.dirname(main.path), **sdk_fields(main, additions))
+        return self.call_with(hook, root_path=os.path.dirname(main.path), **sdk_fields(main, additions))
 
     def _sdks_of(self, version: str) -> tuple[Sdk, ...]:
         """An installed version, as vfox finds it on the disk."""
@@ -189,7 +189,7 @@ class VfoxInstaller(Installer):
         typed = read_typed(wanted.version)
         if self.plugin.has_hook("PreUse"):
             with self.step("PreUse", typed):
-                choice = self.plugin.call_with(
+                choice = self.call_with(
                     "PreUse",
                     cwd=wanted.project,
                     scope="project",
