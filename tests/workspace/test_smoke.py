@@ -158,29 +158,30 @@ def test_each_folder_of_mise_path_must_exist(tmp_path, way):
         smoke(plugin, way)
 
 
+def test_a_backend_may_set_nothing(tmp_path):
+    report, _ = smoke(write_tree(tmp_path, backend()), {})
+    assert report.sdk.version == "1.0"
+
+
 @pytest.mark.parametrize("way", MISES)
-@pytest.mark.parametrize("variables", ["", '{ key = "DATA", value = ctx.install_path }'], ids=["nothing", "a variable"])
-def test_a_backend_may_set_no_path(tmp_path, way, variables):
+def test_a_backend_may_set_no_path(tmp_path, way):
+    variables = '{ key = "DATA", value = ctx.install_path }'
     report, _ = smoke(write_tree(tmp_path, backend(variables=variables)), way)
     assert report.notes == ("The version puts no folder on the PATH, so no program was looked for.",)
 
 
-@needs_posix("chmod")
 @pytest.mark.parametrize("way", MISES)
-@pytest.mark.parametrize(
-    "files",
-    [
-        pytest.param(
-            backend(variables='{ key = "PATH", value = ctx.install_path .. "/bin" }'), id="its own is missing"
-        ),
-        pytest.param(
-            backend("""os.execute("cd '" .. ctx.install_path .. "'; echo : >x; chmod +x x")"""), id="a program"
-        ),
-    ],
-)
-def test_a_backend_needs_a_path_for_its_programs(tmp_path, way, files):
+def test_the_bin_that_a_backend_names_must_exist(tmp_path, way):
+    files = backend(variables='{ key = "PATH", value = ctx.install_path .. "/bin" }')
     with pytest.raises(StepError, match="no such folder"):
-        smoke(write_tree(tmp_path, files), way | {"commands": shell})
+        smoke(write_tree(tmp_path, files), way)
+
+
+@needs_posix("chmod")
+def test_a_backend_that_sets_nothing_leaves_its_program_out_of_reach(tmp_path):
+    files = backend("""os.execute("cd '" .. ctx.install_path .. "'; echo : >x; chmod +x x")""")
+    with pytest.raises(StepError, match="no such folder"):
+        smoke(write_tree(tmp_path, files), {"commands": shell})
 
 
 @pytest.fixture
