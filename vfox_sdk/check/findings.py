@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from attrs import evolve
 
+from ..model.text import to_bytes, to_text
 from ..observe import Call, Place
 from ..plugin.explanation import with_relative_paths
 from ..plugin.meant_host import find_meant_host
@@ -108,13 +109,23 @@ def _default_host_name(directory: str) -> str:
     return next(iter(read_settings(directory).hosts), None) or find_meant_host(directory).name
 
 
+def _without_secret_output(call: Call, redact: Callable[[str], str]) -> Call:
+    """Once an output is quoted for Lua, its secrets are spelt in another way."""
+    commands = (evolve(run, stdout=to_bytes(redact(to_text(run.stdout)))) for run in call.commands)
+    return evolve(call, commands=tuple(commands))
+
+
 def _finding(found: Found, upstream_options: Sequence[str]) -> Finding:
     rule, evidence, problem = found
     redact = evidence.observations.redact
     message, hook, steps = with_relative_paths(problem.message, evidence.directory), None, None
     if call := found.call:
         is_default_host = call.host.name == _default_host_name(evidence.directory)
-        steps = reproduction(call, [] if is_default_host else ["--host", call.host.name], upstream_options)
+        steps = reproduction(
+            _without_secret_output(call, redact),
+            [] if is_default_host else ["--host", call.host.name],
+            upstream_options,
+        )
         message, hook = without_root(message, call), call.hook
     elif isinstance(problem.source, Code):
         hook = evidence.program.hook_around(problem.source)
@@ -129,5 +140,5 @@ def _finding(found: Found, upstream_options: Sequence[str]) -> Finding:
         severity=problem.severity or rule.severity,
         hosts=(),
         why=rule.why,
-        fix=redact(problem.fix or rule.fix),
+        fix=redact(problem.fix) if problem.fix else rule.fix,
     )
