@@ -8,6 +8,9 @@ from functools import lru_cache
 from typing import Literal
 
 MASK = "REDACTED"
+# The starts of the values that a recording makes up: of letters, and of hex digits.
+MADE_UP_WORD, MADE_UP_HEX = "madeup", "facade"
+_MADE_UP = rf"(?i:{MADE_UP_WORD}[a-z]{{10,}}|{MADE_UP_HEX}[0-9a-f-]{{10,}})$"
 
 # Where a credential starts and ends in a text.
 Span = tuple[int, int]
@@ -47,8 +50,8 @@ _SIGN_OF_RELEASE = r"""(?ix)
         | stable | latest | nightly | lts ) ($|[^a-z])
 """
 _SIGN_OF_SECRET = r"(?i)token|secret|passw|credential|sess(ion|id)|(api|auth|access|private).?key"
-# A value that is masked already, a flag, or the place for a value in a template or a script.
-_NO_VALUE = rf"{MASK}|(?i:true|false|null|none|nil)$|\$[{{(]|\$[A-Z_]+$|\{{.*\}}$|%s$|<.*>$|\*+$"
+# A value that is masked already or made up, a flag, or the place for a value in a template or a script.
+_NO_VALUE = rf"{MASK}|{_MADE_UP}|(?i:true|false|null|none|nil)$|\$[{{(]|\$[A-Z_]+$|\{{.*\}}$|%s$|<.*>$|\*+$"
 # Long, with letters and digits, and without the dots and slashes of a version or a path.
 _RANDOM_LOOKING = r"(?=\D*\d)(?=.*[A-Za-z]{2})[\w\-+=%]{20,}|eyJ.*"
 
@@ -71,6 +74,11 @@ def names_a_release(value: str) -> bool:
 def is_placeholder(value: str) -> bool:
     """Whether a value is empty, masked already, or only stands for one."""
     return not value or re.match(_NO_VALUE, value) is not None
+
+
+def is_made_up(value: str) -> bool:
+    """Whether a recording has made a value up in the place of a secret."""
+    return re.match(_MADE_UP, value) is not None
 
 
 def looks_random(value: str) -> bool:

@@ -1,9 +1,10 @@
 """Find known values in a text, and put masks in their place."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 
 from .credentials import MASK, Span
-from .text import json_string, to_bytes
+from .text import json_string, lua_string, to_bytes
 
 # A shorter value would also be found where it is not meant.
 SHORTEST_SECRET = 8
@@ -21,6 +22,13 @@ def replace_spans(text: str, spans: Iterable[Span], mask_for: Callable[[str], st
     return "".join(pieces) + text[position:]
 
 
+def fits_masked(text: str, masked: str) -> bool:
+    """Whether a text is the masked one, with anything in the place of each mask."""
+    if MASK not in masked:
+        return text == masked
+    return re.fullmatch(".*".join(map(re.escape, re.split(rf"{MASK}(?:-[0-9a-f]{{8}})?", masked))), text) is not None
+
+
 class KnownValues:
     """A set of strings that can all be found in a text, in a time that does not grow with their number."""
 
@@ -29,14 +37,14 @@ class KnownValues:
         self._lengths_by_start: dict[str, set[int]] = {}
 
     def add(self, value: str) -> None:
-        """Add a value, in each spelling that a URL or JSON may give it."""
+        """Add a value, in each spelling that a URL, JSON or Lua may give it."""
         if value in self._values:
             return
         from urllib.parse import quote, unquote
 
         plain = unquote(value.replace("\\/", "/"))
         spellings = {value, plain, quote(to_bytes(plain), safe=""), plain.replace("/", "\\/"), json_string(plain)[1:-1]}
-        for spelling in spellings:
+        for spelling in (*spellings, lua_string(plain)[1:-1]):
             if len(spelling) >= SHORTEST_SECRET:
                 self._values.add(spelling)
                 self._lengths_by_start.setdefault(spelling[:SHORTEST_SECRET], set()).add(len(spelling))

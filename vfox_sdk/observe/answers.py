@@ -37,7 +37,9 @@ def faults_for(exchange: Exchange | None) -> list[Fault]:
         faults.append(Fault("an empty body", Response(200), url))
         faults.append(Fault("an HTML error page", Response(200, _ERROR_PAGE, _HTML), url))
     if _is_json(body):
-        faults.append(Fault("cut-off JSON", Response(200, body[: min(len(body) // 2, 60)]), url))
+        # A snapshot stores the fault, which must not have the start of a secret.
+        length = 1 if exchange and exchange.request.origin else min(len(body) // 2, 60)
+        faults.append(Fault("cut-off JSON", Response(200, body.lstrip()[:length]), url))
     return faults
 
 

@@ -121,6 +121,8 @@ class Call(Trial):
     commands: tuple[CommandRun, ...] = ()
     printed: bytes = field(default=b"", repr=False)
     variables_read: Mapping[str, str] = field(factory=dict, repr=False)
+    # The real paths of the files that it read, if it is an env hook.
+    files_fetched: tuple[str, ...] = ()
     # What is at each path that it wrote, removed or moved: a short file's content, or words such as "a folder".
     changed_files: Mapping[str, bytes | str] = field(factory=dict, repr=False)
     # All that it lacked, in order. Only `observe` reads this: the verdict says whether any of it mattered.

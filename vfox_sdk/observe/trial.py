@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from attrs import field, fields, frozen
 
 from ..hosts import Host, find_host
+from ..model.known_values import fits_masked
 from ..model.platform import Platform
 from ..system.http import Response
 
@@ -59,6 +60,10 @@ class Fault(NamedTuple):
     answer: Response | str
     # The one URL that fails. With None, every request does.
     url: str | None = None
+
+    def hits(self, url: str) -> bool:
+        """Whether a request for this URL fails. A snapshot has the fault's own URL with its secrets masked."""
+        return self.url is None or fits_masked(url, self.url)
 
 
 class Mirror(NamedTuple):

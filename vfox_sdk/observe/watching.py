@@ -200,6 +200,7 @@ class WatchedPlugin(HookCaller):
             notes.wants.append(Want("hook", "PreInstall"))
         self._world.notes = notes
         self._world.system.variables_read.clear()
+        self._world.system.files_fetched.clear()
         self._world.files.changed_paths.clear()
 
 
@@ -217,6 +218,7 @@ def finish_call(trial: Trial, world: World, folders: Folders, **outcome: Any) ->
         commands=tuple(notes.commands),
         printed=bytes(notes.printed),
         variables_read=variables_read,
+        files_fetched=tuple(world.system.files_fetched),
         changed_files=world.files.describe_changes(),
         wants=(*unset, *notes.wants),
         has_read_excerpt=notes.has_read_excerpt,

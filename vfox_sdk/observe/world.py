@@ -268,7 +268,7 @@ class World:
 
     def _is_failed_on_purpose(self, request: Request) -> bool:
         fault = self._trial.fault
-        return bool(fault and fault.url in (None, request.url) and self._is_the_trials_hook)
+        return bool(fault and fault.hits(request.url) and self._is_the_trials_hook)
 
     def _answer(self, request: Request, is_package: bool) -> Response:
         trial, upstream = self._trial, self._outside.upstream

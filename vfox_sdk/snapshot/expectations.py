@@ -1,12 +1,15 @@
 """From observed lives to cases. What they expect comes from the recording, so it has no more secrets than that."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from ..model.errors import UnmatchedError
 from ..model.secret_options import secret_options
 from ..model.secrets import Secrets
-from ..observe import Life, Observations
+from ..observe import Call, Life, Observations
+from ..plugin.settings import read_settings
+from ..system.origins import ignored_by_git
 from ..system.recording.replayer import Replayer
 from .cases import Cases, Run
 from .choosing import case_name, choose_lives
@@ -65,7 +68,25 @@ def _with_expectations(run: Run, life: Life, repeater: Repeater) -> Run | str:
     repeated = repeater.live(run.trial)
     if any(again.error and not call.error for call, again in zip(life.calls, repeated.calls, strict=False)):
         return "it does not reach its end on the recording, which has stand-ins for its secrets"
+    if local := next((file for call in repeated.calls for file in _local_files(call, repeater.directory)), None):
+        return f"it reads {local}, which is not in the repository and may hold secrets"
     run = run._replace(expected=outcomes_of(repeated, repeater.directory))
     if run.expected != outcomes_of(life, repeater.directory) and repeater.repeat(run).difference:
         return "its outcome depends on chance"
     return run
+
+
+def _local_files(call: Call, directory: str) -> Iterator[Path]:
+    """The files that an env hook read, and that neither the recording nor the plugin's repository has."""
+    copy = Path(call.root, "project")
+    for file in map(Path, call.files_fetched):
+        if file.is_relative_to(copy) and (project := read_settings(directory).project):
+            folder, name = Path(project), file.relative_to(copy)
+        elif file.is_relative_to(directory):
+            folder, name = Path(directory), file.relative_to(directory)
+        else:
+            if not file.is_relative_to(Path(call.root).parent):
+                yield file
+            continue
+        if (folder / name).exists() and ignored_by_git(folder, [name.as_posix()]):
+            yield folder / name

@@ -50,7 +50,7 @@ def _shown(text: str, observations: Observations) -> str:
 
 def find_outage(call: Call) -> Exchange | None:
     """The first request whose failure might pass, and so says nothing about the version or the platform."""
-    asked = (each for each in call.failed_exchanges if not (call.fault and call.fault.url in (None, each.request.url)))
+    asked = (each for each in call.failed_exchanges if not (call.fault and call.fault.hits(each.request.url)))
     return next((each for each in asked if is_outage(each.response) and not each.is_unrecorded), None)
 
 

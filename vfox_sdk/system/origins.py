@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from itertools import chain, count
 from pathlib import Path
@@ -83,7 +83,9 @@ def _project_texts(project: str, plugin: Path) -> tuple[str, ...]:
         return ()
     files = {file.relative_to(root).as_posix(): file for file in _files_in(root)}
     # A copy of a project is in no repository, so ask about the folders that it may be a copy of too.
-    ignored = _ignored_by_git(root) | {name for folder in TEST_FOLDERS for name in _ignored_by_git(plugin / folder)}
+    ignored: set[str] = set()
+    for folder in (root, *(plugin / name for name in TEST_FOLDERS)):
+        ignored |= ignored_by_git(folder, (file.relative_to(folder).as_posix() for file in _files_in(folder)))
     public = (file for name, file in files.items() if not _is_private(name, ignored))
     # Neither a script with no ending nor an earlier recording is part of the project.
     texts = (text for text in map(_read, public) if not text.startswith("#!") and '"exchanges": [' not in text)
@@ -108,19 +110,20 @@ def _is_project(folder: Path, plugin: Path) -> bool:
     return folder != Path.cwd().resolve() or any(folder.glob("*mise*.toml"))
 
 
-def _ignored_by_git(folder: Path) -> set[str]:
+def ignored_by_git(folder: Path, names: Iterable[str]) -> set[str]:
+    """Those of the paths from a folder that its repository leaves out. With no repository, there is none."""
     if not (folder.is_dir() and any((each / ".git").exists() for each in (folder, *folder.parents))):
         return set()
     import subprocess
 
-    names = [file.relative_to(folder).as_posix() for file in _files_in(folder)]
+    names = list(names)
     try:
         asked = b"\0".join(map(os.fsencode, names))
         done = subprocess.run(["git", "check-ignore", "-z", "--stdin"], cwd=folder, input=asked, capture_output=True)
     except OSError:
         return set(names)
     # Status 1 means that none is ignored. Where git can't tell, any may be.
-    return set(map(os.fsdecode, done.stdout.split(b"\0"))) if done.returncode in (0, 1) else set(names)
+    return set(map(os.fsdecode, done.stdout.split(b"\0")[:-1])) if done.returncode in (0, 1) else set(names)
 
 
 def _files_in(root: Path, skipped: tuple[str, ...] = _GENERATED_FOLDERS) -> Iterator[Path]:

@@ -5,9 +5,11 @@ import re
 import sys
 from collections import ChainMap, deque
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Literal
 
+from ..model import limits
 from ..model.errors import InputError, UnmatchedError, VfoxSdkError
 from ..model.secrets import Secrets
 from ..model.text import to_bytes, to_text
@@ -67,6 +69,8 @@ class System:
         self.deadline = Deadline()
         self.requests: list[Request] = []
         self.commands: list[Command] = []
+        # The real paths of the files that env hooks have read.
+        self.files_fetched: list[str] = []
         self.variables_read: dict[str, str] = {}
         # Set by a recording that follows this system.
         self.session: Session | None = None
@@ -244,6 +248,13 @@ class System:
         """Keep what the plugin got from outside. If an env hook got it, its values are masked from now on."""
         if self.env_hook and data:
             self._secrets.learn_fetched(to_text(data), self.env_hook.shown)
+
+    def note_file_read(self, real: str) -> None:
+        """What an env hook reads from a file is as secret as what it fetches."""
+        if self.env_hook and os.path.isfile(real):
+            self.files_fetched.append(real)
+            with suppress(OSError), open(real, "rb") as file:
+                self.note_fetched(file.read(limits.MIB))
 
     def redact(self, text: str) -> str:
         """Mask every credential that the plugin has read, sent or fetched, and all that looks like one."""

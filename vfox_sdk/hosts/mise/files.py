@@ -3,10 +3,8 @@
 import errno
 import os
 import sys
-from contextlib import suppress
 
 from ...lua.vm import PartServices, Raise
-from ...model import limits
 
 # nil, the reason and its number, as C Lua's file functions fail.
 _Failure = tuple[None, str, int]
@@ -30,10 +28,8 @@ class Services(PartServices):
         files, path = self.system.files, path.partition("\0")[0]
         try:
             real = files.for_writing(path) if is_writing else files.for_reading(path)
-            if self.system.env_hook and not is_writing and os.path.isfile(real):
-                # C Lua reads it where we can't see.
-                with suppress(OSError), open(real, "rb") as file:
-                    self.system.note_fetched(file.read(limits.MIB))
+            if not is_writing:
+                self.system.note_file_read(real)
             return _for_c(real), None, None, None if is_writing else self.note_read(path, 0)
         except (OSError, ValueError) as error:
             return _failure(error)

@@ -4,9 +4,9 @@ import re
 from hashlib import shake_128
 from string import ascii_lowercase, digits
 
+from ..credentials import MADE_UP_HEX, MADE_UP_WORD
 from ..text import to_bytes
 
-PREFIX = "madeup"
 # A date, a time of day, or both, as programs print them.
 TIME = r"""
     (?: (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) ,? [ ] )?
@@ -44,8 +44,8 @@ def made_up_word(word: str, place: str, attempt: int, least_length: int) -> str:
     if re.fullmatch(r"\d{1,3}(\.\d{1,3}){3}", word):
         return "10." + ".".join(draw(digits[1:], 6)[at : at + 2] for at in (0, 2, 4))
     if re.fullmatch(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", word):
-        return "facade00-0000-4000-8000-" + draw(_HEX_DIGITS, 12)
+        return f"{MADE_UP_HEX}00-0000-4000-8000-" + draw(_HEX_DIGITS, 12)
     if re.fullmatch(r"(?i)[0-9a-f]{16,128}", word):
-        return "facade" + draw(_HEX_DIGITS, len(word) - 6)
+        return MADE_UP_HEX + draw(_HEX_DIGITS, len(word) - len(MADE_UP_HEX))
     # Sixteen letters are a name, a word of any pattern, and base64.
-    return PREFIX + draw(ascii_lowercase, max(least_length, 16) - len(PREFIX))
+    return MADE_UP_WORD + draw(ascii_lowercase, max(least_length, 16) - len(MADE_UP_WORD))

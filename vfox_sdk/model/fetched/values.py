@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from urllib.parse import quote, unquote
 
-from ..credentials import MASK
+from ..credentials import MASK, is_made_up
 from ..known_values import KnownValues, replace_spans
 from ..text import to_bytes
 from .documents import edit_document
-from .made_up import PREFIX, TIME, made_up_time
+from .made_up import TIME, made_up_time
 from .words import DELIMITERS, PIECE, WORD, PublicWords, is_name, is_variable_name, words_of
 
 # What is more than a word: a folder's placeholder, a colour and a version, which stay; a time; and base64.
@@ -51,7 +51,7 @@ class FetchedValues:
         """Learn one word."""
         self.words.add(word.lower())
         self._spellings.add(word)
-        if not word.lower().startswith(PREFIX):
+        if not is_made_up(word):
             self._long_words.add(word.lower())
 
     def is_secret(self, word: str) -> bool:
@@ -60,14 +60,14 @@ class FetchedValues:
 
     def hide(self, message: str, public: PublicWords) -> str:
         """Mask each fetched word in a text that a person reads, also where it is cut short, joined or encoded."""
-        all_words = "\n".join(word for word in self.words if not word.startswith(PREFIX))
+        all_words = "\n".join(word for word in self.words if not is_made_up(word))
 
         def is_hidden(word: str) -> bool:
             lower = word.lower()
             if len(word) < _SHORTEST_HIDDEN or word in public or word in self.kept or word == MASK:
                 return False
             if lower in self.words:
-                return not lower.startswith(PREFIX)
+                return not is_made_up(word)
             is_cut = len(word) >= 6 and lower in all_words
             if is_cut or any(self._long_words.find(lower)):
                 return True

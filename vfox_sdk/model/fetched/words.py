@@ -19,6 +19,7 @@ _COMMON_WORDS = """
     http https ftp ssh git file tcp udp postgres postgresql mysql mongodb redis amqp localhost 127.0.0.1 0.0.0.0 ::1
     usr local bin sbin lib opt etc var tmp dev home linux darwin windows amd64 arm64 x86_64 aarch64
     json yaml xml html text utf-8 encoding version bearer basic rel next prev first last path domain secure httponly
+    api body default doctype exceeded h1 head hook hooks lua mise plugin result something table title went wrong
     a about access account again already an and any are argument as at attempt authenticate authenticated
     authentication authorized available bad be because been before but by call can cannot check code command
     config configuration configured connect connection could credentials currently denied did directory do does down

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from itertools import count
 from typing import NamedTuple
 
-from ...model.credentials import MASK
-from ...model.fetched.made_up import PREFIX, made_up_word
+from ...model.credentials import MADE_UP_WORD, MASK
+from ...model.fetched.made_up import made_up_word
 from ...model.fetched.values import FetchedValues, Substitution, decode_base64
 from ...model.fetched.words import PIECE, WORD, PublicWords, words_of
 from ..origins import Origin
@@ -16,7 +16,7 @@ from ..origins import Origin
 _BINARY = r"(?s)\0.?\0.?\0|\A(?=.*[\udc80-\udcff]).*[\0-\x08]"
 # A replay tells the name that a plugin gives a temporary file by its place.
 _TEMPORARY_FILE = r"((?:\{\{temp\}\}|(?<![\w}])/tmp)/[\w.-]+)"
-BINARY_STAND_IN = f"{PREFIX}\0"
+BINARY_STAND_IN = f"{MADE_UP_WORD}\0"
 
 
 class Fetch(NamedTuple):

@@ -62,7 +62,7 @@ class Services(PartServices):
             content.decode()
         except UnicodeDecodeError:
             raise Raise(f"stream did not contain valid UTF-8: {path}", "module") from None
-        self.system.note_fetched(bytes(content))
+        self.system.note_file_read(file.name)
         return bytes(content)
 
     def exists(self, path: str) -> bool:
