@@ -25,7 +25,7 @@ _OUTPUT_OPTIONS = ("junit", "lcov", "coverage_html", "record")
 _MUTATION_OPTIONS = ("hosts", "file", "keyword", "timeout", "jobs")
 
 
-@click.command(short_help="Run a plugin's Lua tests.")
+@click.command(short_help="Run a plugin's tests.")
 @directory_argument
 @host_option(multiple=True)
 @path_option("--file", "Run this one file, relative to the plugin.")
@@ -49,7 +49,7 @@ _MUTATION_OPTIONS = ("hosts", "file", "keyword", "timeout", "jobs")
 @click.option("--mutate", is_flag=True, help="Break the plugin on purpose, and list the changes that no test notices.")
 @click.option("--mutation-fail-under", type=_PERCENT, metavar="PERCENT", help="Fail if fewer mutants are caught.")
 def test(directory: str, watch: bool, once: bool, **options: Any) -> None:
-    """Run the Lua tests of the plugin in DIRECTORY, or in the current one."""
+    """Run the Lua tests and the snapshot of the plugin in DIRECTORY, or in the current one."""
     if directory.endswith(".lua") and os.path.isfile(directory):
         raise click.UsageError(f"{directory} is not a plugin's directory; to run one file, pass --file {directory}")
     check_recording_options(options["record"], options["replay"], offline=False)

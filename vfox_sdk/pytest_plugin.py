@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any
@@ -12,8 +13,13 @@ import pytest
 
 import vfox_sdk
 
+from .model.source_folders import CASES_FILE
+
 if TYPE_CHECKING:
     from .model.platform import Platform
+
+    # The name of a test, and what runs it.
+    _Test = tuple[str, Callable[[], vfox_sdk.FileResult]]
 
 
 def _is_plugin(folder: Path) -> bool:
@@ -56,11 +62,12 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-    """Collect each `*_test.lua` below a plugin's `tests` folder."""
-    if file_path.name.endswith("_test.lua") and not file_path.is_symlink():
+    """Collect each `*_test.lua` below a plugin's `tests` folder, and its snapshot."""
+    is_snapshot = file_path.name.endswith(".json") and file_path.match(CASES_FILE)
+    if (file_path.name.endswith("_test.lua") or is_snapshot) and not file_path.is_symlink():
         for folder in file_path.parents:
             if folder.name == "tests" and _is_plugin(folder.parent):
-                collector = LuaFile.from_parent(parent, path=file_path)
+                collector = (SnapshotFile if is_snapshot else LuaFile).from_parent(parent, path=file_path)
                 collector.plugin_dir = folder.parent
                 return collector
     return None
@@ -76,37 +83,71 @@ def _timeout(config: pytest.Config) -> float:
         raise vfox_sdk.InputError(f"vfox_timeout must be a number of seconds, not {given!r}") from None
 
 
-class LuaFile(pytest.File):
-    """A `*_test.lua` file, which is one test on each host."""
-
+class _PluginFile(pytest.File):
     plugin_dir: Path
+
+    def tests_on(self, host: str, timeout: float) -> Iterable[_Test]:
+        """The file's tests on one host."""
+        raise NotImplementedError
 
     def collect(self) -> Iterator[pytest.Item]:
         try:
             hosts, timeout = _host_names(self.plugin_dir, self.config), _timeout(self.config)
+            for host in hosts:
+                for name, run in self.tests_on(host, timeout):
+                    yield PluginTest.from_parent(self, name=f"{name}[{host}]" if len(hosts) > 1 else name, run=run)
         except vfox_sdk.InputError as error:
             raise self.CollectError(str(error)) from None
-        for host in hosts:
-            item = LuaTest.from_parent(self, name=f"{self.path.stem}[{host}]" if len(hosts) > 1 else self.path.stem)
-            item.plugin_dir, item.host, item.timeout = self.plugin_dir, host, timeout
-            yield item
 
 
-class LuaTest(pytest.Item):
-    """One run of a Lua test file."""
+class LuaFile(_PluginFile):
+    """A `*_test.lua` file, which is one test on each host."""
 
-    plugin_dir: Path
-    host: str
-    timeout: float
+    def tests_on(self, host: str, timeout: float) -> Iterable[_Test]:
+        def run() -> vfox_sdk.FileResult:
+            return vfox_sdk.run_tests(self.plugin_dir, [host], file=self.path, timeout=timeout).files[0]
+
+        yield self.path.stem, run
+
+
+class SnapshotFile(_PluginFile):
+    """The snapshot. On each host, its set of hooks is a test, and so is each case with all its platforms."""
+
+    def tests_on(self, host: str, timeout: float) -> Iterable[_Test]:
+        from .testing.snapshot_run import read_snapshot
+
+        snapshot = read_snapshot(str(self.plugin_dir))
+        if snapshot is None:
+            return
+        runs = snapshot.cases.runs(host)
+
+        def repeat(case: str | None) -> vfox_sdk.FileResult:
+            with snapshot.start(host, timeout, None) as started:
+                started.execute([run for run in runs if run.case == case])
+                return started.result()
+
+        yield "hooks", partial(repeat, None)
+        for case in dict.fromkeys(run.case for run in runs):
+            yield case, partial(repeat, case)
+
+
+class PluginTest(pytest.Item):
+    """One run of a Lua test file, or of a snapshot's case."""
+
+    def __init__(self, *, run: Callable[[], vfox_sdk.FileResult], **options: Any) -> None:
+        super().__init__(**options)
+        self._run = run
 
     def runtest(self) -> None:
-        for result in vfox_sdk.run_tests(self.plugin_dir, [self.host], file=self.path, timeout=self.timeout).failures:
-            from .testing.failure_text import FailureTeller
+        from .testing.failure_text import FailureTeller
 
+        result = self._run()
+        if not result.passed:
             pytest.fail(FailureTeller().tell(result), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.name.replace(self.path.stem, self.path.name, 1)
+        is_lua = isinstance(self.parent, LuaFile)
+        return self.path, 0, self.name.replace(self.path.stem, self.path.name, 1) if is_lua else self.name
 
 
 @pytest.hookimpl(tryfirst=True)

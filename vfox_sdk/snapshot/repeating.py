@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from ..lua.vm import Vm
-from ..model.platform import native_platform
+from ..model.errors import DeadlineError, VfoxSdkError
+from ..model.platform import Platform, native_platform
 from ..model.source_folders import RECORDING_FILE
 from ..observe.observer import open_runner
 from ..observe.record import Life
 from ..observe.runner import HostCompiler, TrialRunner, Unfinished
 from ..observe.trial import Trial
 from ..plugin.coverage import Hits
-from ..plugin.explanation import with_relative_paths
 from ..system.recording.replayer import Replayer
 from ..system.recording.storage import Recording
 from .cases import Cases, Run
@@ -26,9 +26,11 @@ CLOCK = 1_767_225_600
 class Repeated(NamedTuple):
     """What came of a run."""
 
-    # It is empty if all was as expected.
+    # It is empty if all was as expected. Its paths are absolute.
     difference: str
-    hits: Sequence[Hits]
+    hits: Sequence[Hits] = ()
+    # The error of the plugin's that the difference tells of, if it does.
+    error: VfoxSdkError | None = None
 
 
 def read_answers(directory: str) -> Replayer:
@@ -45,19 +47,23 @@ class Repeater:
         # A plugin may refuse a platform while it loads, which a case then expects of its first hook.
         served = (run for run in runs if not any("error" in outcome for outcome in run.expected.values()))
         platform = next((run.trial.platform for run in (*served, *runs)), native_platform())
-        loaded = runner.live(Trial(host_name=host_name, stage="loading", platform=platform))
-        self.loading_hits = loaded.hits
-        # Why no run can pass, or why passing them would not be enough. It is empty if nothing is wrong.
-        self.problem = self._find_problem(loaded, cases.hooks.get(host_name))
+        # Its difference says why no run can pass, or why passing them would not be enough.
+        self.loading = self._load(host_name, platform, cases.hooks.get(host_name))
+        self.problem = self.loading.difference
 
-    def _find_problem(self, loaded: Life, known_hooks: Sequence[str] | None) -> str:
-        (loading,) = loaded.calls
+    def _load(self, host_name: str, platform: Platform, known_hooks: Sequence[str] | None) -> Repeated:
+        try:
+            loaded = self.live(Trial(host_name=host_name, stage="loading", platform=platform))
+        except Unfinished as reason:
+            return _out_of_time(reason)
+        (call,) = loaded.calls
         if known_hooks is None:
-            return f"the snapshot has no cases for {loading.host_name}"
-        if loading.error:
-            return f"the plugin does not load: {with_relative_paths(str(loading.error), self.directory)}"
-        added = [f"{hook} was added, and has no case" for hook in loading.definitions if hook not in known_hooks]
-        return "; ".join([*added, *(f"{hook} was removed" for hook in known_hooks if hook not in loading.definitions)])
+            return Repeated(f"the snapshot has no cases for {host_name}", loaded.hits)
+        if call.error:
+            return Repeated(f"the plugin does not load: {call.error}", loaded.hits, call.error)
+        added = [f"{hook} was added, and has no case" for hook in call.definitions if hook not in known_hooks]
+        removed = [f"{hook} was removed" for hook in known_hooks if hook not in call.definitions]
+        return Repeated("; ".join([*added, *removed]), loaded.hits)
 
     def live(self, trial: Trial) -> Life:
         """The life of a trial on the recording."""
@@ -68,7 +74,7 @@ class Repeater:
         try:
             life = self.live(run.trial)
         except Unfinished as reason:
-            return Repeated(f"deadline exceeded: {reason}", ())
+            return _out_of_time(reason)
         outcomes = outcomes_of(life, self.directory)
         if outcomes == run.expected:
             return Repeated("", life.hits)
@@ -77,8 +83,13 @@ class Repeater:
         )
         if failed and failed.hook in outcomes:
             # Its own words have its place, and for a request that the recording lacks, the nearest one.
-            return Repeated(with_relative_paths(str(failed.error), self.directory), life.hits)
+            return Repeated(str(failed.error), life.hits, failed.error)
         return Repeated(first_difference(run.expected, outcomes), life.hits)
+
+
+def _out_of_time(reason: Unfinished) -> Repeated:
+    error = DeadlineError(f"deadline exceeded: {reason}")
+    return Repeated(str(error), error=error)
 
 
 @contextmanager

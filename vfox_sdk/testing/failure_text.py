@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from ..model.source_folders import CASES_FILE
 from ..model.text import printable
 from ..plugin.explanation import Cause, Place, explanation_lines, split_traceback
 from .results import Failure, FileResult
 
 _WIDTH = 80
+_SNAPSHOT_ADVICE = "If the change is intended, run `vfox-sdk plugin snapshot`."
 
 
 def group_by_cause(failures: Iterable[Failure]) -> list[list[Failure]]:
@@ -38,7 +40,8 @@ class FailureTeller:
 
     def tell(self, result: FileResult, between_causes: str = "\n") -> str:
         """A file's error as vfox's runner would print it, less what it repeats, and with each cause explained."""
-        return between_causes.join("\n".join(self._lines(group)) for group in group_by_cause(result.failures))
+        causes = ["\n".join(self._lines(group)) for group in group_by_cause(result.failures)]
+        return between_causes.join([*causes, _SNAPSHOT_ADVICE] if result.path == CASES_FILE else causes)
 
     def _lines(self, group: list[Failure]) -> Iterator[str]:
         first = group[0]

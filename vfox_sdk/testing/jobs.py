@@ -1,7 +1,9 @@
 """Run the test files of a suite on every core, with the results of a run in order."""
 
 from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from functools import partial
+from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -23,8 +25,13 @@ from .suite import Suite, TestFile
 _MOST_OUTPUT_KEPT = limits.MIB
 
 
+class _Task(NamedTuple):
+    file: TestFile
+    host_name: str
+
+
 class FileOutcome(NamedTuple):
-    """One file's result, with its coverage on each host."""
+    """One file's result, with its coverage."""
 
     result: FileResult
     hits: Sequence[Hits]
@@ -34,18 +41,18 @@ class FileOutcome(NamedTuple):
 
 
 class Job(NamedTuple):
-    """How to run a file of the suite. `http` is None for the real network."""
+    """How to run a file of the suite on a host. `http` is None for the real network."""
 
     suite: Suite
     http: Transport | None
     measured: OwnFiles | None
     trace: Callable[[str], object] | None
 
-    def run_in_turn(self, file: TestFile) -> FileOutcome:
+    def run_in_turn(self, task: _Task) -> FileOutcome:
         """Run a file after all that come before it, with nothing held back."""
-        return self._run(file, write_to_stderr, on_effect=lambda: None)
+        return self._run(task, write_to_stderr, on_effect=lambda: None)
 
-    def run_ahead(self, file: TestFile) -> FileOutcome:
+    def run_ahead(self, task: _Task) -> FileOutcome:
         """Run a file before its turn. This raises where another file could notice."""
         printed = bytearray()
 
@@ -54,19 +61,20 @@ class Job(NamedTuple):
             if len(printed) > _MOST_OUTPUT_KEPT:
                 refuse_effect()
 
-        return self._run(file, keep, refuse_effect)._replace(printed=bytes(printed))
+        return self._run(task, keep, refuse_effect)._replace(printed=bytes(printed))
 
-    def _run(self, file: TestFile, output: Callable[[bytes], None], on_effect: EffectListener) -> FileOutcome:
-        results, hits, timed_out = [], [], False
-        for host in map(find_host, self.suite.host_names):
-            compiler = partial(self.measured.compile_with_probes, host) if self.measured else None
-            with FileRun(host, self._system(output, on_effect), self.suite.directory, compiler, file.selector) as run:
-                run.execute(file.path, self.suite.timeout)
-                results.append(run.result(names_host=len(self.suite.host_names) > 1))
-                timed_out |= run.timed_out
-                if self.measured:
-                    hits.append(run.counters())
-        return FileOutcome(_merged(results, self.suite.host_names), hits, timed_out)
+    def _run(self, task: _Task, output: Callable[[bytes], None], on_effect: EffectListener) -> FileOutcome:
+        file, host, suite = task.file, find_host(task.host_name), self.suite
+        names_host = len(suite.host_names) > 1
+        with_probes = self.measured.compile_with_probes if self.measured else None
+        if file.snapshot:
+            with file.snapshot.start(host.name, suite.timeout, with_probes) as snapshot:
+                snapshot.execute(file.snapshot.runs(host.name, file.selects))
+                return FileOutcome(snapshot.result(names_host=names_host), snapshot.hits, snapshot.timed_out)
+        compiler = partial(with_probes, host) if with_probes else None
+        with FileRun(host, self._system(output, on_effect), suite.directory, compiler, file.selector) as lua:
+            lua.execute(file.path, suite.timeout)
+            return FileOutcome(lua.result(names_host=names_host), [lua.counters()] if compiler else [], lua.timed_out)
 
     def _system(self, output: Callable[[bytes], None], on_effect: EffectListener) -> System:
         trace = OnCallersThread(self.trace) if self.trace else None
@@ -98,7 +106,19 @@ def _merged(results: list[FileResult], host_names: tuple[str, ...]) -> FileResul
     )
 
 
-def run_files(job: Job, files: list[TestFile], jobs: int | None) -> Generator[FileOutcome]:
-    """The outcome of each file, in order. Closing the generator ends every worker."""
+def run_files(job: Job, files: list[TestFile], jobs: int | None) -> Generator[tuple[FileResult, list[Hits]]]:
+    """The result of each file on all hosts, in order, and its coverage. Closing the generator ends every worker."""
     for_workers = job if job.http and is_repeatable(job.http) else job._replace(http=refuse_request)
-    return map_in_order(job.run_in_turn, files, jobs, for_workers.run_ahead, timed_out=attrgetter("timed_out"))
+    host_names = job.suite.host_names
+    tasks = [_Task(file, host_name) for file in files for host_name in host_names]
+    outcomes = map_in_order(job.run_in_turn, tasks, jobs, for_workers.run_ahead, timed_out=attrgetter("timed_out"))
+    with closing(outcomes):
+        for _ in files:
+            results: list[FileResult] = []
+            hits: list[Hits] = []
+            for outcome in islice(outcomes, len(host_names)):
+                if outcome.printed:
+                    write_to_stderr(outcome.printed)
+                results.append(outcome.result)
+                hits.extend(outcome.hits)
+            yield _merged(results, host_names), hits

@@ -7,7 +7,6 @@ from ..model.text import StrPath
 from ..plugin.coverage import Hits, OwnFiles
 from ..plugin.folders import report_name
 from ..system.http import Transport, offline
-from ..system.system import write_to_stderr
 from ..system.transports import choose_transport
 from ..system.workers import check_jobs
 from .jobs import Job, run_files
@@ -36,7 +35,7 @@ def run_tests(
     coverage_html: StrPath | None = None,
     listeners: Iterable[Listener] = (),
 ) -> TestReport:
-    """Run a plugin's Lua tests, each file in a fresh VM on each of `hosts`. The options are those of `plugin test`.
+    """Run a plugin's Lua tests and its snapshot on each of `hosts`. The options are those of `plugin test`.
 
     `http` serves the tests that have no handler of their own. `trace` is called with a line for each request and
     command, and each listener with every event. All of them are called on the caller's thread, in the order of the
@@ -73,13 +72,11 @@ def _run(job: Job, files: list[TestFile], jobs: int | None, emit: Listener, *, f
     with closing(run_files(job, files, jobs)) as outcomes:
         for test_file in files:
             emit(FileStarted(report_name(test_file.path, directory)))
-            outcome = next(outcomes)
-            if outcome.printed:
-                write_to_stderr(outcome.printed)
-            results.append(outcome.result)
-            hits += outcome.hits
-            emit(outcome.result)
-            if fail_fast and not outcome.result.passed:
+            result, its_hits = next(outcomes)
+            results.append(result)
+            hits += its_hits
+            emit(result)
+            if fail_fast and not result.passed:
                 break
     covered = job.measured.coverage(job.suite.host_names, hits) if job.measured else None
     report = TestReport(directory, tuple(results), covered)

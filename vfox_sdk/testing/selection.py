@@ -28,7 +28,7 @@ def select(suite: Suite, files: list[TestFile], keyword: str, http: Transport | 
     harmless_http = http if http and is_repeatable(http) else offline
     selected = []
     for file in files:
-        narrowed = TestFile(file.path, keyword)
+        narrowed = file._replace(keyword=keyword)
         if keyword.casefold() in report_name(file.path, suite.directory).casefold():
             selected.append(file)
         elif _has_selected_case(suite, narrowed, harmless_http):
@@ -39,7 +39,9 @@ def select(suite: Suite, files: list[TestFile], keyword: str, http: Transport | 
 
 
 def _has_selected_case(suite: Suite, file: TestFile, http: Transport) -> bool:
-    """Names are often computed, so the file runs to tell them: confined, in silence, and skipping every case."""
+    """Lua often computes its names, so such a file runs to tell them: confined, in silence, and skipping every case."""
+    if file.snapshot:
+        return any(file.snapshot.runs(host_name, file.selects) for host_name in suite.host_names)
     source = ""
     with suppress(OSError):
         source = to_text(read_source(file.path))

@@ -1,13 +1,16 @@
 """What a run of tests and a run of mutants have in common: the plugin, its hosts, and the tests to run."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..model.text import StrPath
 from ..plugin.folders import plugin_directory
 from ..plugin.settings import choose_hosts
 from ..system.deadline import check_timeout
-from .discovery import find_test_files
+from .discovery import find_test_files, is_snapshot
+
+if TYPE_CHECKING:
+    from .snapshot_run import StoredSnapshot
 
 
 class TestFile(NamedTuple):
@@ -15,6 +18,8 @@ class TestFile(NamedTuple):
 
     path: str
     keyword: str | None = None
+    # What the file holds, if it is not Lua.
+    snapshot: "StoredSnapshot | None" = None
 
     def selects(self, case_name: str) -> bool:
         """Whether a case of this file should run."""
@@ -42,4 +47,13 @@ def open_suite(
     check_timeout(timeout)
     directory = plugin_directory(path)
     host_names = tuple(host.name for host in choose_hosts(directory, hosts))
-    return Suite(directory, host_names, timeout), [TestFile(found) for found in find_test_files(directory, file)]
+    return Suite(directory, host_names, timeout), [_read(each, directory) for each in find_test_files(directory, file)]
+
+
+def _read(path: str, directory: str) -> TestFile:
+    if not is_snapshot(path, directory):
+        return TestFile(path)
+    # Its imports would add half to a small run.
+    from .snapshot_run import read_snapshot
+
+    return TestFile(path, snapshot=read_snapshot(directory))
