@@ -151,7 +151,9 @@ def _shorten(body: bytes, cut: _Cut) -> bytes:
 
 def _shorten_data(value: Any, cut: _Cut) -> Any:
     if isinstance(value, list):
-        return [_shorten_data(value[place], cut) for place in _kept_places(value, cut)]
+        entries = [_shorten_data(value[place], cut) for place in _kept_places(value, cut)]
+        is_filler = cut.words and len(entries) == 1 < len(value) and not _names_a_kept_one(orjson.dumps(entries), cut)
+        return _hollowed(entries) if is_filler else entries
     if not isinstance(value, dict):
         return value
     items = list(value.items())
@@ -160,6 +162,13 @@ def _shorten_data(value: Any, cut: _Cut) -> Any:
         # Any other key may be a version or a platform, which the plugin builds from parts.
         items = [(key, item) for key, item in items if key in cut.words or not re.fullmatch("[A-Za-z_]+", key)]
     return {key: _shorten_data(item, cut) for key, item in items}
+
+
+def _hollowed(value: Any) -> Any:
+    """The entry that only keeps its page from being empty needs no more than one item in each of its lists."""
+    if isinstance(value, dict):
+        return {key: _hollowed(item) for key, item in value.items()}
+    return [_hollowed(item) for item in value[:1]] if isinstance(value, list) else value
 
 
 def _shorten_text(body: bytes, cut: _Cut) -> bytes:
@@ -184,9 +193,10 @@ def _kept_places(entries: Sequence[Any], cut: _Cut) -> Sequence[int]:
     return [
         place
         for place, text in enumerate(texts)
-        if place == 0 or (is_frame[place] and not named[place]) or any(_has_number(text, each) for each in cut.kept)
+        if place == 0 or (is_frame[place] and not named[place]) or _names_a_kept_one(text, cut)
     ]
 
 
-def _has_number(text: bytes, number: bytes) -> bool:
-    return number in text and bool(re.search(rb"(?<![\d.])" + re.escape(number) + rb"(?!\.?\d)", text))
+def _names_a_kept_one(text: bytes, cut: _Cut) -> bool:
+    numbers = (re.escape(number) for number in cut.kept if number in text)
+    return any(re.search(rb"%s(?<![\d.]%s)(?!\.?\d)" % (number, number), text) for number in numbers)
