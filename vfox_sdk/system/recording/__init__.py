@@ -14,7 +14,7 @@
 | `masking`, `command_masking` | From what was seen to what may be stored |
 | `disguise`, `env_answers` | Made-up values in the place of what env hooks fetched |
 | `bodies` | Masks a body, in any encoding |
-| `merging` | Adds that to what the file already has |
+| `merging`, `chance` | Adds that to what the file already has |
 """
 
 import os

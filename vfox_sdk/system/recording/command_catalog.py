@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...model.credentials import MASK
+from .chance import with_old_values
 from .steps import Run, Step
 
 # Numbers that a plugin gives a temporary file, such as a random one. Those with dots between them are a version.
@@ -116,7 +117,7 @@ def without_repeats(steps: Sequence[Step]) -> tuple[Step, ...]:
 def merge_runs(old: Sequence[Run], new: Iterable[Run]) -> tuple[Run, ...]:
     """New runs come first, where a replay looks first. An old one goes when a new one has all of its commands."""
     runs: list[Run] = []
-    fresh = [Run(run.platform, without_repeats(run.steps)) for run in new]
+    fresh = [with_old_values(Run(run.platform, without_repeats(run.steps)), old) for run in new]
     for run in fresh:
         if run not in runs:
             runs.append(run)
