@@ -110,6 +110,7 @@ function part.spoil_outputs(has_cmd)
 end
 
 --- The clock starts at `start` in UTC, and gains a second each time that it is read, so that a wait still ends.
+--- Random numbers, which plugins put into the names of files, are the same in each VM and on each system too.
 function part.set_clock(start)
     local os, now = rt.globals.os, start - 1
     local time, date = os.time, os.date
@@ -122,6 +123,19 @@ function part.set_clock(start)
     end
     function os.date(form, moment)
         return date((string.gsub(form or "%c", "^!?", "!", 1)), moment or now + 1)
+    end
+    local numbers, state = rt.globals.math, start % 2147483647
+    local random, floor = numbers.random, math.floor
+    function numbers.random(...)
+        -- The host's own function judges the arguments.
+        random(...)
+        state = state * 16807 % 2147483647
+        local share, low, high = state / 2147483647, ...
+        if low == nil then
+            return share
+        end
+        low, high = floor(high and low or 1), floor(high or low)
+        return low + floor(share * (high - low + 1))
     end
 end
 
