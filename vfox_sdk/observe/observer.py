@@ -15,6 +15,7 @@ from ..plugin.coverage import OwnFiles
 from ..plugin.folders import plugin_directory
 from ..plugin.settings import read_settings
 from ..system import http as transports
+from ..system.cassettes import Cassette
 from ..system.commands import Commands
 from ..system.deadline import check_timeout
 from ..system.folders import temporary_folder
@@ -49,8 +50,9 @@ def open_runner(
     """What lives the trials of a plugin, until the block ends. The keywords are as for `observe` and `TrialRunner`."""
     check_timeout(timeout)
     settings, secrets = read_settings(directory), Secrets()
+    env = {**(http.variables if isinstance(http, Cassette) else {}), **(env or {})}
     # A command that really runs must find its programs.
-    env = {**({"PATH": os.environ.get("PATH", "")} if commands else {}), **(env or {})}
+    env = {**({"PATH": os.environ.get("PATH", "")} if commands else {}), **env}
     secrets.learn_named({**os.environ, **env} if commands else env)
     with closing(System(http=http)) as system, temporary_folder() as scratch, sharing_a_thread():
         outside = Outside(

@@ -20,6 +20,8 @@ class Cassette(ABC):
     is_repeatable = False
     # The platforms on which the commands that it can replay were recorded.
     platforms: tuple[Platform, ...] = ()
+    # The variables that the plugin was given when a snapshot recorded it, masked.
+    variables: Mapping[str, str] = {}
 
     @abstractmethod
     def __call__(self, request: Request) -> Response:

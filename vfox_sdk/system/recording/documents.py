@@ -87,7 +87,12 @@ _DEFAULTS = {
 }
 
 
-def to_document(exchanges: tuple[Exchange, ...], runs: tuple[Run, ...], packages: Mapping[str, Package]) -> Any:
+def to_document(
+    exchanges: tuple[Exchange, ...],
+    runs: tuple[Run, ...],
+    packages: Mapping[str, Package],
+    variables: Mapping[str, str],
+) -> Any:
     """Plain data for `outline_text.dumps`."""
     outlines = OutlineWriter(folder for changes in _all_changes(runs, packages) for folder in changes.files.values())
 
@@ -110,6 +115,7 @@ def to_document(exchanges: tuple[Exchange, ...], runs: tuple[Run, ...], packages
         return _Package(digests, _write_contents(each.contents), ways)
 
     rest = {
+        "variables": dict(variables),
         "runs": [_Run(str(run.platform), [step(each) for each in run.steps]) for run in runs],
         "packages": {sha256: package(each) for sha256, each in sorted(packages.items())},
         "folders": dict(sorted(outlines.shared.items())),
@@ -132,8 +138,10 @@ def _write_contents(contents: Mapping[str, Content]) -> dict[str, _Content]:
     return {path: entry(content) for path, content in sorted(contents.items())}
 
 
-def from_document(data: Mapping[str, Any]) -> tuple[tuple[Exchange, ...], tuple[Run, ...], dict[str, Package]]:
-    """The exchanges, runs and packages of a document of either format. A `ValueError` says what is wrong with it."""
+def from_document(
+    data: Mapping[str, Any],
+) -> tuple[tuple[Exchange, ...], tuple[Run, ...], dict[str, Package], dict[str, str]]:
+    """The exchanges, runs, packages and variables, in either format. A `ValueError` says what is wrong with it."""
     structure = _Structurer(data)
     exchanges = tuple(structure("exchanges", list[Exchange]))
     outlines = OutlineReader(structure("folders", dict[str, Any]))
@@ -158,8 +166,8 @@ def from_document(data: Mapping[str, Any]) -> tuple[tuple[Exchange, ...], tuple[
         )
     except InputError as error:
         raise ValueError(str(error)) from None
-    packages = structure("packages", dict[str, _Package])
-    return exchanges, runs, {sha256: package(sha256, each) for sha256, each in packages.items()}
+    packages = {sha256: package(sha256, each) for sha256, each in structure("packages", dict[str, _Package]).items()}
+    return exchanges, runs, packages, structure("variables", dict[str, str])
 
 
 def _read_contents(entries: Mapping[str, _Content]) -> dict[str, Content]:

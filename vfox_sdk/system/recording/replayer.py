@@ -15,7 +15,7 @@ from .catalog import Key, Traits, key_of
 from .echoes import restore_echoes
 from .library import Library
 from .playback import Playback
-from .steps import Exchange, package_named_by
+from .steps import Exchange
 from .storage import Recording
 
 
@@ -26,6 +26,7 @@ class Replayer(Cassette):
 
     def __init__(self, recording: Recording) -> None:
         self.recording, self.platforms = recording, recording.platforms
+        self.variables = recording.variables
         self._library = Library(recording)
         self._times_asked: Counter[tuple[Key, Traits | None]] = Counter()
 
@@ -59,7 +60,7 @@ class Replayer(Cassette):
         self._library.used_exchanges.add(id(exchange))
         if not exchange.status:
             raise _failure(exchange)
-        if not request.download and len(exchange.body) == 1 and package_named_by(exchange.body[0]):
+        if not request.download and exchange.package:
             raise UnmatchedError(f"{self.recording.name} has only the checksums and the outline of {match.key.url}")
         headers = [(name, restore_echoes(value, request)) for name, value in Headers(exchange.headers).lines()]
         return Response(exchange.status, self._body(exchange, request), headers, content_length=exchange.content_length)

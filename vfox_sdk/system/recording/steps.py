@@ -31,6 +31,11 @@ class Exchange:
     # Whether no host would try again after the error.
     final: bool = False
 
+    @property
+    def package(self) -> str:
+        """The SHA-256 of the package that its body stands for, if it does."""
+        return package_named_by(self.body[0]) if len(self.body) == 1 else ""
+
 
 @frozen
 class Content:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from ...model.errors import InputError, os_cause
 from ...model.platform import Platform
@@ -17,7 +17,7 @@ from ..inputs import read_json
 from ..outputs import replacing
 from .documents import FORMAT, from_document, to_document
 from .outline_text import dumps
-from .steps import Exchange as Exchange, Package, Run, package_named_by
+from .steps import Exchange as Exchange, Package, Run
 
 _DIGEST = re.compile("[0-9a-f]{64}")
 _LOCK_SECONDS = 120
@@ -32,6 +32,8 @@ class Recording:
     # By SHA-256, as are the bodies that are not text.
     packages: Mapping[str, Package] = field(factory=dict)
     bodies: Mapping[str, bytes | Path] = field(factory=dict, eq=False, repr=False)
+    # The variables that the plugin needs, which a check's replay gives it unless the caller does.
+    variables: Mapping[str, str] = field(factory=dict, kw_only=True)
     # What messages call it.
     name: str = field(default="the recording", eq=False)
 
@@ -71,15 +73,19 @@ class Recording:
         if digest.hexdigest() != name:
             raise InputError(f"{self.name} is damaged: {body} does not match its name")
 
+    def without_commands(self) -> "Recording":
+        """Only the answers that are whole, as commands that really run need them."""
+        return self.with_only(tuple(each for each in self.exchanges if not each.package), ())
+
     def with_only(self, exchanges: tuple[Exchange, ...], runs: tuple[Run, ...]) -> "Recording":
         """A recording of these, with the packages and bodies that they need."""
         bodies = {each.body_file: self.bodies[each.body_file] for each in exchanges if each.body_file}
         packages = {name: self.packages[name] for name in sorted(_packages_needed(exchanges, runs, self.packages))}
-        return Recording(exchanges, runs, packages, bodies, self.name)
+        return evolve(self, exchanges=exchanges, runs=runs, packages=packages, bodies=bodies)
 
 
 def _packages_needed(exchanges: tuple[Exchange, ...], runs: tuple[Run, ...], known: Mapping[str, Package]) -> set[str]:
-    pending = [package_named_by(each.body[0]) for each in exchanges if len(each.body) == 1]
+    pending = [each.package for each in exchanges]
     pending += (each.package for run in runs for step in run.steps for each in step.changes.contents.values())
     needed = set()
     while pending:
@@ -118,7 +124,7 @@ class Storage:
         if version not in range(1, FORMAT + 1) or not isinstance(data.get("exchanges"), list):
             raise self._damaged('it needs a "format" and a list of "exchanges"')
         try:
-            exchanges, runs, packages = from_document(data)
+            exchanges, runs, packages, variables = from_document(data)
             _packages_needed(exchanges, runs, packages)
         except ValueError as error:
             raise self._damaged(str(error)) from None
@@ -132,7 +138,7 @@ class Storage:
             if exchange.body_file and not _DIGEST.fullmatch(exchange.body_file):
                 raise self._damaged(f"{exchange.body_file} is not the name of a side file")
         bodies = {each.body_file: self._folder / each.body_file for each in exchanges if each.body_file}
-        return Recording(exchanges, runs, packages, bodies, f"the recording {self.path}")
+        return Recording(exchanges, runs, packages, bodies, f"the recording {self.path}", variables=variables)
 
     def _damaged(self, problem: str) -> InputError:
         return InputError(f"the recording {self.path} is damaged: {problem}")
@@ -171,7 +177,7 @@ class Storage:
                 with replacing(self._folder / name) as target:
                     target.writelines(recording.body_chunks(name))
 
-        text = dumps(to_document(recording.exchanges, recording.runs, recording.packages))
+        text = dumps(to_document(recording.exchanges, recording.runs, recording.packages, recording.variables))
         with replacing(self._file) as file:
             file.write(text.encode(errors="backslashreplace") + b"\n")
 
