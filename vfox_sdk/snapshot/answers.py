@@ -61,4 +61,4 @@ def answer_alike(one: Recording, other: Recording) -> bool:
         commands = [(str(run.platform), step.line, step.status) for run in recording.runs for step in run.steps]
         return sorted([*requests, *commands])
 
-    return summary(one) == summary(other) and one.platforms == other.platforms
+    return summary(one) == summary(other) and (one.platforms, one.variables) == (other.platforms, other.variables)

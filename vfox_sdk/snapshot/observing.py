@@ -1,11 +1,12 @@
 """Observe a plugin, and record all that it is answered."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 from ..hosts import Host
+from ..model.errors import VfoxSdkError
 from ..model.platform import COMMON_PLATFORMS
 from ..observe import Observations, Stage, observe, open_runner
 from ..plugin.settings import read_settings
@@ -18,7 +19,7 @@ from ..system.system import System
 from .answers import steady
 from .problems import refuse_incomplete
 from .repeating import CLOCK
-from .shortening import Shortener
+from .shortening import Shortener, with_shorter_outputs
 
 _STAGES: tuple[Stage, ...] = ("inputs", "real", "variants", "faults", "mirrors")
 
@@ -58,6 +59,28 @@ class _ReplayerOrElse(Replayer):
 
 def observe_and_record(directory: str, inputs: Inputs, origins: Origins) -> tuple[Observations, Recording]:
     """Make every call that `check` makes a request in. Raises unless the plugin works and the upstream is well."""
+    if not origins.commands:
+        return _observe(directory, inputs, origins)
+    old = origins.recording
+    observations, recording = _observe(directory, inputs, origins._replace(recording=old and old.without_commands()))
+    # A command runs only once, so what it printed is cut afterwards, and judged on a replay.
+    for shorter in with_shorter_outputs(recording, observations, inputs.versions):
+        with suppress(VfoxSdkError):
+            replayed = _observe(
+                directory, inputs, Origins(origins.http, None, shorter, not old or origins.fetches_missing)
+            )
+            if _real_lives(replayed[0]) == _real_lives(observations):
+                return replayed
+    return observations, recording
+
+
+def _real_lives(observations: Observations) -> list[object]:
+    """What the lives with real commands did, whatever the length of their lists."""
+    calls = (call for record in observations.records for call in record.calls if call.is_real)
+    return [(call.hook, call.version, call.verdict, call.versions[:1], call.downloads) for call in calls]
+
+
+def _observe(directory: str, inputs: Inputs, origins: Origins) -> tuple[Observations, Recording]:
     given: dict[str, Any] = {"env": inputs.env, "options": inputs.options, "timeout": inputs.timeout, "clock": CLOCK}
     old = origins.recording
     with closing(System(http=origins.http)) as network:

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any, NamedTuple
 
 import orjson
@@ -14,11 +15,14 @@ from attrs import evolve
 
 from ..hosts import Host
 from ..model.platform import ARCHITECTURES, SYSTEMS, Platform
-from ..observe import versions
+from ..model.text import to_bytes, to_text
+from ..observe import Observations, versions
 from ..observe.call import Call
 from ..observe.runner import TrialRunner, Unfinished
+from ..observe.sources import Sources
 from ..observe.trial import INSTALL_HOOKS, LISTING_HOOKS, Trial
 from ..system.http import Request, Response, Transport
+from ..system.recording.storage import Recording
 
 # A shorter answer is kept whole.
 _FEWEST_BYTES = 8 * 1024
@@ -75,15 +79,35 @@ class Shortener:
             if not (listings and any(map(_is_long, self._whole.values()))):
                 return
             expected = _newest(runner, listings, platforms)
-            source = " ".join(text for file in runner.outside.sources.in_folder() for text in file.tree.tokens.texts)
-        listed = [version for call in listings for version in call.versions]
-        kept = [version for call in listings for version in _worth_keeping(call.versions, size)]
-        for words in ({*re.findall(r"\w+", source), *SYSTEMS, *ARCHITECTURES}, None):
-            self.cut, self._short = _Cut(_numbers(listed), _numbers(kept), words), {}
+        for cut in _cuts(listings, runner.outside.sources, size):
+            self.cut, self._short = cut, {}
             with open_runner(http=self) as runner:
                 if _newest(runner, list(_listings(runner, host, platforms, tools)), platforms) == expected:
                     return
         self.cut = None
+
+
+def with_shorter_outputs(recording: Recording, observations: Observations, size: int) -> Iterator[Recording]:
+    """The recording with the long lists that its commands printed cut in each way, the shortest first."""
+    listings = [call for record in observations.records for call in record.calls_in("listing") if call.is_real]
+
+    def shorter(text: str, cut: _Cut) -> str:
+        return to_text(_shorten(to_bytes(text), cut)) if len(text) > _FEWEST_BYTES else text
+
+    is_long = any(len(call.versions) >= _FEWEST_VERSIONS for call in listings)
+    for cut in _cuts(listings, observations.sources, size) if is_long else ():
+        cut_text = partial(shorter, cut=cut)
+        runs = tuple(evolve(run, steps=tuple(step.map_texts(cut_text) for step in run.steps)) for run in recording.runs)
+        if runs != recording.runs:
+            yield evolve(recording, runs=runs)
+
+
+def _cuts(listings: Sequence[Call], sources: Sources, size: int) -> Iterator[_Cut]:
+    source = " ".join(text for file in sources.in_folder() for text in file.tree.tokens.texts)
+    listed = [version for call in listings for version in call.versions]
+    kept = [version for call in listings for version in _worth_keeping(call.versions, size)]
+    for words in ({*re.findall(r"\w+", source), *SYSTEMS, *ARCHITECTURES}, None):
+        yield _Cut(_numbers(listed), _numbers(kept), words)
 
 
 def _is_long(response: Response) -> bool:

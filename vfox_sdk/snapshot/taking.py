@@ -5,13 +5,17 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from attrs import evolve
+
 from ..model.errors import InputError, VfoxSdkError
 from ..model.text import StrPath
 from ..plugin.folders import plugin_directory
 from ..plugin.settings import choose_hosts, read_settings
 from ..system.commands import Commands
 from ..system.http import Transport
+from ..system.recording.chance import with_old_values
 from ..system.recording.replayer import Replayer
+from ..system.recording.steps import Run
 from ..system.recording.storage import Recording
 from . import folder
 from .answers import answer_alike, recording_files
@@ -60,12 +64,19 @@ def snapshot_plugin(
     folder.refuse_others_files(directory, [CASES_FILE, folder.RECORDING], old)
     if fetch_missing and replay is None:
         replay = os.path.join(directory, folder.RECORDING)
-    inputs = Inputs(chosen_hosts, _names(tools) or settings.tools, env, options or {}, versions, timeout)
     origins = Origins(http, commands, None if replay is None else Recording.read(replay), fetch_missing)
+    env = {**(origins.recording.variables if origins.recording else {}), **env}
+    inputs = Inputs(chosen_hosts, _names(tools) or settings.tools, env, options or {}, versions, timeout)
     observations, recording = observe_and_record(directory, inputs, origins)
+    old_runs = _old_runs(directory) if folder.RECORDING in old else ()
+    recording = evolve(recording, runs=tuple(with_old_values(run, old_runs) for run in recording.runs))
 
     cases, left_out = make_cases(observations, Replayer(recording), inputs)
     notes = [*find_untried(observations), *left_out]
+    if any(run.steps for run in old_runs) and not recording.runs:
+        notes.append("the old snapshot had real commands, and this one has none: pass --run-commands to record them")
+    # So a check can replay it with no options.
+    recording = evolve(recording, variables=cases.env)
     new = {CASES_FILE: cases_text(cases), **recording_files(recording)}
     with suppress(InputError, KeyError):
         refuse_lost_hooks(parse_cases(old[CASES_FILE], CASES_FILE), cases, notes)
@@ -88,6 +99,13 @@ def snapshot_plugin(
         crashes=tuple(find_crashes(observations)),
         notes=tuple(dict.fromkeys(notes)),
     )
+
+
+def _old_runs(directory: str) -> tuple[Run, ...]:
+    try:
+        return Recording.read(os.path.join(directory, folder.RECORDING)).runs
+    except InputError:
+        return ()
 
 
 def _names(given: Iterable[str] | None) -> list[str]:

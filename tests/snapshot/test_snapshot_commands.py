@@ -1,0 +1,96 @@
+"""`snapshot --run-commands`."""
+
+import json
+import random
+
+import pytest
+from snapshot_support import CASES, RECORDING, post_install, replace_in, write_plugin
+from support import needs_posix, read_tree, write_tree
+
+from vfox_sdk import CommandStub, Router, build_archive, check_plugin, run_tests, shell, snapshot_plugin
+from vfox_sdk.model.platform import native_platform
+
+needs_sh = needs_posix("a POSIX shell")
+OUTPUT = """local function output(line)
+    local pipe = io.popen(line) local text = pipe:read("*a") pipe:close() return (text:gsub("%s+$", "")) end
+"""
+LIST_TAGS = """function PLUGIN:Available()
+    local found = {}
+    for version in output("echo tags/v1.0.0"):gmatch("tags/v(%S+)") do table.insert(found, 1, { version = version }) end
+    return found
+end"""
+PACKAGE = build_archive("p.tar.gz", {"p/bulk": random.Random(1).randbytes(70_000), "p/VERSION": "1.0.0"})
+
+
+def plugin_with(folder, install="", url="nil"):
+    pre_install = f"function PLUGIN:PreInstall(ctx) return {{ version = ctx.version, url = {url} }} end"
+    hooks = {
+        "available": OUTPUT + LIST_TAGS,
+        "pre_install": pre_install,
+        "post_install": OUTPUT + post_install(install),
+    }
+    write_plugin(folder, **hooks)
+    return write_tree(folder, {"vfox-sdk.toml": f'hosts = ["mise"]\nplatforms = ["{native_platform()}"]'})
+
+
+@needs_sh
+def test_a_snapshot_of_commands_passes_in_another_folder_with_no_program(tmp_path, monkeypatch):
+    install = """os.execute('cp "' .. path .. '/VERSION" "' .. path .. '/copy"')
+        assert(require("file").read(path .. "/copy") == "1.0.0")"""
+    plugin = plugin_with(tmp_path / "first", install, '"https://a.test/p.tar.gz"')
+    assert snapshot_plugin(plugin, Router({"*": PACKAGE}), commands=shell).notes == ()
+    plugin = plugin.rename(tmp_path / "second")
+    monkeypatch.setenv("PATH", "")
+    assert run_tests(plugin).passed
+    assert check_plugin(plugin, replay=plugin / RECORDING).incomplete == ()
+    replace_in(plugin / "hooks/post_install.lua", "cp ", "mv ")
+    assert not run_tests(plugin).passed
+
+
+@needs_sh
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param('output("mktemp -d")', id="mktemp"),
+        pytest.param('path .. "/" .. output("date +%s%N")', id="date"),
+        pytest.param('path .. "/" .. os.time() .. "-" .. math.random(1000000)', id="random"),
+    ],
+)
+def test_a_name_that_differs_each_time_changes_no_file(tmp_path, name):
+    install = f"""local work = {name}
+        os.execute('mkdir -p "' .. work .. '" && echo ok > "' .. work .. '/f"')
+        assert(require("file").read(work .. "/f") == "ok\\n")"""
+    plugin = plugin_with(tmp_path, install)
+    assert snapshot_plugin(plugin, Router(), commands=shell).notes == ()
+    assert snapshot_plugin(plugin, Router(), commands=shell).changes == ()
+
+
+def test_a_new_version_from_a_command_changes_the_snapshot(tmp_path):
+    plugin = plugin_with(tmp_path)
+    snapshot_plugin(plugin, Router(), commands=CommandStub({"*": "tags/v1.0.0"}))
+    snapshot_plugin(plugin, Router(), commands=CommandStub({"*": "tags/v1.0.1"}))
+    assert "install 1.0.1 for real" in (plugin / CASES).read_text()
+
+
+def test_a_long_list_from_a_command_is_cut_down(tmp_path):
+    tags = "".join(f"{number:040x}\trefs/tags/v1.{number}.0\n" for number in range(5000))
+    plugin = plugin_with(tmp_path)
+    snapshot_plugin(plugin, Router(), commands=CommandStub({"*": tags}))
+    assert sum(map(len, read_tree(plugin / "tests").values())) < 20_000
+    assert "install 1.4999.0 for real" in (plugin / CASES).read_text()
+    assert run_tests(plugin).passed
+
+
+def test_real_commands_get_a_real_package_in_place_of_a_recorded_outline(tmp_path):
+    plugin, commands = plugin_with(tmp_path, url='"https://a.test/p.tar.gz"'), CommandStub({"*": "tags/v1.0.0"})
+    snapshot_plugin(plugin, Router({"*": PACKAGE}), commands=commands)
+    assert snapshot_plugin(plugin, Router({"*": PACKAGE}), fetch_missing=True, commands=commands).changes == ()
+    assert snapshot_plugin(plugin, replay=plugin / RECORDING).changes == ()
+
+
+def test_a_check_of_the_recording_has_the_variables_that_the_snapshot_had(tmp_path):
+    plugin = plugin_with(tmp_path, 'os.execute("build " .. assert(os.getenv("FLAVOUR"), "set FLAVOUR"))')
+    snapshot_plugin(plugin, Router(), commands=CommandStub({"*": "tags/v1.0.0"}), env={"FLAVOUR": "lite", "OTHER": "x"})
+    assert json.loads((plugin / RECORDING).read_bytes())["variables"] == {"FLAVOUR": "lite"}
+    assert check_plugin(plugin, replay=plugin / RECORDING).incomplete == ()
+    assert snapshot_plugin(plugin, replay=plugin / RECORDING).changes == ()
