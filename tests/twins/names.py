@@ -8,7 +8,10 @@ FAULTY = {}
 SOUND = {}
 
 FAULTY["undefined-global"] = {
-    "a call in a branch that never runs": ("hooks/post_install.lua:3", on_unix("if ctx.nothing then cleanup(dir) end")),
+    "a call in a branch that never runs": (
+        "hooks/post_install.lua:3",
+        on_unix('if os.getenv("RARE") then cleanup(dir) end'),
+    ),
     "a local function that is declared later": (
         "lib/util.lua:2",
         on_unix("util.a()", UTIL) | library("function M.a() return b() end local function b() end"),
@@ -167,8 +170,10 @@ SOUND["missing-module"] = {
     "behind a test for the host": hook("PostInstall", 'if not up.is_mise then return end require("cmd")'),
 }
 
-RARELY = "if ctx.rare then %s end"
+RARELY = 'if os.getenv("RARE") then %s end'
 FAULTY["undefined-function"] = {
+    "of the standard library": ("hooks/post_install.lua:3", on_unix(RARELY % 'string.split("a b", " ")')),
+    "of a host's module": ("hooks/post_install.lua:3", on_unix(RARELY % 'require("http").post({})')),
     "renamed in its module": (
         "hooks/post_install.lua:3",
         on_unix(RARELY % "util.value_of()", UTIL) | library("function M.value() end"),
@@ -190,6 +195,8 @@ FAULTY["undefined-function"] = {
     "a misspelt hook": ("hooks/post_install.lua:3", on_unix(RARELY % "self:Avaliable()")),
 }
 SOUND["undefined-function"] = {
+    "added to the standard library": on_unix('function string.split() end string.split("a")'),
+    "of the host that is tested for": on_unix('if up.is_mise then require("http").try_get({}) end'),
     "added by another file": on_unix("util.late = print util.late()", UTIL) | library(""),
     "added through self": on_unix("util:start() util.stop()", UTIL)
     | library("function M:start() self.stop = print end"),

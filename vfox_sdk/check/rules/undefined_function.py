@@ -7,7 +7,7 @@ from functools import cache
 from ..code.expressions import Code
 from ..code.program import Program
 from ..evidence import Evidence, Problem
-from ..rule import rule
+from ..rule import FAILURES, rule
 
 
 @rule(
@@ -31,15 +31,17 @@ from ..rule import rule
             end
         end
     """,
-    replaces=("hook-error",),
+    needs=("loading",),
+    replaces=FAILURES,
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
-    """A function is called that its module or `PLUGIN` does not have.
+    """A function is called that its module, the standard library or `PLUGIN` does not have.
 
     The call is found in a branch that never ran, too. A table that may get its functions by computed names is not
     judged, and a call is fine after a test for the function.
     """
     program, reported = evidence.program, set()
+    of_the_host = evidence.record.loading.global_names
     members_of = cache(lambda table: _members(program, table))
     for call in program.find("call", "method"):
         member = call if call.kind == "method" else call.at(call.node.callee)
@@ -51,6 +53,10 @@ def find(evidence: Evidence) -> Iterator[Problem]:
             names = members_of(None)
         elif table.kind == "table" and table.file.result and program.value_of(table.file.result) == table:
             names = members_of(table)
+        elif owner.full_name and not (member.is_guarded or program.writes_of(member.key or "")):
+            names = {
+                name.rpartition(".")[2] for name in of_the_host if name.rpartition(".")[0] == owner.full_name
+            } or None
         else:
             continue
         if names is not None and member.key not in names and not _is_tested(member):
