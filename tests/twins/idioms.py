@@ -1,6 +1,6 @@
 """Twins for the rules about Lua that does not do what it seems to."""
 
-from faulty import UTIL, available, hook, in_test, library, on_unix
+from faulty import UTIL, available, hook, in_test, library, on_unix, package
 
 CLASS = "M.__index = M function M.new() local self = setmetatable({}, M) self.system = OS_TYPE return self end\n"
 COUNTER = "local n = 0 local function bump() n = n + 1 end %s bump() assert(n == 1)"
@@ -9,6 +9,12 @@ FAULTY = {}
 SOUND = {}
 
 FAULTY["impossible-platform"] = {
+    "a list that becomes a set": (
+        "hooks/pre_install.lua:3",
+        package(
+            before='local known = {} for _, name in ipairs({ "x86_64", "arm64" }) do known[name] = true end assert(known[ARCH_TYPE], "no")'
+        ),
+    ),
     "a table that gives the right name, and a miss is refused": (
         "hooks/available.lua:3",
         available('assert(({ x86_64 = "amd64", arm64 = "arm64" })[ARCH_TYPE])'),

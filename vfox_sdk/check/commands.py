@@ -10,12 +10,12 @@ from .evidence import Evidence, without_root
 
 _LONGEST_SHOWN = 160
 _SHOWN_BEFORE = 40
-_BUILD_STEP = re.compile(r"\./(configure|autogen)|\bmake\b")
 _UNIX_PROGRAMS = frozenset(
     "awk basename bzip2 cat chmod chown command cp cut dirname env export grep gunzip gzip head install ln ls mktemp "
     "mv printf pwd readlink realpath rm sed sha256sum shasum sleep source sudo tail tee test touch tr true unzip wc "
     "which xargs xattr xz [".split()
 )
+_BUILTINS_OF_CMD = "copy del dir md mklink move rd ren rmdir type where xcopy".split()
 # cmd.exe has a program of this name, which takes other options.
 _UNIX_OPTIONS = {"mkdir": "-p", "rmdir": "-p", "find": "-name|-type|-maxdepth|-mindepth"}
 
@@ -44,17 +44,11 @@ def ignores_result(evidence: Evidence, place: Place | None) -> bool:
 
 
 def supported_on_windows(evidence: Evidence) -> set[Platform]:
-    """The Windows platforms that the plugin is known to support."""
+    """The Windows platforms that the plugin declares, or installs something on."""
     platforms = {platform for platform in evidence.record.platforms if platform.os == "windows"}
     if evidence.observations.declared_platforms:
         return platforms
-    supported = {platform for platform in platforms if evidence.record.support(platform) == "supported"}
-    if any("windows" in word.lower() for file in evidence.program.files for word in file.source.words):
-        return supported
-    # With no word of Windows, a plugin that builds from source, or that downloads nothing, is one for Unix.
-    if any(_BUILD_STEP.search(run.command.line) for _, run in evidence.commands):
-        return set()
-    return supported & {call.platform for call in evidence.calls("install") if call.downloads}
+    return {platform for platform in platforms if evidence.record.support(platform) == "supported"}
 
 
 def telling_place(evidence: Evidence, run: CommandRun) -> Place | None:
@@ -83,7 +77,7 @@ def _has_words(text: str) -> bool:
 
 def is_builtin_of_cmd(line: str) -> bool:
     """Whether a line starts with a command of cmd.exe that a Unix one stands for."""
-    return bool(re.match(r"(?i)\s*(copy|xcopy|move|ren|del|rd|rmdir|md|mklink|dir|type|where)\s", line))
+    return any(command.program in _BUILTINS_OF_CMD for command in simple_commands(line, "cmd")[:1])
 
 
 def unix_word(run: CommandRun) -> str | None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,6 +26,8 @@ class Problem(NamedTuple):
     # Left out, these are the rule's.
     severity: Severity | None = None
     fix: str | None = None
+    # Says of a call whether this is the cause of all that other rules find in it.
+    explains: Callable[[Call], bool] | None = None
 
 
 class Evidence:

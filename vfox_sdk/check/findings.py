@@ -14,6 +14,7 @@ from ..plugin.explanation import with_relative_paths
 from ..plugin.meant_host import find_meant_host
 from ..plugin.settings import read_settings
 from .code.expressions import Code
+from .code.flow import Flow
 from .code.unused import unused_function_around
 from .evidence import Evidence, Problem, without_root
 from .report import Finding
@@ -55,15 +56,30 @@ def _milder_if_unused(found: Found) -> Found:
 
 
 def without_silenced(found: Iterable[Found], directory: str) -> list[Found]:
-    """Leave out what a comment in the source silences, and what a more exact rule has found on the same line."""
+    """Leave out what a comment in the source silences, and what a more exact rule explains."""
     found = list(found)
-    explained = {(rule_id, each.place) for each in found for rule_id in each.rule.replaces}
+    causes = {each.problem.explains: each.rule for each in found if each.problem.explains}
+    for explains, rule in causes.items():
+        found = [each for each in found if each.rule is rule or not (each.call and explains(each.call))]
+    explained = {(rule_id, place) for each in found for place in _reach(each) for rule_id in each.rule.replaces}
     silenced = {place: _silenced_rules(place, directory) for place in {each.place for each in found}}
     return [
         each
         for each in found
         if (each.rule.id, each.place) not in explained and each.rule.id not in silenced[each.place]
     ]
+
+
+def _reach(found: Found) -> set[Place]:
+    """Its own line, and those that a wrong value gets to: where it is used, and in an `if` that tests it."""
+    code, places = found.problem.source, {found.place}
+    if not (isinstance(code, Code) and found.rule.replaces):
+        return places
+    for use in Flow(found.evidence.program).from_expressions([code]):
+        statement = use.statement
+        inside = statement.parts if statement.kind == "if" else [statement]
+        places.update((use.place, *(part.place for part in inside if part is statement or part.called_name == "error")))
+    return places
 
 
 def _silenced_rules(place: Place, directory: str) -> set[str]:

@@ -14,6 +14,16 @@ Severity = Literal["error", "warning"]
 Finder = Callable[["Evidence"], Iterator["Problem"]]
 
 INSTALLING_KINDS: tuple[PluginKind, ...] = ("tool", "backend")
+# The rules that report a failed call, whatever its cause. A rule that names the cause replaces them.
+FAILURES = (
+    "always-refuses",
+    "crash-on-fault",
+    "hook-error",
+    "load-error",
+    "mise-differs",
+    "not-installable",
+    "unknown-version",
+)
 
 
 class Rule(NamedTuple):
@@ -39,7 +49,7 @@ class Rule(NamedTuple):
     # If it is about particular hosts, it runs only when they all do, and is called for the first.
     hosts: tuple[str, ...] = ()
     kinds: tuple[PluginKind, ...] = get_args(PluginKind)
-    # The rules whose findings on the same line it explains, so that those are left out.
+    # The rules whose findings it explains, on its line or where its value goes, so that those are left out.
     replaces: tuple[str, ...] = ()
 
     @property

@@ -9,7 +9,7 @@ from ..code.expressions import Code
 from ..code.fallbacks import can_do_without, constant_default
 from ..code.platform_tests import PlatformTest, platform_tests
 from ..evidence import Evidence, Problem
-from ..rule import rule
+from ..rule import FAILURES, rule
 
 # Each name that the hosts give, and the other names that people know for the same.
 _Names = Mapping[str, list[str]]
@@ -42,6 +42,8 @@ _ONLY_ON_VFOX = {"386": ["i386", "i686", "x86", "ia32"]}
             return { { key = "PATH", value = folder } }
         end
     """,
+    reads=("install",),
+    replaces=FAILURES,
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """`osType` or `archType` is compared with a name that it never has, such as `Windows`, `macos` or `x86_64`.
@@ -50,8 +52,22 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     and is not reported, if the right name leads to the same branch.
     """
     processors = _PROCESSOR_NAMES | (_ONLY_ON_VFOX if evidence.host.name == "vfox" else {})
-    yield from _problems(evidence, "osType", _SYSTEM_NAMES, other_field=("archType", processors))
-    yield from _problems(evidence, "archType", processors, other_field=("osType", _SYSTEM_NAMES))
+    for field, names, other_field in (
+        ("osType", _SYSTEM_NAMES, ("archType", processors)),
+        ("archType", processors, ("osType", _SYSTEM_NAMES)),
+    ):
+        yield from list(_problems(evidence, field, names, other_field)) or _refused_by_name(evidence, field, names)
+
+
+def _refused_by_name(evidence: Evidence, field: str, names: _Names) -> Iterator[Problem]:
+    """Where the value can't be followed: each platform with a name is refused, and the source has only another."""
+    record, strings = evidence.record, list(evidence.program.find("string"))
+    for name, others in names.items():
+        platforms = [platform for platform in record.platforms if name in platform]
+        is_refused = bool(platforms) and all(record.support(platform) == "refused" for platform in platforms)
+        if is_refused and not any(name in file.source.words for file in evidence.program.files):
+            wrong = [each for each in strings if (each.string or "").lower() in (name, *others)]
+            yield from (Problem(f"{field} is never `{each.string}`; it is `{name}`", each) for each in wrong[:1])
 
 
 def _problems(evidence: Evidence, field: str, names: _Names, other_field: tuple[str, _Names]) -> Iterator[Problem]:

@@ -50,7 +50,7 @@ _DIFFERENCES = {
     needs_upstream=True,
     hosts=("vfox", "mise"),
     kinds=("tool",),
-    replaces=("hook-error", "not-installable"),
+    replaces=("always-refuses", "hook-error", "not-installable"),
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """The same call has another result on mise than on vfox.

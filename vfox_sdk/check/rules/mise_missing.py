@@ -7,7 +7,7 @@ from ..code.contexts import context_reads, fields_at
 from ..code.features import LATER_LUA, ONLY_ON_VFOX, RUNTIME_FIELDS, VFOX_MODULES
 from ..code.program import Program
 from ..evidence import Evidence, Problem
-from ..rule import rule
+from ..rule import FAILURES, rule
 
 _MISSING = {**LATER_LUA, **ONLY_ON_VFOX}
 # On mise these contexts are userdata, where an unknown field raises.
@@ -37,7 +37,7 @@ _MISSING_METHODS = {"last": "Walk the selection with `each`, and keep the last."
         end
     """,
     hosts=("mise",),
-    replaces=("mise-differs", "hook-error", "unknown-field"),
+    replaces=(*FAILURES, "undefined-function", "unknown-field"),
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """The code uses something that mise does not have.

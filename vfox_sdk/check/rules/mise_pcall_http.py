@@ -6,7 +6,7 @@ from ...hosts.mise.release import RELEASE
 from ..code.expressions import Code
 from ..code.program import Program
 from ..evidence import Evidence, Problem
-from ..rule import rule
+from ..rule import FAILURES, rule
 
 _REQUESTS = tuple(f"http.{prefix}{name}" for prefix in ("", "try_") for name in ("get", "head", "download_file"))
 
@@ -33,7 +33,7 @@ _REQUESTS = tuple(f"http.{prefix}{name}" for prefix in ("", "try_") for name in 
         end
     """,
     hosts=("mise",),
-    replaces=("mise-differs",),
+    replaces=FAILURES,
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A request is made inside `pcall` or `xpcall`, directly or through the plugin's functions.

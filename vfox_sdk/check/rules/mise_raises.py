@@ -8,7 +8,7 @@ from ...observe.commands import only_looks_for_a_program
 from ..code.flow import Flow
 from ..commands import ignores_result, shown_command, telling_place
 from ..evidence import Evidence, Problem
-from ..rule import rule
+from ..rule import FAILURES, rule
 
 _FINISHING = ("PostInstall", "BackendInstall")
 _ENDS_WITH_ECHO = re.compile(r"&&\s*(echo|printf)\s[^;&|>]*$")
@@ -43,7 +43,7 @@ _COMMAND_FIX = "Call it as `pcall(cmd.exec, line)`, or end the line with `|| tru
     needs=("contrasts",),
     reads=("variants",),
     hosts=("mise",),
-    replaces=("hook-error", "not-installable", "dead-url"),
+    replaces=(*FAILURES, "dead-url"),
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A fallback or a piece of advice waits for a failure that `http` or `cmd.exec` never returns.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..code.features import MISE_MODULES, VFOX_MODULES
 from ..evidence import Evidence, Problem
-from ..rule import rule
+from ..rule import FAILURES, rule
 
 _STANDARD = ("_G", "package", "table", "io", "os", "string", "math", "debug", "coroutine", "channel")
 
@@ -26,7 +26,7 @@ _STANDARD = ("_G", "package", "table", "io", "os", "string", "math", "debug", "c
             print(require("releases").names()[1])
         end
     """,
-    replaces=("hook-error",),
+    replaces=FAILURES,
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """`require` names a module that the host does not have and can't find.
@@ -37,6 +37,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     program, host = evidence.program, evidence.host
     if any(program.uses_of("package.path", "package.preload", "package.loaded")):
         return
+    of_mise = []
     for module, call in program.requires:
         # `mise-missing` reports the modules of vfox.
         is_known = module in (*_STANDARD, *host.modules, *host.later_modules, *VFOX_MODULES)
@@ -48,5 +49,11 @@ def find(evidence: Evidence) -> Iterator[Problem]:
         elif not replacement:
             yield Problem(f"`{module}` can't be found: {host.name} {host.version} has no such module", call)
         elif not any(each.kind == "if" for each in call.ancestors):
-            fix = f'Use {replacement}. If the plugin is meant for mise alone, write hosts = ["mise"] in vfox-sdk.toml.'
-            yield Problem(f"`{module}` can't be found: only mise has it", call, fix=fix)
+            of_mise.append((module, call, replacement))
+    if of_mise:
+        # The one mistake is most likely the host.
+        module, call, replacement = of_mise[0]
+        others = ", ".join(dict.fromkeys(f"`{other}`" for other, *_ in of_mise if other != module))
+        message = f"`{module}` can't be found: only mise has it" + (f", as it does {others}" if others else "")
+        fix = f'Use {replacement}. If the plugin is meant for mise alone, write hosts = ["mise"] in vfox-sdk.toml.'
+        yield Problem(message, call, fix=fix, explains=lambda failed: failed.error_kind == "missing")

@@ -38,6 +38,7 @@ _DECLARED_FIX = "Support the platform, or take it out of `platforms` in vfox-sdk
     reads=("inputs", "lifecycle"),
     needs_upstream=True,
     kinds=INSTALLING_KINDS,
+    replaces=("hook-error", "unknown-version"),
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A listed version does not install.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..evidence import HEALTHY_STAGES, Evidence, Problem
-from ..rule import rule
+from ..rule import FAILURES, rule
 
 
 @rule(
@@ -28,6 +28,7 @@ from ..rule import rule
         end
     """,
     reads=(*HEALTHY_STAGES, "faults"),
+    replaces=FAILURES,
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A hook calls `os.exit`.

@@ -7,7 +7,7 @@ from ..code.expressions import Code, File
 from ..code.features import LATER_LUA, ONLY_ON_VFOX
 from ..code.program import Program
 from ..evidence import Evidence, Problem
-from ..rule import rule
+from ..rule import FAILURES, rule
 
 # Portable code tests for these, and other rules report their use where they are missing.
 _OF_OTHER_LUAS = frozenset(
@@ -45,6 +45,7 @@ _CHANGE_GLOBALS = ("rawset(_G,", "setmetatable(_G,")
         end
     """,
     needs=("loading",),
+    replaces=FAILURES,
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A global is read that neither the host nor any file of the plugin defines.

@@ -8,7 +8,7 @@ from ..code.fallbacks import can_do_without, constant_default, has_fallback, is_
 from ..code.features import RUNTIME_FIELDS
 from ..code.flow import fields_of
 from ..evidence import Evidence, Problem
-from ..rule import rule
+from ..rule import FAILURES, rule
 
 
 @rule(
@@ -29,6 +29,7 @@ from ..rule import rule
         end
     """,
     reads=("lifecycle",),
+    replaces=FAILURES,
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """A hook reads a field of its context, or of `RUNTIME`, that the host never gives.

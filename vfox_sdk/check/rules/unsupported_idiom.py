@@ -7,7 +7,7 @@ from ..code.expressions import Code
 from ..code.features import LATER_LUA
 from ..code.program import Program
 from ..evidence import Evidence, Problem
-from ..rule import rule
+from ..rule import FAILURES, rule
 
 _MISSING = {
     **LATER_LUA,
@@ -38,7 +38,7 @@ _UNKNOWN_OPEN_MODES = ("r+b", "w+b", "a+b", "rt", "wt")
         end
     """,
     hosts=("vfox",),
-    replaces=("mise-missing", "hook-error"),
+    replaces=(*FAILURES, "mise-missing", "undefined-function"),
 )
 def find(evidence: Evidence) -> Iterator[Problem]:
     """The code uses something that vfox's Lua lacks, or reads in another way.

@@ -41,13 +41,14 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     One URL for all platforms is fine, and so is a universal build. macOS and Windows on ARM can run Intel builds: it is
     a warning if macOS never gets another, unless `--probe` finds that there is none.
     """
-    for call in evidence.packages:
-        url = call.result.url
-        other = other_platform(url, call.platform)
-        if other and not is_emulated(url, call.platform):
-            yield Problem(f"the URL names `{other}` ({url})", call)
-        elif other and call.platform.os == "darwin" and _is_always_emulated(evidence, call):
-            yield Problem(f"every URL names `{other}`, which needs emulation ({url})", call, severity="warning")
+    astray = {call: other for call in evidence.packages if (other := other_platform(call.result.url, call.platform))}
+    wrong = {call: other for call, other in astray.items() if not is_emulated(call.result.url, call.platform)}
+    for call, other in astray.items():
+        if call in wrong:
+            yield Problem(f"the URL names `{other}` ({call.result.url})", call)
+        elif other not in wrong.values() and call.platform.os == "darwin" and _is_always_emulated(evidence, call):
+            message = f"every URL names `{other}`, which needs emulation ({call.result.url})"
+            yield Problem(message, call, severity="warning")
 
 
 def _is_always_emulated(evidence: Evidence, call: Call) -> bool:
