@@ -7,7 +7,7 @@ import pytest
 from snapshot_support import CASES, RECORDING, post_install, replace_in, write_plugin
 from support import needs_posix, read_tree, write_tree
 
-from vfox_sdk import CommandStub, Router, build_archive, check_plugin, run_tests, shell, snapshot_plugin
+from vfox_sdk import CommandStub, PluginError, Router, build_archive, check_plugin, run_tests, shell, snapshot_plugin
 from vfox_sdk.model.platform import native_platform
 
 needs_sh = needs_posix("a POSIX shell")
@@ -85,6 +85,8 @@ def test_real_commands_get_a_real_package_in_place_of_a_recorded_outline(tmp_pat
     plugin, commands = plugin_with(tmp_path, url='"https://a.test/p.tar.gz"'), CommandStub({"*": "tags/v1.0.0"})
     snapshot_plugin(plugin, Router({"*": PACKAGE}), commands=commands)
     assert snapshot_plugin(plugin, Router({"*": PACKAGE}), fetch_missing=True, commands=commands).changes == ()
+    with pytest.raises(PluginError, match=r"`download`: .* has no answer to GET https://a\.test/p"):
+        snapshot_plugin(plugin, replay=plugin / RECORDING, commands=commands)
     assert snapshot_plugin(plugin, replay=plugin / RECORDING).changes == ()
 
 
@@ -94,3 +96,16 @@ def test_a_check_of_the_recording_has_the_variables_that_the_snapshot_had(tmp_pa
     assert json.loads((plugin / RECORDING).read_bytes())["variables"] == {"FLAVOUR": "lite"}
     assert check_plugin(plugin, replay=plugin / RECORDING).incomplete == ()
     assert snapshot_plugin(plugin, replay=plugin / RECORDING).changes == ()
+
+
+def test_no_snapshot_is_taken_of_an_install_that_fails_for_real(tmp_path):
+    plugin = plugin_with(tmp_path, 'assert(os.execute("make") == 0, "make is missing")')
+    with pytest.raises(PluginError, match=r"with real commands, the plugin fails: .*make is missing"):
+        snapshot_plugin(plugin, Router(), commands=CommandStub({"make": 127, "*": "tags/v1.0.0"}))
+
+
+def test_an_env_hook_that_hides_the_failure_of_its_tool_is_named(tmp_path):
+    hook = 'function PLUGIN:MiseEnv() return os.execute("unlock") == 0 and { { key = "A", value = "1" } } or {} end'
+    files = {"metadata.lua": 'PLUGIN = { name = "e", version = "1" }', "hooks/mise_env.lua": hook}
+    (note,) = snapshot_plugin(write_tree(tmp_path, files), Router(), commands=CommandStub({"*": 1})).notes
+    assert note == "MiseEnv sets no variable with real commands, after `unlock` failed"

@@ -41,6 +41,9 @@ def find_untried(observations: Observations) -> list[str]:
             lines.setdefault(call.hook, what_it_needs(call))
         for call, *_ in record.never_finished():
             lines.setdefault(call.hook, f"{call.hook} never reaches its end ({call.error_place}: {call.problem})")
+        for call in (call for call in record.calls if call.is_real and call.hook == "MiseEnv" and not call.sets):
+            failed = next((f", after `{run.command.line}` failed" for run in call.commands if run.status), "")
+            lines.setdefault(call.hook, f"MiseEnv sets no variable with real commands{failed}")
     return [_shown(line, observations) for line in lines.values()]
 
 
@@ -62,7 +65,7 @@ def refusal(failure: VfoxSdkError) -> VfoxSdkError:
 def refuse_incomplete(observations: Observations) -> None:
     """Raise unless the record shows what the plugin does when its upstream is well."""
     for record in observations.records:
-        for failure in (*_upstream_failures(record), *_plugin_failures(record)):
+        for failure in (*_upstream_failures(record), *_real_failures(record), *_plugin_failures(record)):
             raise refusal(type(failure)(_shown(str(failure), observations)))
 
 
@@ -80,6 +83,15 @@ def _upstream_failures(record: HostRecord) -> Iterator[VfoxSdkError]:
         if outage and (is_limited or not call.is_extra):
             asked, hint = f"{outage.request.method} {outage.request.url}", _TOKEN_HINT if is_limited else ""
             yield TransportError(f"the upstream did not answer {asked}: {outage.problem}{hint}")
+
+
+def _real_failures(record: HostRecord) -> Iterator[VfoxSdkError]:
+    """The real life may fail for want of a program or a login, which no case should expect."""
+    for life in (life for life in record.lives if life.trial.is_real):
+        for call in (call for call in life.calls if call.error and call.hook in _VITAL_HOOKS):
+            yield PluginError(f"with real commands, the plugin fails: {describe(call)}")
+        if problem := life.package_problem:
+            yield PluginError(f"the real package failed at the step `{problem.step}`: {problem.message}")
 
 
 def _plugin_failures(record: HostRecord) -> Iterator[VfoxSdkError]:
