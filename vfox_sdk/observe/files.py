@@ -12,6 +12,7 @@ from ..system.confinement import ConfinedFiles
 from ..system.files import Files, with_native_separators
 from ..system.folders import is_link
 from .commands import MADE_UP_NAME
+from .folders import Folders
 from .known_commands import OS_RELEASE
 
 _MOST_DESCRIBED = 50
@@ -22,21 +23,22 @@ _ABOUT_THE_DISTRIBUTION = re.compile(r"/(etc|usr/lib)/([\w-]+-release|debian_ver
 class TrialFiles(Files):
     """`on_missing` gets each path that the plugin wants and that is not there, and says whether it should seem to be.
 
-    The files that tell Linux distributions apart are those of Ubuntu, whatever this machine is.
+    A Lua file in the plugin's own folder never is: `require` looks in several places, and finds nothing in most. The
+    files that tell Linux distributions apart are those of Ubuntu, whatever this machine is.
     """
 
-    def __init__(self, root: str, temp: str, platform: Platform, on_missing: Callable[[str], bool]) -> None:
-        super().__init__(root)
-        self._temp, self._platform, self._on_missing = temp, platform, on_missing
+    def __init__(self, folders: Folders, platform: Platform, on_missing: Callable[[str], bool]) -> None:
+        super().__init__(folders.top)
+        self._folders, self._platform, self._on_missing = folders, platform, on_missing
         # Set once a command would have made a folder: any that a write lacks is then taken to be that one.
         self.makes_folders = False
-        self._stand_in = os.path.join(root, "stand-in")
+        self._stand_in = os.path.join(folders.top, "stand-in")
         self.changed_paths: list[str] = []
         self._numbers = count(1_000_001)
 
     @property
     def temp_dir(self) -> str:
-        return self._temp
+        return self._folders.temp
 
     def unique_path(self, folder: str, prefix: str = "") -> str:
         # Nobody else has this view, so each life can have the same names.
@@ -45,8 +47,9 @@ class TrialFiles(Files):
     def for_reading(self, path: str) -> str:
         if _ABOUT_THE_DISTRIBUTION.fullmatch(path):
             return self._distribution_file(path)
-        real = super().for_reading(self._native(path))
-        if os.path.exists(real) or not self._on_missing(self._native(path)):
+        real = super().for_reading(path := self._native(path))
+        is_module = path.endswith(".lua") and path.startswith(self._folders.plugin)
+        if is_module or os.path.exists(real) or not self._on_missing(path):
             return real
         return _made_up(self._stand_in)
 

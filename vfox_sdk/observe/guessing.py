@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterator
 
+from ..model.platform import Platform
 from .call import Call
 from .commands import hashes_a_file
 from .record import Life
@@ -20,15 +21,22 @@ class Guesser:
     def __init__(self, live: Callable[[Trial], Life]) -> None:
         self._live = live
         self._best: dict[Hashable, Guess] = {}
+        # By tool and platform: the guesses that one version needed, which the next then starts with.
+        self._needed: dict[tuple[str, Platform], dict[str, Guess]] = {}
         # Each life that was given up for one that got further. It still shows what its calls did.
         self.given_up: list[Life] = []
 
     def furthest_life(self, trial: Trial) -> Life:
         """The trial's life, with the best guess for each hook that the plainest one stops."""
-        life, searched = self._live(trial), set(trial.guesses)
+        place = (trial.tool, trial.platform)
+        needed = {} if trial.is_real else self._needed.get(place, {})
+        life, searched = self._live(trial.changed(guesses={**needed, **trial.guesses})), set(trial.guesses)
         while stopped := next((call for call in life.calls if _can_go_further(call, searched)), None):
             searched.add(stopped.hook)
             life = self._search(life, stopped)
+            # Files that seem to exist could hide a download, which is another for each version.
+            if (call := _call_of(life, stopped)).verdict == "finished" and not (stopped.exchanges or call.exchanges):
+                self._needed.setdefault(place, {})[call.hook] = call.guess
         return life
 
     def _search(self, first: Life, stopped: Call) -> Life:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from attrs import evolve
@@ -236,6 +237,7 @@ def failure_fields(error: VfoxSdkError, directory: str) -> dict[str, Any]:
     return {"error": error.with_traceback(None), "error_place": place}
 
 
+@lru_cache(maxsize=1024)
 def place_of(directory: str, file: str | None, line: int | None) -> Place | None:
     """A place in one of the plugin's files, if that is what these are."""
     return Place(relative_name(file, directory), line) if file and line and os.path.isfile(file) else None

@@ -84,7 +84,7 @@ class World:
         runs_commands = outside.commands.are_run_in(trial)
         self._is_leaving_files = False
         self.files = (TrialFiles if runs_commands else ConfinedTrialFiles)(
-            folders.top, folders.temp, trial.platform, self._on_missing_file
+            folders, trial.platform, self._on_missing_file
         )
         self.system = System(
             http=self._exchange,
@@ -125,15 +125,8 @@ class World:
     def _on_missing_file(self, path: str) -> bool:
         """Note a file that a real package, command or project might have had. Whether it should seem to exist."""
         folders, notes, path = self._folders, self.notes, os.path.normpath(path)
-        # `require` looks in several places, and finds nothing in most.
-        is_module = path.endswith(".lua") and is_inside(path, folders.plugin)
         is_unpacked = os.path.basename(path) in self.unpacked_names
-        if (
-            self._is_leaving_files
-            or is_module
-            or is_unpacked
-            or (notes.absent_folder and is_inside(path, notes.absent_folder))
-        ):
+        if self._is_leaving_files or is_unpacked or (notes.absent_folder and is_inside(path, notes.absent_folder)):
             return False
         if self._lacks_files or notes.guess.files_exist or (self.has_made_up_package and folders.is_of_the_host(path)):
             notes.wants.append(Want("file", os.path.basename(path), self.stack()))
