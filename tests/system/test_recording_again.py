@@ -121,6 +121,16 @@ def test_a_check_during_an_outage_keeps_the_list(path, answer):
         assert [release.version for release in plugin.available()] == ["1.2.3"]
 
 
+def test_a_check_that_lists_nothing_keeps_a_web_page_that_listed_versions(make_plugin, path):
+    plugin = make_plugin("""function PLUGIN:Available()
+        local version = require("http").get({ url = "https://a.test/" }).body:match("%d[%d.]+")
+        return version and { { version = version } } or {}
+    end""")
+    for page in ("<html>1.2.3</html>", LOGIN_PAGE):
+        check_plugin(plugin, http=Router({"*": page}), record=path, select=["empty-list"])
+    assert replayed(path, "https://a.test/") == b"<html>1.2.3</html>"
+
+
 def test_one_variant_is_renewed_and_the_other_stays(path):
     linux, darwin = ({"Cookie": f"platform={name}"} for name in ("linux-x64", "darwin-arm64"))
 

@@ -83,9 +83,15 @@ def check_plugin(
         )
         replay_options = ["--replay", relative_name(os.path.abspath(replay), directory)] if replay else []
         report = _judge(observations, rules, ["--offline"] if offline else replay_options, strict=strict)
-        if report.upstream_error:
+        if report.upstream_error or _lists_nothing(observations):
             note_upstream_down(upstream)
     return report
+
+
+def _lists_nothing(observations: Observations) -> bool:
+    """As on a network's login page, which comes with status 200 and can't be told from an index by its form."""
+    listings = [call for record in observations.records for call in record.calls_in("listing")]
+    return bool(listings) and not any(call.versions for call in listings)
 
 
 def _judge(observations: Observations, rules: list[Rule], upstream_options: list[str], *, strict: bool) -> CheckReport:
