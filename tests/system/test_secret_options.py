@@ -47,6 +47,13 @@ def test_a_secret_option_is_masked_and_replays(tmp_path, options):
         assert again.backend_list_versions("tool", options=options) == ("1.2.3",)
 
 
+@pytest.mark.parametrize("secret", ['k2Lm/9P"w4é', "k2Lm+9P w4{}"])
+def test_a_secret_of_which_the_host_escapes_some_signs(tmp_path, secret):
+    with record(tmp_path / "r.json", echo) as http, load_plugin(backend(tmp_path), env={}, http=http) as plugin:
+        plugin.backend_list_versions("tool", options={"token": secret})
+    assert b"k2Lm" not in (tmp_path / "r.json").read_bytes()
+
+
 @pytest.mark.parametrize(
     "options",
     [{"channel": "nightly-builds"}, {"token_file": "nightly-builds"}, {"auth": {"mode": "nightly-builds"}}],
