@@ -14,9 +14,7 @@ from ..system.recording import replay
 from .inference.api import Api
 from .inference.downloads import Downloads
 from .inference.fit import Fit
-from .inference.forges import GITHUB
 from .inference.repositories import Release
-from .trimming import with_trimmed_listing
 
 
 def take_first_snapshot(plugin: Path, fit: Fit, api: Api, downloads: Downloads) -> list[str]:
@@ -29,16 +27,10 @@ def take_first_snapshot(plugin: Path, fit: Fit, api: Api, downloads: Downloads) 
         """What `new` has read is not asked for again."""
         if fit.server and request.url == first_page:
             return _short_listing(fit, fit.server.sample)
-        return (
-            api.get(request.url)
-            if request.url.startswith(api.url + "/")
-            else downloads.ask(request.url, request.method)
-        )
+        is_for_api = request.url.startswith(api.url + "/")
+        return api.get(request.url) if is_for_api else downloads.ask(request.url, request.method)
 
-    is_trimmed = api.forge is GITHUB and not fit.server
-    snapshot = snapshot_plugin(
-        plugin, http=with_trimmed_listing(fit, first_page, downloads, answer) if is_trimmed else answer
-    )
+    snapshot = snapshot_plugin(plugin, http=answer)
     return [*snapshot.crashes, *map(printable, _refusals(plugin, fit))]
 
 
