@@ -32,6 +32,9 @@ _KINDS = [
     ("filler", "", re.compile(words.FILLERS)),
     ("junk", "", re.compile(words.NOT_THE_PROGRAM)),
 ]
+_VERSION_START, _VERSION_END = re.compile(r"(?<!\d)(?<!\d\.)"), re.compile(r"(?!\.?\d)")
+# A plain number may also be a part of a word, as 64 is of amd64.
+_NUMBER_START = re.compile(r"(?<![a-zA-Z0-9]{2})(?<!x86_)(?<!x)" + _VERSION_START.pattern)
 _LONGEST_ENDING_FIRST = sorted(words.ENDINGS, key=len, reverse=True)
 
 
@@ -79,11 +82,14 @@ def squash(name: str) -> str:
 
 def with_version_as(mark: str, name: str, version: str) -> str:
     """The name with a mark wherever it has the whole version."""
-    if version not in name:
-        return name
-    # A plain number may also be a part of a word, as 64 is of amd64.
-    start = r"(?<![a-zA-Z0-9]{2})(?<!x86_)(?<!x)" if version.isdigit() else ""
-    return re.sub(rf"{start}(?<!\d)(?<!\d\.){re.escape(version)}(?!\.?\d)", mark, name)
+    # A regular expression for each of many versions would take most of the time, in compiling.
+    is_start = (_NUMBER_START if version.isdigit() else _VERSION_START).match
+    marked, rest, start = "", 0, name.find(version)
+    while start >= 0:
+        if start >= rest and is_start(name, start) and _VERSION_END.match(name, start + len(version)):
+            marked, rest = marked + name[rest:start] + mark, start + len(version)
+        start = name.find(version, start + 1)
+    return marked + name[rest:]
 
 
 @lru_cache(maxsize=4096)
@@ -150,15 +156,22 @@ def read_build(name: str, version: str, own_name: str, trusted: str = "") -> Bui
 
     The words and the ending of `trusted`, a pattern that the author gave, don't count against it.
     """
+    form = _read_form(with_version_as(_VERSION_MARK, name, version), own_name, trusted)
+    return form and Build(name, form.ending, form.program, form.variant, form.os, form.arch, form.all_words)
+
+
+@lru_cache(maxsize=4096)
+def _read_form(name: str, own_name: str, trusted: str) -> Build | None:
+    """Most names differ from another release's only in the version, so they are read once."""
     lower = name.lower()
     ending = next(ending for ending in _LONGEST_ENDING_FIRST if lower.endswith(ending))
     stem = name[: len(name) - len(ending)]
     # The hosts know an archive only by an ending in lower case.
     if not name.endswith(ending) and ending != ".appimage":
         return None
-    if _has_foreign_ending(stem, version, own_name, is_bare=not ending) and not trusted.endswith(name[-4:]):
+    if _has_foreign_ending(stem, own_name, is_bare=not ending) and not trusted.endswith(name[-4:]):
         return None
-    read = read_name(stem, version, own_name)
+    read = _read_marked_name(stem.lower(), own_name.lower())
     own_words = re.findall(r"[a-z0-9]+", f"{own_name} {trusted}".lower())
     # The first word of a longer name is the program's own, as in "debug-tool".
     suspects = [*(read.leading[1:] or read.leading), *read.trailing]
@@ -168,13 +181,13 @@ def read_build(name: str, version: str, own_name: str, trusted: str = "") -> Bui
     return Build(name, ending, "".join(read.leading), read.trailing, system, read.arch, read.all_words)
 
 
-def _has_foreign_ending(stem: str, version: str, own_name: str, *, is_bare: bool) -> bool:
+def _has_foreign_ending(stem: str, own_name: str, *, is_bare: bool) -> bool:
     """Whether a name ends in a dot and a word that is no platform, as in .sig, .json.gz or .app.zip."""
-    last = re.search(r"\.([a-z0-9]+)$", with_version_as(_VERSION_MARK, stem, version).lower())
+    last = re.search(r"\.([a-z0-9]+)$", stem.lower())
     if not last or own_name.lower().endswith(last[0]):
         return False
     if not is_bare:
         return last[1] in ("app", "json", "txt", "jar", "so", "dll", "dylib", "a", "xcframework", "artifactbundle")
-    read = read_name(last[1], version, "")
+    read = _read_marked_name(last[1], "")
     is_number = last[1].isdigit() and re.search(r"\d\.\d+$", stem)
     return not (read.os or read.arch or is_number or last[1] in ("static", "musl", "gnu"))

@@ -44,6 +44,7 @@ class ChecksumSource(NamedTuple):
 def find_checksums(
     platform: Platform,
     files: Mapping[ToolRelease, Build],
+    checksum_names: Mapping[ToolRelease, list[str]],
     newest: ToolRelease,
     own_name: str,
     read: Callable[[str], bytes],
@@ -51,8 +52,14 @@ def find_checksums(
     """The checksum files of a platform's downloads. Only those of the newest release are read."""
     patterns: list[str] = []
     source = ChecksumSource((), "none published")
+    seen = set()
     for each, build in files.items():
-        assets, candidates = each.release.assets, checksum_files(each.release)
+        assets, candidates = each.release.assets, checksum_names[each]
+        # Most releases differ from another only in the version.
+        form = with_version_as("", "/".join([build.name, *candidates]), each.tag.version)
+        if form in seen and each is not newest:
+            continue
+        seen.add(form)
         own = _own_file(build, candidates)
         lists = [] if own else _lists_for(platform, build, candidates, each.tag.version, own_name)
         if each is newest and assets[build.name].digest:
@@ -84,12 +91,12 @@ def _strength(name: str) -> int:
 
 def checksum_files(release: Release) -> list[str]:
     """The files of a release that hold checksums, without their signatures, from the best algorithm to the worst."""
+    return sorted((name for name in release.assets if _is_checksum_file(name.lower())), key=_strength)
 
-    def is_one(name: str) -> bool:
-        ending = re.search(r"\.([a-z]\w*)$", name)
-        return bool(_ANY_MARK.search(name)) and (not ending or ending[1] == "txt" or bool(_MARK.search(ending[1])))
 
-    return sorted((name for name in release.assets if is_one(name.lower())), key=_strength)
+def _is_checksum_file(name: str) -> bool:
+    ending = _ANY_MARK.search(name) and re.search(r"\.([a-z]\w*)$|$", name)
+    return bool(ending and (ending[1] in (None, "txt") or _MARK.search(ending[1])))
 
 
 def _own_file(build: Build, files: list[str]) -> str | None:

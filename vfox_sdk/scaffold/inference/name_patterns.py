@@ -27,7 +27,7 @@ def patterns_for(name: str, version: str) -> Iterator[str]:
     # A pattern has no way to spell these.
     exact = with_version_as("{version}", re.sub(r"[*{}]", "*", name), version)
     general = exact
-    if version not in name and len(parts := re.split(r"[._+-]", version)) > 1:
+    if version not in name and len(parts := re.split(r"[._+-]", version)) > 1 and parts[-1] in name:
         # The name may spell the version otherwise than the tag does, as 1_2_3 for 1.2.3.
         general = re.sub(rf"(?<!\d){'[._+-]'.join(parts)}(?!\d)", "*", exact)
     yield _BUILD_NUMBER.sub("*", CHANGING_PART.sub("*", general))

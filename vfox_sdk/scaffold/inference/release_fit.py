@@ -8,7 +8,7 @@ from ...model.platform import COMMON_PLATFORMS, Platform
 from ...model.prereleases import version_words
 from ...model.text import printable
 from .api import Api
-from .checksum_files import find_checksums, names_a_file
+from .checksum_files import checksum_files, find_checksums, names_a_file
 from .contents import Look, look_into
 from .downloads import Downloads
 from .fit import Fit, PlatformFit
@@ -70,6 +70,7 @@ def fit_releases(
     newest = usable[0]
     newest_files = {platform: each.files[newest] for platform, each in selections.items() if newest in each.files}
     layout = find_layout(newest_files, newest.tag.version, names, partial(look, newest))
+    checksum_names = {each: checksum_files(each.release) for each in usable}
     never_latest = _never_latest([each.tag for each in usable], newest.tag)
 
     def why_left_out(platform: Platform) -> str:
@@ -91,7 +92,7 @@ def fit_releases(
             platform: PlatformFit(
                 assets=tuple(patterns),
                 paths=_distinct([*layout.paths.get(platform, []), *former_names(files, names)]),
-                checksums=find_checksums(platform, files, newest, names.repository, downloads.read),
+                checksums=find_checksums(platform, files, checksum_names, newest, names.repository, downloads.read),
                 file=files[newest].name if newest in files else "",
                 by_libc={libc: tuple(each.patterns) for libc, each in by_libc.items()},
             )
