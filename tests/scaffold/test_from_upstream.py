@@ -88,7 +88,7 @@ def test_a_finished_plugin(new):
     with load_plugin(scaffold) as loaded:
         assert loaded.metadata.description == 'Says "hi" ]] {{ 1 }}'
     assert [result.error for result in run_tests(scaffold).failures] == []
-    assert "tests/snapshot_test.lua" in scaffold.written
+    assert "tests/snapshot/cases.json" in scaffold.written
     assert list(check_plugin(scaffold, replay=scaffold.path / "tests" / "snapshot" / "recording.json")) == []
 
 
@@ -99,7 +99,7 @@ def test_the_snapshot_of_a_large_upstream_is_small(new):
         github.publish(f"v1.{minor}", [*LINUX, *others], checksums="checksums.txt")
     tests = read_tree(new(github, snapshot=True).path / "tests")
     assert sum(len(content) for name, content in tests.items() if name.startswith("snapshot")) < 200_000
-    assert b"sha256 = " in tests["snapshot_test.lua"]
+    assert b"sha256" in tests["snapshot/cases.json"]
 
 
 @needs_posix("a shell script that runs as a program")

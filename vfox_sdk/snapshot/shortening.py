@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
 
 import orjson
 from attrs import evolve
@@ -28,6 +29,7 @@ from ..system.recording.storage import Recording
 _FEWEST_BYTES = 8 * 1024
 # What names fewer of the listed versions is not a list of them.
 _FEWEST_VERSIONS = 10
+_FEWEST_FILES = 100
 _MOST_OTHER_FORMS = 3
 _NUMBER = re.compile(rb"\d+(?:\.\d+)*")
 _ROW_STARTS = (rb"<tr\b", rb"<li\b", rb"<Contents>", rb"<version>", rb"<a\b", rb"(?<=\n)")
@@ -44,6 +46,8 @@ class _Cut(NamedTuple):
     kept: Collection[bytes]
     # The words of the plugin's source, if fields that it never names go too.
     words: Collection[str] | None = None
+    # Finds the name of a file that the plugin takes, whatever its version, if the entries of other files go too.
+    files: re.Pattern[bytes] | None = None
 
 
 class Shortener:
@@ -78,11 +82,12 @@ class Shortener:
             listings = list(_listings(runner, host, platforms, tools))
             if not (listings and any(map(_is_long, self._whole.values()))):
                 return
-            expected = _newest(runner, listings, platforms)
-        for cut in _cuts(listings, runner.outside.sources, size):
+            expected, urls = _newest(runner, listings, platforms)
+        cuts = list(_cuts(listings, runner.outside.sources, size))
+        for cut in [*(each._replace(files=_file_names(urls)) for each in cuts if urls), *cuts]:
             self.cut, self._short = cut, {}
             with open_runner(http=self) as runner:
-                if _newest(runner, list(_listings(runner, host, platforms, tools)), platforms) == expected:
+                if _newest(runner, list(_listings(runner, host, platforms, tools)), platforms)[0] == expected:
                     return
         self.cut = None
 
@@ -138,9 +143,10 @@ def _listings(runner: TrialRunner, host: Host, platforms: Sequence[Platform], to
         return
 
 
-def _newest(runner: TrialRunner, listings: list[Call], platforms: Sequence[Platform]) -> list[object]:
-    """The head of each list, and what its install gives on each platform."""
+def _newest(runner: TrialRunner, listings: list[Call], platforms: Sequence[Platform]) -> tuple[list[object], set[str]]:
+    """The head of each list, and what its install gives on each platform. Then the URLs that those installs use."""
     seen: list[object] = []
+    urls: set[str] = set()
     for listing in listings:
         trial = listing.changed(stage="install", hook=INSTALL_HOOKS[bool(listing.tool)], version=listing.versions[0])
         seen.append(listing.result[:1] if listing.hook == "Available" else listing.versions[:1])
@@ -152,7 +158,8 @@ def _newest(runner: TrialRunner, listings: list[Call], platforms: Sequence[Platf
             (call.verdict, call.downloads, [each.request.url for each in call.exchanges if each.is_package])
             for call in calls
         )
-    return seen
+        urls.update(url for call in calls for url in call.urls)
+    return seen, urls
 
 
 # Cutting
@@ -161,6 +168,12 @@ def _newest(runner: TrialRunner, listings: list[Call], platforms: Sequence[Platf
 def _numbers(listed: Sequence[str]) -> set[bytes]:
     found = (max(_NUMBER.findall(version.encode(errors="replace")), key=len, default=None) for version in listed)
     return set(filter(None, found))
+
+
+def _file_names(urls: Collection[str]) -> re.Pattern[bytes]:
+    names = {to_bytes(unquote(urlsplit(url).path.rpartition("/")[2])) for url in urls} - {b""}
+    forms = (rb"[\d.]+".join(map(re.escape, _NUMBER.split(name))) for name in names)
+    return re.compile(rb"(?<![\w.-])(?:%s)(?![\w./-])" % b"|".join(forms))
 
 
 def _shorten(body: bytes, cut: _Cut) -> bytes:
@@ -205,13 +218,17 @@ def _shorten_text(body: bytes, cut: _Cut) -> bytes:
 
 
 def _kept_places(entries: Sequence[Any], cut: _Cut) -> Sequence[int]:
-    """Of a list of versions, the entries that name a kept one, and the first, so that no page is empty. Else all."""
+    """Of a list of versions, the entries that name a kept one, and the first, so that no page is empty.
+
+    Of a long list of files, those that the plugin takes. Of any other list, all.
+    """
     if len(entries) < _FEWEST_VERSIONS:
         return range(len(entries))
     texts = [entry if isinstance(entry, bytes) else orjson.dumps(entry) for entry in entries]
     named = [next((each[0] for each in _NUMBER.finditer(text) if each[0] in cut.listed), None) for text in texts]
     if len(set(named)) < _FEWEST_VERSIONS:
-        return range(len(entries))
+        finds_file = cut.files.search if cut.files and len(entries) >= _FEWEST_FILES else None
+        return [place for place, text in enumerate(texts) if finds_file and finds_file(text)] or range(len(entries))
     # Text has rows that are no entries, such as a table's head. In data, those are entries that the plugin skips.
     is_frame = [isinstance(entry, bytes) and not re.search(rb"\d\.\d", entry) for entry in entries]
     return [
