@@ -9,7 +9,7 @@ import pytest
 from snapshot_support import CASES
 from support import read_tree, write_tree
 
-from vfox_sdk import CommandResult, Router, check_plugin, snapshot_plugin
+from vfox_sdk import CommandResult, Router, check_plugin, run_tests, snapshot_plugin
 
 SECRETS = {"DB_PW": "marmot-Quilt-7731-fjord", "API_TOKEN": "heRon9x$Tund!ra@q", "PIN": 48291377}
 ANY_PART = "(?i)marm|quilt|heron|tund|48291|c41f09"
@@ -62,6 +62,14 @@ def test_an_outage_of_a_request_with_a_secret_in_it_is_met(taken):
 def test_the_wrong_secret_under_a_credentials_name_changes_the_cases(taken):
     env_plugin(taken, VAULT.replace("secrets.API_TOKEN", "secrets.DB_PW"))
     assert [change.path for change in snapshot_plugin(taken, vault()).changes] == [CASES]
+
+
+def test_a_secret_option_of_the_settings_is_not_stored(tmp_path):
+    plugin = env_plugin(tmp_path, 'return { { key = "WHO", value = ctx.options.auth.token } }')
+    write_tree(plugin, {"vfox-sdk.toml": f'options.auth.token = "{SECRETS["DB_PW"]}"'})
+    snapshot_plugin(plugin, Router())
+    assert re.findall(ANY_PART, stored(plugin)) == []
+    assert run_tests(plugin).passed
 
 
 DOTENV = 'return { { key = "DB_PW", value = require("file").read(ctx.options.file or ".env") } }'

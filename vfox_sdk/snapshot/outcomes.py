@@ -3,13 +3,14 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import zip_longest
 from typing import Any
 
 from ..model.credentials import MASK, is_credential
 from ..model.errors import LuaError
-from ..model.secrets import redact
+from ..model.secret_options import secret_options
+from ..model.secrets import Secrets, redact
 from ..model.text import to_text
 from ..observe.call import Call, CommandRun
 from ..observe.record import Life
@@ -42,7 +43,7 @@ def outcomes_of(life: Life, directory: str) -> Outcomes:
     """By hook. A second call of one is left out unless it has another outcome."""
     outcomes: dict[str, dict[str, Any]] = {}
     for call in expected_calls(life):
-        outcome = _portable(_outcome(call), _placeholders(call, directory))
+        outcome = _portable(_outcome(call), _hiding(call, directory))
         if outcomes.setdefault(call.hook, outcome) != outcome:
             outcomes[f"{call.hook} again"] = outcome
     return outcomes
@@ -83,6 +84,18 @@ def _without_blanks(value: Any) -> Any:
     return {key: _without_blanks(item) for key, item in value.items() if item or key in ("value", "satisfied")}
 
 
+def _hiding(call: Call, directory: str) -> Callable[[str], str]:
+    """The function that takes a call's folders out of a text, and the secret options that the settings gave it."""
+    placeholders, secrets = _placeholders(call, directory), Secrets()
+    secrets.learn_named(options := secret_options(call.context.get("options") or {}))
+
+    def hide(text: str) -> str:
+        text = secrets.mask(text) if options else text
+        return placeholders.hide(text) if "/" in text or "\\" in text else text
+
+    return hide
+
+
 def _placeholders(call: Call, directory: str) -> Placeholders:
     context = call.context
     main: Mapping[str, str] = next(iter(context.get("sdkInfo", {}).values()), {})
@@ -99,29 +112,27 @@ def _placeholders(call: Call, directory: str) -> Placeholders:
     )
 
 
-def _portable(value: Any, placeholders: Placeholders, name: str = "") -> Any:
+def _portable(value: Any, hide: Callable[[str], str], name: str = "") -> Any:
     """`name` is that of the variable or the header whose value this is."""
     if isinstance(value, str):
-        text = placeholders.hide(value) if "/" in value or "\\" in value else value
+        text = hide(value)
         # A folder is no credential, whatever its variable is called.
         if name and "{{" not in text and is_credential(name, text):
             return MASK
         # The same Lua gives a path another separator on a Windows machine.
         return redact(_PATH_IN_FOLDER.sub(lambda path: re.sub(r"\\+", "/", path[0]), text))
     if isinstance(value, list):
-        return [_portable(item, placeholders) for item in value]
+        return [_portable(item, hide) for item in value]
     if not isinstance(value, Mapping):
         return value
     if "headers" in value:
-        headers = {key: _portable(item, placeholders, key) for key, item in value["headers"].items()}
+        headers = {key: _portable(item, hide, key) for key, item in value["headers"].items()}
         return {
-            **_portable({key: item for key, item in value.items() if key != "headers"}, placeholders),
+            **_portable({key: item for key, item in value.items() if key != "headers"}, hide),
             "headers": headers,
         }
     names = {"value": value.get("key", "")}
-    return {
-        _portable(key, placeholders): _portable(item, placeholders, names.get(key, "")) for key, item in value.items()
-    }
+    return {_portable(key, hide): _portable(item, hide, names.get(key, "")) for key, item in value.items()}
 
 
 def first_difference(expected: Outcomes, actual: Outcomes) -> str:
