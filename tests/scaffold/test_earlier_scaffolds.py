@@ -133,9 +133,20 @@ def test_an_edit_to_a_file_that_the_templates_dropped_is_not_lost(earlier):
     assert (plugin / "tests" / "net_test.lua").read_bytes().endswith(b"-- mine\n")
 
 
-@pytest.mark.parametrize("kind", ["from", "init"])
-def test_a_plugin_with_a_snapshot_passes_after_an_update(earlier, kind):
-    plugin, source = earlier(SECOND, kind)
+def test_the_snapshot_is_taken_again_where_the_code_changed(earlier):
+    plugin, source = earlier(SECOND, "from")
     commit_all(plugin)
-    assert update_plugin(plugin, sdk_source=source) == ()
+    update = update_plugin(plugin, sdk_source=source)
+    assert "tests/snapshot_test.lua" in update.removed
+    assert "tests/snapshot/cases.json" in update.changed
+    assert len(files_of(plugin)) <= 30
+    assert failures(plugin) == []
+
+
+def test_an_adopted_plugin_keeps_its_code_and_its_snapshot(earlier):
+    plugin, source = earlier(SECOND, "init")
+    commit_all(plugin)
+    update = update_plugin(plugin, sdk_source=source)
+    assert [name for name in update.removed if not name.startswith("types/")] == []
+    assert "types/vfox.lua" in update.changed
     assert failures(plugin) == []

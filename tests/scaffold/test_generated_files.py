@@ -46,9 +46,9 @@ def commands(job):
 
 
 def test_a_fitted_plugin_is_small(fitted):
-    files = {name: content for name, content in read_tree(fitted.path).items() if not name.startswith("tests/snapshot")}
+    files = read_tree(fitted.path)
     lua = [content for name, content in files.items() if name.endswith(".lua") and not name.startswith("types/")]
-    assert len(files) <= 27
+    assert len(files) <= 30
     assert sum(content.count(b"\n") for content in lua) <= 1300
 
 
@@ -79,7 +79,7 @@ def test_coverage_measures_the_owners_code_alone(fitted):
 @pytest.mark.parametrize("linter", [STYLUA, LUACHECK], ids=["stylua", "luacheck"])
 def test_the_linters_of_mises_template_accept_each_file(scaffold, linter):
     # One at a time, as a pre-commit hook may give them: luacheck would share the types' globals.
-    for name in (name for name in scaffold.written if name.endswith(".lua") and "snapshot" not in name):
+    for name in (name for name in scaffold.written if name.endswith(".lua")):
         done = subprocess.run([*linter.split(), name], cwd=scaffold.path, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
 
