@@ -42,7 +42,7 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     """
     program, reported = evidence.program, set()
     of_the_host = evidence.record.loading.global_names
-    members_of = cache(lambda table: _members(program, table))
+    members_of = cache(_Tables(program).members)
     for call in program.find("call", "method"):
         member = call if call.kind == "method" else call.at(call.node.callee)
         if member.kind not in ("field", "method") or (member.key, call.file) in reported:
@@ -76,24 +76,28 @@ def _is_tested(member: Code) -> bool:
     return member.is_caught or any(member.key in condition.tokens for condition in member.earlier_conditions)
 
 
-def _members(program: Program, module: Code | None) -> set[str] | None:
-    """All the names that a module's table, or else `PLUGIN`, may have. None if they can't be told."""
+class _Tables:
+    """What the plugin does to its tables. In each list, None stands for `PLUGIN`."""
 
-    def is_it(code: Code) -> bool:
-        return program.value_of(code) == module if module else _is_plugin(program, code)
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        writes = (each for each in program.find("field", "index") if each.is_written)
+        self._writes = [(each.key, self._table(each.at(each.node.owner))) for each in writes]
+        # A function may fill the table that it is given, or give it another to inherit from.
+        self._open = {self._table(each) for call in program.find("call") for each in _tables_changed_by(call)}
+        self._open.update(table for key, table in self._writes if key is None)
 
-    writes = [each for each in program.find("field", "index") if each.is_written]
-    # A function may fill the table that it is given, or give it another to inherit from.
-    is_filled_elsewhere = any(is_it(each) for call in program.find("call") for each in _tables_changed_by(call))
-    is_computed = any(each.key is None and is_it(each.at(each.node.owner)) for each in writes)
-    if is_filled_elsewhere or is_computed or program.loads_by_computed_name:
-        return None
-    if module is None:
-        return {each.key or "" for each in (*writes, *program.find("named"))}
-    # A write to a table that can't be told may be one to this table.
-    owners = ((each, program.value_of(each.at(each.node.owner))) for each in writes)
-    own = (each for each, table in owners if table == module or table.kind != "table")
-    return {each.key or "" for each in (*own, *module.each(module.node.items))}
+    def _table(self, code: Code) -> Code | None:
+        return None if _is_plugin(self._program, code) else self._program.value_of(code)
+
+    def members(self, module: Code | None) -> set[str] | None:
+        """All the names that a module's table, or else `PLUGIN`, may have. None if they can't be told."""
+        if module in self._open or self._program.loads_by_computed_name:
+            return None
+        items = module.each(module.node.items) if module else self._program.find("named")
+        # A write to a table that can't be told may be one to this table.
+        written = (key for key, table in self._writes if table == module or (table and table.kind != "table"))
+        return {key for key in (*written, *(item.key for item in items)) if key}
 
 
 def _tables_changed_by(call: Code) -> list[Code]:
