@@ -1,8 +1,7 @@
 """`vfox-sdk plugin check`."""
 
-import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -18,11 +17,6 @@ from .options import (
     versions_option,
 )
 
-if TYPE_CHECKING:
-    from vfox_sdk import CheckReport
-
-_COLOURS = {"error": "red", "warning": "yellow"}
-
 
 def _split(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
     return [item.strip() for value in values for item in value.split(",") if item.strip()]
@@ -32,11 +26,11 @@ def _complete_rule(_: click.Context, __: click.Parameter, typed: str) -> list[An
     """Rule ids, also after a comma."""
     from click.shell_completion import CompletionItem
 
-    from vfox_sdk.check.rules import RULES
+    from vfox_sdk import check_rules
 
     earlier, comma, start = typed.rpartition(",")
-    rules = (rule for rule in RULES.values() if rule.id.startswith(start))
-    return [CompletionItem(earlier + comma + rule.id, help=rule.summary) for rule in rules]
+    rules = check_rules()
+    return [CompletionItem(earlier + comma + rule, help=rules[rule]) for rule in rules if rule.startswith(start)]
 
 
 def _rules_option(name: str, text: str) -> Callable[[F], F]:
@@ -63,51 +57,9 @@ def _rules_option(name: str, text: str) -> Callable[[F], F]:
 def check(directory: str, record: str | None, replay: str | None, offline: bool, as_json: bool, **options: Any) -> None:
     """Find the faults of the plugin in DIRECTORY. No file of it is changed."""
     from vfox_sdk import check_plugin
-    from vfox_sdk.system.github_actions import is_in_actions, without_commands
 
     check_recording_options(record, replay, offline)
     report = check_plugin(directory, record=record, replay=replay, offline=offline, **options)
-    if as_json:
-        click.echo(_as_json(report))
-    elif is_in_actions():
-        click.echo(without_commands(str(report)))
-    else:
-        click.echo(_as_text(report))
-    if is_in_actions():
-        _annotate(report, directory)
+    report.show(as_json=as_json)
     if not report.passed:
         raise click.exceptions.Exit(1)
-
-
-def _annotate(report: "CheckReport", directory: str) -> None:
-    """They go to stderr, so that JSON stays whole."""
-    from vfox_sdk.system.github_actions import annotation
-
-    for each in report:
-        message = f"{each.message}\n{each.why}\nFix: {each.fix}"
-        command = annotation(each.severity, each.rule, message, directory=directory, file=each.file, line=each.line)
-        click.echo(command, err=True)
-    for reason in report.incomplete:
-        click.echo(annotation("error", "not tried", reason, directory=directory, file="", line=None), err=True)
-
-
-def _as_json(report: "CheckReport") -> str:
-    import json
-
-    return json.dumps(report.as_dict(), indent=2)
-
-
-def _as_text(report: "CheckReport") -> str:
-    """On a terminal, it is wrapped to the width and has colours."""
-    import os
-    import shutil
-
-    from vfox_sdk.check.printing import report_text
-
-    if not (sys.stdout and sys.stdout.isatty()):
-        return str(report)
-
-    def paint(severity: str, text: str) -> str:
-        return text if os.environ.get("NO_COLOR") else click.style(text, fg=_COLOURS[severity], bold=True)
-
-    return report_text(report, shutil.get_terminal_size().columns, paint)

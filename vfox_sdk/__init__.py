@@ -7,8 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .check.checker import check_plugin as check_plugin
-    from .check.report import CheckReport as CheckReport, Finding as Finding
+    from .check.checker import check_plugin as check_plugin, check_rules as check_rules
+    from .check.finding import Finding as Finding
+    from .check.report import CheckReport as CheckReport
     from .hosts import hook_names as hook_names
     from .hosts.mise.results import EnvResult as EnvResult, InstallStatus as InstallStatus, Tool as Tool
     from .model.errors import (
@@ -63,8 +64,9 @@ if TYPE_CHECKING:
     from .workspace.workspace import Workspace as Workspace, create_workspace as create_workspace
 else:
     _NAMES = {
-        ".check.checker": "check_plugin",
-        ".check.report": "CheckReport Finding",
+        ".check.checker": "check_plugin check_rules",
+        ".check.finding": "Finding",
+        ".check.report": "CheckReport",
         ".system.archive_builder": "Archive build_archive",
         ".system.commands": "Command CommandResult shell",
         ".system.http": "Request Response Transport",

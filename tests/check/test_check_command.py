@@ -8,7 +8,6 @@ from support import cli
 from twins import faulty_files
 
 from vfox_sdk import check_plugin
-from vfox_sdk.check.printing import report_text
 
 TWO_FAULTS = {"metadata.lua": METADATA.replace("MIT", ""), **faulty_files("crash-on-fault", "the response is nil")}
 
@@ -46,7 +45,7 @@ def test_a_warning_fails_only_a_strict_check(report, tmp_path):
 
 def test_the_report_is_readable_in_a_shell_and_in_a_narrow_terminal(report):
     assert repr(report).startswith("<CheckReport: 1 error, 1 warning\n  error[crash-on-fault] hooks/available.lua:3: ")
-    prose = report_text(report, width=80).partition("  Reproduce:")[0]
+    prose = report.text(width=80).partition("  Reproduce:")[0]
     assert max(map(len, prose.splitlines())) <= 80
 
 

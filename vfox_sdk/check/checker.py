@@ -94,6 +94,11 @@ def _lists_nothing(observations: Observations) -> bool:
     return bool(listings) and not any(call.versions for call in listings)
 
 
+def check_rules() -> dict[str, str]:
+    """The id of each rule, with what it finds."""
+    return {rule.id: rule.summary for rule in RULES.values()}
+
+
 def _judge(observations: Observations, rules: list[Rule], upstream_options: list[str], *, strict: bool) -> CheckReport:
     """Run the rules on each host's record. `upstream_options` go into the commands that reproduce a finding."""
     found, gaps = [], Gaps(observations, names_load_error=RULES["load-error"] not in rules)
@@ -113,6 +118,7 @@ def _judge(observations: Observations, rules: list[Rule], upstream_options: list
         unrecorded=gaps.unrecorded,
         hosts=tuple(record.host.name for record in observations.records),
         untried=gaps.untried,
+        directory=observations.directory,
         lines=observations.coverage().lines,
     )
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..observe import Call, CommandRun, HostRecord, Observations, Place, Stage
 from .code.expressions import Code
 from .code.program import Program
-from .rule import Severity
+from .finding import Severity
 
 # The stages in which the upstream and the inputs are as users have them.
 HEALTHY_STAGES: tuple[Stage, ...] = ("listing", "install", "inputs", "lifecycle", "real", "variants")

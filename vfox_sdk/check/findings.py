@@ -17,7 +17,7 @@ from .code.expressions import Code
 from .code.flow import Flow
 from .code.unused import unused_function_around
 from .evidence import Evidence, Problem, without_root
-from .report import Finding
+from .finding import Finding
 from .reproductions import reproduction
 from .rule import Rule
 

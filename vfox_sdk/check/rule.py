@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from inspect import cleandoc
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 from ..model.hooks import PluginKind
+from ..observe import Stage
+from .evidence import Evidence, Problem
+from .finding import Severity
 
-if TYPE_CHECKING:
-    from ..observe import Stage
-    from .evidence import Evidence, Problem
-
-Severity = Literal["error", "warning"]
-Finder = Callable[["Evidence"], Iterator["Problem"]]
+Finder = Callable[[Evidence], Iterator[Problem]]
 
 INSTALLING_KINDS: tuple[PluginKind, ...] = ("tool", "backend")
 # The rules that report a failed call, whatever its cause. A rule that names the cause replaces them.
@@ -43,8 +41,8 @@ class Rule(NamedTuple):
     # A pure function, which is called for each host.
     find: Finder
     # The stages of `observe` without which it is skipped, and others whose calls it looks at too.
-    needs: "tuple[Stage, ...]" = ()
-    reads: "tuple[Stage, ...]" = ()
+    needs: tuple[Stage, ...] = ()
+    reads: tuple[Stage, ...] = ()
     needs_upstream: bool = False
     # If it is about particular hosts, it runs only when they all do, and is called for the first.
     hosts: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from itertools import zip_longest
 
+from ...hosts.mise.release import RELEASE
 from ...observe import Call, Stage
 from ...observe.trial import UNLISTED
 from ..evidence import Evidence, Problem
@@ -66,11 +67,11 @@ def find(evidence: Evidence) -> Iterator[Problem]:
         if not other or call.verdict != "finished" or other.verdict == "stopped" or call.label == UNLISTED:
             continue
         if other.error:
-            yield Problem(f"it works on vfox, and fails on mise ({other.problem})", other, fix=_advice(evidence))
+            yield Problem(f"it works on vfox, and fails on {RELEASE} ({other.problem})", other, fix=_advice(evidence))
         elif call.missing_files or other.missing_files:
             continue
         elif difference := _first_difference(_essence(call), _essence(other)):
-            yield Problem(f"its result is another on mise ({difference})", other, fix=_advice(evidence))
+            yield Problem(f"its result is another on {RELEASE} ({difference})", other, fix=_advice(evidence))
 
 
 def _inputs(call: Call) -> Hashable:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...hosts.mise.release import RELEASE
 from ..evidence import Evidence, Problem
 from ..rule import rule
 
@@ -41,15 +42,15 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     for call in evidence.packages:
         keys = call.result_keys
         if not call.downloads and "url" in keys:
-            yield Problem("mise fails on an empty or a local url", call)
+            yield Problem(f"{RELEASE} fails on an empty or a local url", call)
         for name in ("sha256", "sha512", "sha1", "md5"):
             if call.downloads and keys.get(name) == "blank":
-                message = f"mise takes an empty {name} for a checksum, which never matches"
+                message = f"{RELEASE} takes an empty {name} for a checksum, which never matches"
                 yield Problem(message, call, fix="Give nil where there is no checksum.")
         for name, fix in _IGNORED.items():
             if keys.get(name) == "value":
-                yield Problem(f"mise ignores the {name}", call, severity="warning", fix=fix)
+                yield Problem(f"{RELEASE} ignores the {name}", call, severity="warning", fix=fix)
         is_left_packed = call.result.url.endswith((".7z", ".tar.zst", ".tzst"))
         if is_left_packed and "PostInstall" not in evidence.record.definitions:
             fix = "Choose a .tar.gz, .tar.xz, .tar.bz2 or .zip, or unpack it in PostInstall."
-            yield Problem(f"mise does not unpack this format ({call.result.url})", call, fix=fix)
+            yield Problem(f"{RELEASE} does not unpack this format ({call.result.url})", call, fix=fix)

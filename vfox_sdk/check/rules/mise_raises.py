@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ...hosts.mise.release import RELEASE
 from ...observe import Call, CommandRun
 from ...observe.commands import only_looks_for_a_program
 from ..code.flow import Flow
@@ -18,7 +19,7 @@ _COMMAND_FIX = "Call it as `pcall(cmd.exec, line)`, or end the line with `|| tru
 @rule(
     "mise-raises",
     "error",
-    why="mise raises the failure itself, so the code that should handle it never runs.",
+    why=f"{RELEASE} raises the failure itself, so the code that should handle it never runs.",
     fix="Use `http.try_get` or `http.try_download_file`, which return a failure.",
     wrong="""
         -- hooks/post_install.lua
