@@ -7,7 +7,9 @@ from urllib.parse import unquote
 
 import orjson
 
+from ..lua.checksum_files import checksum_in
 from ..model.platform import Platform
+from ..model.text import to_bytes
 from ..observe import Exchange
 from ..observe.platforms import names_platform
 
@@ -15,6 +17,7 @@ _HEX = r"(?:[0-9a-fA-F]{128}|[0-9a-fA-F]{64}|[0-9a-fA-F]{40}|[0-9a-fA-F]{32})"
 _IS_DIGEST = re.compile(rf"(?i:(?:sha-?\d+|md5):)?{_HEX}").fullmatch
 # One within a URL or an attribute is a commit or an id.
 _DIGEST_IN_TEXT = re.compile(rf"(?<![^\s,;:|>=]){_HEX}(?![^\s,;|<])")
+_PAGE_OR_JSON = re.compile(rb"</|\A\W*[\[{]")
 _END_OF_ROW = re.compile(r"\n|</tr>|</li>")
 _LONGEST_ROW = 1000
 _CHECKSUM_KEY = re.compile(r"(?i)sha-?_?(1|256|512)|shasum|md5|checksum|digest|^hash(es)?$")
@@ -34,11 +37,13 @@ class PublishedChecksums:
             return False
         url, body = exchange.request.url, exchange.response.read()
         if url.startswith(download_url) and _OWN_FILE_SUFFIX.fullmatch(url.removeprefix(download_url)):
-            return bool(_DIGEST_IN_TEXT.search(body.decode("latin-1")))
+            return bool(checksum_in(body, _file_name(download_url), is_own=True))
         name = _file_name(download_url)
         # A last segment such as `download` or `1.2.3` does not tell one file from another.
         if re.fullmatch(r"\w*|v?[\d.]+", name):
             return False
+        if not _PAGE_OR_JSON.search(body):
+            return to_bytes(name) in body.replace(b"\0", b"") and bool(checksum_in(body, name))
         # Other versions may have a file of the same name.
         return name in self._files_in(body, "" if version in name or version in url else version)
 
@@ -69,7 +74,7 @@ class PublishedChecksums:
         if (body, version) not in self._names:
             document = self._document(body)
             if document is None:
-                paths = _in_text(body.decode("latin-1"))
+                paths = _in_page(body.decode("latin-1"))
             else:
                 paths = _in_json(list(_parts_about(document, version)) if version else document)
             self._names[body, version] = frozenset(map(_file_name, paths))
@@ -80,7 +85,7 @@ def _file_name(path: str) -> str:
     return unquote(re.split("[?#]", path)[0].rpartition("/")[2])
 
 
-def _in_text(text: str) -> Iterator[str]:
+def _in_page(text: str) -> Iterator[str]:
     """The words of each line, or row of a table, that has one checksum."""
     for row in _END_OF_ROW.split(text):
         digests = _DIGEST_IN_TEXT.findall(row) if len(row) <= _LONGEST_ROW else []

@@ -5,7 +5,10 @@ The patterns stay text until they are used, since most runs never need them.
 
 import re
 from functools import lru_cache
+from itertools import chain
 from typing import Literal
+
+from .platform_words import ARCHITECTURE_WORDS, SYSTEM_WORDS, any_of
 
 MASK = "REDACTED"
 # The starts of the values that a recording makes up: of letters, and of hex digits.
@@ -43,10 +46,17 @@ def kind_of_name(name: str) -> Literal["secret", "vague", "harmless"]:
 _WORD = r"[A-Z]?[a-z]+\d{0,3}|v?\d+(?:[a-z]{1,5}\d{0,3})?|[A-Z]{,3}"
 # Beside a version or a platform, a short piece of any letters and digits is a build, as in `1.2.3-a1b2c3d`.
 _PIECE_OF_RELEASE = rf"{_WORD}|[A-Za-z0-9]{{1,8}}"
-_SIGN_OF_RELEASE = r"""(?ix)
-    \d\.\d | ^v\d+$ | \d{4}-\d\d-\d\d
-    | (^|[^a-z]) ( linux | darwin | macos | osx | windows | win(32|64) | freebsd | musl | jdk
-        | x64 | x86 | i[36]86 | amd64 | arm(64|v\dl?) | aarch64 | ppc64(le)? | s390x | riscv64
+# A secret may well have an everyday word, or three digits.
+_PLATFORM_WORDS = {*chain(*SYSTEM_WORDS.values(), *ARCHITECTURE_WORDS.values())} - {
+    "apple",
+    "intel",
+    "mac",
+    "win",
+    "386",
+}
+_SIGN_OF_RELEASE = rf"""(?ix)
+    \d\.\d | ^v\d+$ | \d{{4}}-\d\d-\d\d
+    | (^|[^a-z]) ( {any_of(_PLATFORM_WORDS)} | musl | jdk | ppc64(le)? | s390x | riscv64
         | stable | latest | nightly | lts ) ($|[^a-z])
 """
 _SIGN_OF_SECRET = r"(?i)token|secret|passw|credential|sess(ion|id)|(api|auth|access|private).?key"

@@ -11,7 +11,7 @@ SYSTEM_WORDS = {
 }
 ARCHITECTURE_WORDS = {
     "amd64": ("amd64", "x86_64", "x64", "x86-64", "intel"),
-    "arm64": ("arm64", "aarch64", "aarch_64", "armv8"),
+    "arm64": ("arm64", "aarch64", "aarch_64", "aarch-64", "armv8"),
     "386": ("386", "i386", "i686", "x86", "ia32"),
     "arm": ("armv6", "armv6l", "armv7", "armv7l", "armhf"),
 }

@@ -5,21 +5,15 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from ..model.platform import ARCHITECTURES, COMMON_PLATFORMS, SYSTEMS, Platform
+from ..model.platform_words import ARCHITECTURE_WORDS, SYSTEM_WORDS, any_of
 from .sources import SourceFile
 
-_SYSTEM_WORDS = {
-    "linux": "linux",
-    "darwin": "darwin|macos|macosx|osx|mac|apple",
-    "windows": "windows|win|win32|win64|msvc|mingw",
-    "freebsd": "freebsd",
-}
-_PROCESSOR_WORDS = {
-    "amd64": "amd64|x86[_-]64|x64|win64|linux64|intel",
-    "arm64": "arm64|aarch[_-]?64|armv8",
-    "386": "i?386|i686|ia32|x86(?![_-]64)",
-    "arm": "armv[67]l?|armhf",
-}
-_INTEL_WORD = re.compile(r"(?i)(?<![a-z])(amd64|x86[_-]64|x64|intel|i?386|x86)(?![a-z0-9])")
+_SYSTEM_WORDS = {system: any_of(words) for system, words in SYSTEM_WORDS.items()}
+_PROCESSOR_WORDS = {arch: any_of(words) for arch, words in ARCHITECTURE_WORDS.items()}
+_PROCESSOR_WORDS["amd64"] += "|win64|linux64"
+_PROCESSOR_WORDS["386"] = f"(?:{_PROCESSOR_WORDS['386']})(?![_-]64)"
+_INTEL_WORDS = any_of([*ARCHITECTURE_WORDS["amd64"], *ARCHITECTURE_WORDS["386"]])
+_INTEL_WORD = re.compile(rf"(?i)(?<![a-z])({_INTEL_WORDS})(?![a-z0-9])")
 _COMMON_WORDS = frozenset(word for platform in COMMON_PLATFORMS for word in platform)
 _NATIVE_WORDS = ("arm64", "aarch64", "universal")
 

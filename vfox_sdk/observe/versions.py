@@ -3,17 +3,8 @@
 import re
 from collections.abc import Sequence
 
-_PRERELEASE = re.compile(
-    r"(?i)(?<![a-z])(alpha|beta|rc|pre|preview|dev|nightly|snapshot|canary|master|main|weekly|ea|head|tip)(?![a-z])"
-    r"|\d[ab]\d|[.-]m\d"
-)
 _NUMBERS = re.compile(r"[0-9]{1,18}(?:\.[0-9]{1,18})*")
 _MOST_SUFFIX_FORMS = 12
-
-
-def is_prerelease(version: str) -> bool:
-    """Whether it has one of the usual marks, such as `rc` or `nightly`."""
-    return bool(_PRERELEASE.search(version))
 
 
 def numbers(version: str) -> tuple[int, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 
 from ...model.platform import ARCHITECTURES, SYSTEMS
+from ...model.platform_words import ARCHITECTURE_WORDS, SYSTEM_WORDS
 from ...observe import Place
 from ..code.expressions import Code
 from ..code.fallbacks import can_do_without, constant_default
@@ -12,15 +13,13 @@ from ..evidence import Evidence, Problem
 from ..rule import FAILURES, rule
 
 # Each name that the hosts give, and the other names that people know for the same.
-_Names = Mapping[str, list[str]]
-_SYSTEM_NAMES = {
-    "linux": [],
-    "darwin": ["macos", "macosx", "mac", "osx"],
-    "windows": ["win", "win32", "win64", "windows_nt"],
-}
-_PROCESSOR_NAMES = {"amd64": ["x86_64", "x86-64", "x64"], "arm64": ["aarch64", "armv8"]}
+_Names = Mapping[str, tuple[str, ...]]
+_SYSTEM_NAMES = {system: SYSTEM_WORDS[system] for system in ("linux", "darwin", "windows")}
+# As the variable OS has it.
+_SYSTEM_NAMES["windows"] += ("windows_nt",)
+_PROCESSOR_NAMES = {arch: ARCHITECTURE_WORDS[arch] for arch in ("amd64", "arm64")}
 # mise has no release for 32-bit Intel.
-_ONLY_ON_VFOX = {"386": ["i386", "i686", "x86", "ia32"]}
+_ONLY_ON_VFOX = {"386": ARCHITECTURE_WORDS["386"]}
 
 
 @rule(

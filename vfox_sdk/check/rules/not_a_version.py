@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from ...model.prereleases import is_prerelease
 from ...observe import Call
-from ...observe.versions import is_prerelease, numbers
+from ...observe.versions import numbers
 from ..calls import distinct_listings, latest_version
 from ..code.expressions import Code
 from ..evidence import Evidence, Problem

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from ...model.prereleases import is_prerelease
 from ...observe import Call
-from ...observe.versions import flavour, is_prerelease, numbers
+from ...observe.versions import flavour, numbers
 from ..calls import distinct_listings, latest_version
 from ..evidence import Evidence, Problem
 from ..rule import INSTALLING_KINDS, rule

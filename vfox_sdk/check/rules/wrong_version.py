@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from ...model.prereleases import is_prerelease
 from ...observe import Call
-from ...observe.versions import is_prerelease, numbers
+from ...observe.versions import numbers
 from ..evidence import Evidence, Problem
 from ..rule import rule
 
