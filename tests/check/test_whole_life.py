@@ -60,7 +60,7 @@ def check_env(tmp_path):
     ids=["an option", "an option, in silence", "a variable", "a file", "a command"],
 )
 def test_a_hook_that_lacks_something_is_not_tried(check_env, body, need):
-    report = check_env(body)
+    report = check_env(body, 'platforms = ["linux/amd64"]')
     assert report.findings == ()
     assert not report.passed
     assert f"for want of {need}" in report.untried["MiseEnv"]

@@ -49,7 +49,7 @@ def test_the_test_shows(taken, line):
 
 
 def test_what_the_hosts_agree_on_is_written_once(taken):
-    assert (taken / CASES).read_text().count("https://dist.test/2.0.0/demo-linux.zip") == 1
+    assert (taken / CASES).read_text().count('"name": "install 2.0.0"') == 1
 
 
 def test_it_passes_elsewhere_with_crlf_and_changes_nothing(plugin, tmp_path, monkeypatch):
@@ -160,6 +160,15 @@ def test_changes_to_files_are_expected_and_not_made(tmp_path):
     assert not (folder / "cache").exists()
 
 
+def test_a_folder_with_backslashes_is_known_in_a_command_and_a_long_error(tmp_path):
+    body = """
+    local turned = path:gsub("/", "\\\\")
+    if os.execute("md " .. turned) ~= 0 then error(("cannot make " .. turned .. ". "):rep(9)) end"""
+    snapshot, text = take(write_plugin(tmp_path, post_install=post_install(body)))
+    assert snapshot.notes == ()
+    assert '"md {{install}}"' in text
+
+
 def test_a_command_that_fails_has_a_case(tmp_path):
     hook = post_install('    if os.execute("make") ~= 0 then error("the build failed") end')
     _, text = take(write_plugin(tmp_path, BOTH, post_install=hook))
@@ -194,7 +203,7 @@ def test_the_time_of_the_run_is_not_stored(tmp_path):
     )
     _, text = take(write_plugin(tmp_path, available=hook))
     assert '"nightly-20260101"' in text
-    assert f'"{INDEX}?t=1767225600"' in (tmp_path / "tests/snapshot/recording.json").read_text()
+    assert f'"{INDEX}?t=REDACTED"' in (tmp_path / "tests/snapshot/recording.json").read_text()
 
 
 def test_a_backend(tmp_path):
@@ -271,13 +280,15 @@ def test_an_upstreams_text_stays_text(tmp_path):
     assert not run_tests(tmp_path).passed
 
 
-def test_a_body_that_is_no_utf8_survives_a_crlf_checkout(tmp_path):
+def test_a_body_that_is_no_utf8_is_kept_from_a_crlf_checkout(tmp_path):
     hook = PRE_INSTALL.replace("sha256 = response.body", "note = response.body")
     http = upstream(routes={"https://dist.test/2.0.0/sum": Response(200, b"caf\xe9\n")})
     _, text = take(write_plugin(tmp_path, pre_install=hook), http)
     assert '"note": "caf\\udce9\\n"' in text
+    assert "recording.json.files/* -text" in (tmp_path / "tests/snapshot/.gitattributes").read_text()
     write_tree(tmp_path, {name: content.replace(b"\n", b"\r\n") for name, content in read_tree(tmp_path).items()})
-    assert run_tests(tmp_path).passed
+    with pytest.raises(InputError, match="does not match its name"):
+        run_tests(tmp_path)
 
 
 def test_redirects_and_the_headers_that_the_plugin_reads(tmp_path):

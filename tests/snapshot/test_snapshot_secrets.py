@@ -4,12 +4,13 @@ import json
 import re
 import shutil
 import subprocess
+from contextlib import nullcontext
 
 import pytest
 from snapshot_support import CASES
 from support import read_tree, write_tree
 
-from vfox_sdk import CommandResult, Router, check_plugin, run_tests, snapshot_plugin
+from vfox_sdk import CommandResult, PluginError, Router, check_plugin, run_tests, snapshot_plugin
 
 SECRETS = {"DB_PW": "marmot-Quilt-7731-fjord", "API_TOKEN": "heRon9x$Tund!ra@q", "PIN": 48291377}
 ANY_PART = "(?i)marm|quilt|heron|tund|48291|c41f09"
@@ -78,9 +79,9 @@ DOTENV = 'return { { key = "DB_PW", value = require("file").read(ctx.options.fil
 def test_a_case_that_reads_a_file_outside_the_repository_is_left_out(tmp_path):
     file = write_tree(tmp_path, {"mine.env": SECRETS["DB_PW"]}) / "mine.env"
     plugin = env_plugin(tmp_path / "plugin", DOTENV)
-    snapshot = snapshot_plugin(plugin, Router(), options={"file": str(file)})
-    assert "mine.env, which is not in the repository" in "".join(snapshot.notes)
-    assert re.findall(ANY_PART, stored(plugin)) == []
+    with pytest.raises(PluginError, match=r"mine\.env, which is not in the repository"):
+        snapshot_plugin(plugin, Router(), options={"file": str(file)})
+    assert not (plugin / "tests/snapshot").exists()
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
@@ -89,7 +90,8 @@ def test_a_value_from_the_project_is_stored_unless_git_ignores_its_file(tmp_path
     files = {"tests/project/.env": SECRETS["DB_PW"], ".gitignore": ".env" if is_ignored else ""}
     plugin = env_plugin(tmp_path, DOTENV, files)
     subprocess.run(["git", "init", "-q", plugin], check=True)
-    snapshot_plugin(plugin, Router())
+    with pytest.raises(PluginError, match="not in the repository") if is_ignored else nullcontext():
+        snapshot_plugin(plugin, Router())
     assert (SECRETS["DB_PW"] in stored(plugin)) is not is_ignored
 
 

@@ -149,10 +149,15 @@ class Call(Trial):
         return self.verdict == "failed" and self.error_kind in ("crash", "missing", "abort")
 
     @property
-    def problem(self) -> str:
+    def error_words(self) -> str:
         """The first line of the error, without the hook's name and the place."""
         first_line = str(self.error or "").strip().partition("\n")[0]
-        words = re.sub(r"^(\w+: )?(\S.*?\.lua:\d+: )?", "", first_line).rstrip(":")
+        return re.sub(r"^(\w+: )?(\S.*?\.lua:\d+: )?", "", first_line).rstrip(":")
+
+    @property
+    def problem(self) -> str:
+        """The same, cut short."""
+        words = self.error_words
         return words if len(words) <= _LONGEST_PROBLEM else words[:_LONGEST_PROBLEM].rsplit(" ", 1)[0] + " ..."
 
     @cached_property

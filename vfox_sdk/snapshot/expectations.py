@@ -1,6 +1,7 @@
 """From observed lives to cases. What they expect comes from the recording, so it has no more secrets than that."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,13 +41,12 @@ def make_cases(observations: Observations, answers: Replayer, inputs: Inputs) ->
 
     lives, runs, notes = list(choose_lives(observations)), [], []
     for record in observations.records:
-        with open_repeater(
-            observations.directory, cases, answers, record.host.name, timeout=inputs.timeout
-        ) as repeater:
+        start = partial(open_repeater, observations.directory, cases, answers, record.host.name, timeout=inputs.timeout)
+        with start() as repeater, start() as elsewhere:
             for life in (life for life in lives if life.trial.host_name == record.host.name):
                 name, platform = masked(case_name(life, record)), life.trial.platform
                 trial = trial_of(masked(given_of(life.trial)), record.host.name, platform)
-                run = _unanswered(life) or _with_expectations(Run(name, trial, {}), life, repeater)
+                run = _unanswered(life) or _with_expectations(Run(name, trial, {}), life, repeater, elsewhere)
                 if isinstance(run, Run):
                     runs.append(run)
                 elif not trial.has_made_up_tool:
@@ -63,15 +63,15 @@ def _unanswered(life: Life) -> str | None:
     return None
 
 
-def _with_expectations(run: Run, life: Life, repeater: Repeater) -> Run | str:
-    """The run with what it does on the recording, or why that can't be expected."""
+def _with_expectations(run: Run, life: Life, repeater: Repeater, elsewhere: Repeater) -> Run | str:
+    """The run with what it does on the recording, or why that can't be expected. `elsewhere` has other folders."""
     repeated = repeater.live(run.trial)
     if any(again.error and not call.error for call, again in zip(life.calls, repeated.calls, strict=False)):
         return "it does not reach its end on the recording, which has stand-ins for its secrets"
     if local := next((file for call in repeated.calls for file in _local_files(call, repeater.directory)), None):
         return f"it reads {local}, which is not in the repository and may hold secrets"
     run = run._replace(expected=outcomes_of(repeated, repeater.directory))
-    if run.expected != outcomes_of(life, repeater.directory) and repeater.repeat(run).difference:
+    if run.expected != outcomes_of(life, repeater.directory) and elsewhere.repeat(run).difference:
         return "its outcome depends on chance"
     return run
 

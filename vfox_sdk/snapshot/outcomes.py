@@ -21,6 +21,8 @@ from .cases import Outcomes
 _LONGEST_SHOWN = 200
 _PATH_IN_FOLDER = re.compile(r"\}\}[\\/][^\s\"']*")
 _CRASH = re.compile(r"\.lua:\d+: attempt to (index|call|concatenate|compare|perform)")
+# An error that is passed on has its place in it, and a line that only moves is no change.
+_LINE_NUMBER = re.compile(r"\.lua:\d+")
 _MISSING: Any = object()
 
 
@@ -52,7 +54,7 @@ def outcomes_of(life: Life, directory: str) -> Outcomes:
 def _outcome(call: Call) -> dict[str, Any]:
     outcome = {
         "result": _without_blanks(lua_converter().unstructure(call.result)),
-        "error": call.problem or "it gives no words" if call.error else "",
+        "error": _LINE_NUMBER.sub(".lua", call.error_words or "(no words)") if call.error else "",
         "rejected": call.rejection.partition("\n")[0],
         # A made-up mirror answers any URL, so only this shows a wrong one.
         "requests": [each.request.url for each in call.exchanges] if call.mirror else [],

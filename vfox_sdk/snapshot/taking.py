@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import evolve
 
-from ..model.errors import InputError, VfoxSdkError
+from ..model.errors import InputError, PluginError, VfoxSdkError
 from ..model.text import StrPath
 from ..plugin.folders import plugin_directory
 from ..plugin.settings import choose_hosts, read_settings
@@ -22,7 +22,7 @@ from .answers import answer_alike, recording_files
 from .cases import CASES_FILE, Cases, cases_text, parse_cases
 from .expectations import make_cases
 from .observing import Inputs, Origins, observe_and_record
-from .problems import find_crashes, find_untried, refuse_lost_hooks
+from .problems import find_crashes, find_untried, refusal, refuse_lost_hooks
 from .repeating import open_repeater, read_answers
 from .results import Snapshot
 
@@ -77,6 +77,8 @@ def snapshot_plugin(
         notes.append("the old snapshot had real commands, and this one has none: pass --run-commands to record them")
     # So a check can replay it with no options.
     recording = evolve(recording, variables=cases.env)
+    if not cases.all_runs:
+        raise refusal(PluginError("\n".join(["no call can be a case:", *notes])))
     new = {CASES_FILE: cases_text(cases), **recording_files(recording)}
     with suppress(InputError, KeyError):
         refuse_lost_hooks(parse_cases(old[CASES_FILE], CASES_FILE), cases, notes)

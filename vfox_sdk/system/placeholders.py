@@ -27,7 +27,10 @@ class Placeholders:
         hidden: dict[str, str] = {}
         for folder, text in [*named, (os.path.expanduser("~"), _ANYBODYS_HOME)]:
             if os.path.dirname(folder) != folder and os.path.isabs(folder):
-                for spelling in (folder, folder.replace("\\", "/"), folder.replace("\\", "\\\\")):
+                # A plugin that takes itself to be on Windows may turn the slashes round, on any machine.
+                slashed = folder.replace("\\", "/")
+                turned = slashed.replace("/", "\\") if text != _ANYBODYS_HOME else folder
+                for spelling in (folder, slashed, turned, turned.replace("\\", "\\\\")):
                     hidden.setdefault(spelling, text)
                 if text != "{{PATH}}":
                     hidden.setdefault(os.path.realpath(folder), text)
