@@ -81,6 +81,15 @@ def test_a_long_list_from_a_command_is_cut_down(tmp_path):
     assert run_tests(plugin).passed
 
 
+def test_a_long_list_that_a_command_leads_to_is_cut_down(tmp_path):
+    index = json.dumps([f"tags/v1.{number}.0 " for number in range(5000)])
+    plugin = plugin_with(tmp_path)
+    fetch = 'require("http").get({ url = output("where-from") }).body'
+    replace_in(plugin / "hooks/available.lua", 'output("echo tags/v1.0.0")', fetch)
+    snapshot_plugin(plugin, Router({"*": index}), commands=CommandStub({"*": "https://a.test/index"}))
+    assert sum(map(len, read_tree(plugin / "tests").values())) < 20_000
+
+
 def test_real_commands_get_a_real_package_in_place_of_a_recorded_outline(tmp_path):
     plugin, commands = plugin_with(tmp_path, url='"https://a.test/p.tar.gz"'), CommandStub({"*": "tags/v1.0.0"})
     snapshot_plugin(plugin, Router({"*": PACKAGE}), commands=commands)

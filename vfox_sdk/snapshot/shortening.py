@@ -23,6 +23,7 @@ from ..observe.runner import TrialRunner, Unfinished
 from ..observe.sources import Sources
 from ..observe.trial import INSTALL_HOOKS, LISTING_HOOKS, Trial
 from ..system.http import Request, Response, Transport
+from ..system.recording.steps import Exchange
 from ..system.recording.storage import Recording
 
 # A shorter answer is kept whole.
@@ -93,18 +94,25 @@ class Shortener:
 
 
 def with_shorter_outputs(recording: Recording, observations: Observations, size: int) -> Iterator[Recording]:
-    """The recording with the long lists that its commands printed cut in each way, the shortest first."""
+    """A recording whose listing runs commands, with its long lists cut in each way, the shortest first."""
     listings = [call for record in observations.records for call in record.calls_in("listing") if call.is_real]
 
     def shorter(text: str, cut: _Cut) -> str:
         return to_text(_shorten(to_bytes(text), cut)) if len(text) > _FEWEST_BYTES else text
 
-    is_long = any(len(call.versions) >= _FEWEST_VERSIONS for call in listings)
+    def shorter_exchange(exchange: Exchange, cut: _Cut) -> Exchange:
+        whole = "".join(exchange.body)
+        if (text := shorter(whole, cut)) == whole:
+            return exchange
+        return evolve(exchange, body=re.findall(r"[^\n]*\n|[^\n]+", text), content_length=len(to_bytes(text)))
+
+    is_long = any(len(call.versions) >= _FEWEST_VERSIONS and call.commands for call in listings)
     for cut in _cuts(listings, observations.sources, size) if is_long else ():
         cut_text = partial(shorter, cut=cut)
         runs = tuple(evolve(run, steps=tuple(step.map_texts(cut_text) for step in run.steps)) for run in recording.runs)
-        if runs != recording.runs:
-            yield evolve(recording, runs=runs)
+        exchanges = tuple(shorter_exchange(each, cut) for each in recording.exchanges)
+        if (runs, exchanges) != (recording.runs, recording.exchanges):
+            yield evolve(recording, runs=runs, exchanges=exchanges)
 
 
 def _cuts(listings: Sequence[Call], sources: Sources, size: int) -> Iterator[_Cut]:
