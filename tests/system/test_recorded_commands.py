@@ -400,6 +400,14 @@ def test_a_loaded_plugin_replays_in_other_folders(tmp_path):
         assert loaded.activity == [f"$ echo ok > {tmp_path}/second/f -> exit status 0"]
 
 
+@HOSTS
+def test_one_hook_replays_from_the_recording_of_a_whole_life(tool, host):
+    tool.write('assert(output("build " .. dir) == "built")').record(commands=CommandStub({"*": "built"}), host=host)
+    with load_plugin(tool.folder, host=host, http=replay(tool.file), commands=shell) as plugin:
+        plugin.call("PostInstall", plugin.make_context("PostInstall", version="1.0.0"))
+        assert len(plugin.commands) == 1
+
+
 def test_a_lua_test_gets_recorded_commands(tool):
     tool.write('os.execute("make")', available='return { { version = output("newest") } }')
     tool.record(commands=CommandStub({"newest": "4.2", "make": 0}))

@@ -104,8 +104,8 @@ class Host(NamedTuple):
     reverse_order: str
     # Takes what a user typed and the listed versions, newest first. Gives what the install hook is asked for.
     resolve_version: Callable[[str, Sequence[str]], str]
-    # Takes the folder of all installs, the plugin's name and a package. Gives the main SDK, and then each addition.
-    place_package: Callable[[str, str, Package], tuple[Sdk, ...]]
+    # Takes a site's root, the plugin's name, a backend's tool and a version. Gives the SDK and its download folder.
+    place_version: Callable[[str, str, str | None, str], tuple[Sdk, str]]
     # Takes the main SDK and its additions. Gives the additions as the hooks see them once the install is over.
     additions_in_use: Callable[[Sdk, Iterable[Sdk]], tuple[Sdk, ...]]
     # Each algorithm and digest that a download is compared with.

@@ -63,8 +63,9 @@ class ConfiguredCaller(HookCaller):
             raise PluginError(f"{hook}: [{hook}] function not found; it belongs in hooks/{found.file}.lua")
         if options and "options" not in attrs.fields_dict(found.context):
             raise InputError(f"{hook} gets no options on {self.host}")
+        tool = tool or next(iter(self._settings.tools), "")
         offered = {
-            "tool": tool or next(iter(self._settings.tools), ""),
+            "tool": tool,
             "options": self._settings.options_with(options),
             "config_root": self._project_folder(),
         }
@@ -72,7 +73,9 @@ class ConfiguredCaller(HookCaller):
             scratch = self._folders.enter_context(temporary_folder())
             if self._system.session:
                 self._system.session.name_folder("root", scratch)
-            offered |= fields_for_version(self._host, self.metadata, version, scratch) | {"cwd": self._project_folder()}
+            own_tool = tool if found.kind == "backend" else None
+            offered |= fields_for_version(self._host, self.metadata, own_tool, version, scratch)
+            offered["cwd"] = self._project_folder()
         return {**lua_converter().unstructure(make_context(found, **offered)), **given}
 
     def _project_folder(self) -> str:

@@ -6,14 +6,13 @@ from typing import Any
 import attrs
 
 from ..hosts import Host
-from ..model.results import Metadata, Package, sdk_fields
+from ..model.results import Metadata, sdk_fields
 from ..model.text import to_bytes
 
 
-def fields_for_version(host: Host, metadata: Metadata, version: str, scratch: str) -> dict[str, Any]:
+def fields_for_version(host: Host, metadata: Metadata, tool: str | None, version: str, scratch: str) -> dict[str, Any]:
     """The fields of all contexts that follow from a version. Its folders are made under `scratch`, as the host's."""
-    (sdk,) = host.place_package(scratch, metadata.name, Package(version=version))
-    downloads = os.path.join(scratch, ".downloads")
+    sdk, downloads = host.place_version(scratch, metadata.name, tool, version)
     legacy_name = os.path.basename(next(iter(metadata.legacy_filenames), "")) or ".version"
     os.makedirs(sdk.path)
     os.makedirs(downloads)

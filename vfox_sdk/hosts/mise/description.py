@@ -9,7 +9,7 @@ from ..description import Host, TimeLimit
 from .compiler import compile_chunk, translate
 from .features import missed_feature
 from .hooks import HOOKS
-from .install_folders import package_checksums, place_package
+from .install_folders import package_checksums, place_version
 from .layout import find_layout
 from .release import LATER_MODULES, RELEASE, VERSION
 from .versions import resolve_version
@@ -78,7 +78,7 @@ HOST = Host(
     fetch=_fetch,
     reverse_order="",
     resolve_version=resolve_version,
-    place_package=place_package,
+    place_version=place_version,
     additions_in_use=lambda main, additions: (),
     checksums=package_checksums,
     missed_feature=missed_feature,

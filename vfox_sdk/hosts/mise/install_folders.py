@@ -30,10 +30,10 @@ def link_names(version: str) -> list[str]:
     return [*(words + ".".join(parts[:count]) for count in range(1, len(parts))), f"{words}latest"]
 
 
-def place_package(installs_folder: str, plugin_name: str, package: Package) -> tuple[Sdk, ...]:
-    """The one folder of a version. mise has no additions."""
-    path = os.path.join(installs_folder, tool_folder_name(plugin_name, None), version_folder_name(package.version))
-    return (Sdk(plugin_name, package.version, path),)
+def place_version(root: str, plugin_name: str, tool: str | None, version: str) -> tuple[Sdk, str]:
+    """A version in its folder, and the folder for its downloads."""
+    names = tool_folder_name(plugin_name, tool), version_folder_name(version)
+    return Sdk(plugin_name, version, os.path.join(root, "installs", *names)), os.path.join(root, "downloads", *names)
 
 
 def checksums(digests: dict[str, str | None]) -> list[tuple[str, str]]:

@@ -18,7 +18,7 @@ from ..installing import Installer, InUse, Site, Wanted, not_installed
 from . import tool_variables
 from .archives import unpack_if_archive
 from .commands import forget_own_variables
-from .install_folders import checksums, link_names, tool_folder_name, version_folder_name
+from .install_folders import checksums, link_names, place_version, version_folder_name
 from .layout import find_kind
 from .release import RELEASE
 from .results import InstallStatus
@@ -57,9 +57,11 @@ class MiseInstaller(Installer):
         check_fits_kind(wanted, self._kind)
         return self._installs.setdefault(wanted.tool, {})
 
-    def _folder(self, area: str, wanted: Wanted) -> str:
-        tool = tool_folder_name(self._name, wanted.tool)
-        return os.path.join(self.site.root, area, tool, version_folder_name(wanted.version))
+    def _install_folder(self, wanted: Wanted) -> str:
+        return place_version(self.site.root, self._name, wanted.tool, wanted.version)[0].path
+
+    def _download_folder(self, wanted: Wanted) -> str:
+        return place_version(self.site.root, self._name, wanted.tool, wanted.version)[1]
 
     def _call(self, hook: str, install: _Install) -> Any:
         with self.step(hook, install.sdk.version):
@@ -74,7 +76,7 @@ class MiseInstaller(Installer):
             "runtime_version": sdk.version,
             "tool": wanted.tool,
             "install_path": sdk.path,
-            "download_path": self._folder("downloads", wanted),
+            "download_path": self._download_folder(wanted),
             "options": wanted.options,
         }
 
@@ -112,8 +114,8 @@ class MiseInstaller(Installer):
             install.wanted = wanted
             self._repair(install)
             return install.sdk
-        install = _Install(Sdk(self._name, wanted.version, self._folder("installs", wanted)), wanted)
-        downloads = self._folder("downloads", wanted)
+        install = _Install(Sdk(self._name, wanted.version, self._install_folder(wanted)), wanted)
+        downloads = self._download_folder(wanted)
         try:
             # A link such as `1.2` may be in the way of a version of that name.
             remove_tree(install.sdk.path)
@@ -210,7 +212,7 @@ class MiseInstaller(Installer):
 
     def _link_prefixes(self, wanted: Wanted) -> None:
         """Beside `1.2.3`, let `1`, `1.2` and `latest` lead to the newest installed version that they stand for."""
-        installed, tool_folder = self._installed(wanted), os.path.dirname(self._folder("installs", wanted))
+        installed, tool_folder = self._installed(wanted), os.path.dirname(self._install_folder(wanted))
         links: dict[str, str] = {}
         for version in sorted(installed, key=by_number):
             # A PostInstall may have removed its own folder.
@@ -238,7 +240,7 @@ class MiseInstaller(Installer):
         variables = self._variables(install)
         if isinstance(variables, StepError):
             raise variables
-        link = self._folder("installs", wanted)
+        link = self._install_folder(wanted)
         link = link if os.path.isdir(link) else install.sdk.path
         in_use = tuple(tool_variables.in_use(variables, install.sdk.path, link, self._path_separator))
         has_path = any(key.upper() == "PATH" for key in variables)

@@ -8,7 +8,7 @@ from ..description import Host
 from .compiler import compile_chunk, translate
 from .features import missed_feature
 from .hooks import HOOKS
-from .install_folders import additions_in_use, place_package
+from .install_folders import additions_in_use, place_version
 from .layout import find_layout
 from .versions import resolve_version
 
@@ -48,7 +48,7 @@ HOST = Host(
     fetch=_fetch,
     reverse_order="hosts/vfox/inspection",
     resolve_version=resolve_version,
-    place_package=place_package,
+    place_version=place_version,
     additions_in_use=additions_in_use,
     checksums=lambda package: [package.checksum] if package.checksum else [],
     missed_feature=missed_feature,

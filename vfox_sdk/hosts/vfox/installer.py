@@ -16,7 +16,7 @@ from ...system.http import canonical_headers
 from ...system.urls import Url
 from ..installing import Installer, InUse, Site, Wanted, not_installed
 from .archives import unpack_if_archive
-from .install_folders import additions_in_use, place_package
+from .install_folders import additions_in_use, download_folder, place_package
 from .urls import parse_url
 from .versions import dotted_version, read_typed, resolve_version
 
@@ -84,7 +84,7 @@ class VfoxInstaller(Installer):
             package = self.call_with("PreInstall", version=version)
             if package is None or not package.version:
                 raise PluginError("the plugin gave no version to install")
-            return package, place_package(os.path.join(self.site.root, "sdks"), self._name, package)
+            return package, place_package(self.site.root, self._name, package)
 
     def _bring_in(self, package: Package, folder: str) -> None:
         """Download, verify and unpack one package, or copy it."""
@@ -96,7 +96,7 @@ class VfoxInstaller(Installer):
                 elif package.url:
                     shutil.copy(package.url, folder)
             return
-        downloads = folder + ".download"
+        downloads = download_folder(folder)
         try:
             file = self.download(
                 package.url,
