@@ -49,7 +49,6 @@ class Repeater:
         platform = next((run.trial.platform for run in (*served, *runs)), native_platform())
         # Its difference says why no run can pass, or why passing them would not be enough.
         self.loading = self._load(host_name, platform, cases.hooks.get(host_name))
-        self.problem = self.loading.difference
 
     def _load(self, host_name: str, platform: Platform, known_hooks: Sequence[str] | None) -> Repeated:
         try:

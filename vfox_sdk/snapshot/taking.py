@@ -122,7 +122,7 @@ def _still_holds(directory: str, cases: Cases, recording: Recording, timeout: fl
             return False
         for host in cases.hooks:
             with open_repeater(directory, cases, answers, host, timeout=timeout) as repeater:
-                if repeater.problem or any(repeater.repeat(run).difference for run in cases.runs(host)):
+                if repeater.loading.difference or any(repeater.repeat(run).difference for run in cases.runs(host)):
                     return False
     except VfoxSdkError:
         return False
