@@ -90,21 +90,22 @@ class Request:
     # Set if an env hook asks, since the answer is then secret.
     origin: "Origin | None" = field(default=None, eq=False, kw_only=True)
 
-    def teach(self, secrets: Secrets) -> Secrets:
-        """Add the credentials that this request shows to `secrets`, and give those."""
-        secrets.learn_variables(self.variables)
-        secrets.learn_named(self.headers)
-        secrets.learn_url(self.url)
-        secrets.learn_sent(self.url)
-        return secrets
-
     def __repr__(self) -> str:
-        secrets = self.teach(Secrets())
+        secrets = learn_credentials(Secrets(), self)
         headers = {name: secrets.mask(value) for name, value in redact_headers(self.headers).items()}
         url = secrets.redact(self.url)
         if self.origin:
             url, headers = self.origin.hide(url), {name: self.origin.hide(value) for name, value in headers.items()}
         return f"Request(method={self.method!r}, url={url!r}, headers={headers!r})"
+
+
+def learn_credentials(secrets: Secrets, request: Request) -> Secrets:
+    """Add the credentials that a request shows to `secrets`, and give those."""
+    secrets.learn_variables(request.variables)
+    secrets.learn_named(request.headers)
+    secrets.learn_url(request.url)
+    secrets.learn_sent(request.url)
+    return secrets
 
 
 @frozen

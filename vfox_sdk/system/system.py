@@ -17,7 +17,7 @@ from .deadline import Deadline
 from .environment import variable_name
 from .files import Files
 from .folders import make_temporary_folder, remove_tree
-from .http import Request, Response, Transport, file_chunks
+from .http import Request, Response, Transport, file_chunks, learn_credentials
 
 if TYPE_CHECKING:
     # A Lua test runs no command, and making these classes would slow its start.
@@ -264,7 +264,7 @@ class System:
     def _catch_up(self) -> None:
         self._secrets.learn_named(self.variables_held)
         for request in self.requests[self._requests_learned :]:
-            request.teach(self._secrets)
+            learn_credentials(self._secrets, request)
         self._requests_learned = len(self.requests)
         for command in self.commands[-1:]:
             # It may have got no answer.

@@ -16,7 +16,7 @@ from ...model.errors import VfoxSdkError
 from ...model.secrets import Secrets
 from ...model.text import to_bytes
 from ..compression import DECODERS
-from ..http import Request, Response
+from ..http import Request, Response, learn_credentials
 from .answers import Answer, Spool
 
 # This much of a download says whether it is text.
@@ -97,7 +97,7 @@ class Bodies:
 
     def _without_credentials_of(self, request: Request, file: Path) -> Path:
         """Overwrite the request's own credentials with as many bytes, which keeps an archive's structure."""
-        values = sorted(map(to_bytes, request.teach(Secrets()).certain), key=len, reverse=True)
+        values = sorted(map(to_bytes, learn_credentials(Secrets(), request).certain), key=len, reverse=True)
         if not values or not file.stat().st_size:
             return file
         with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_COPY) as data:

@@ -14,7 +14,7 @@ from ...model.credential_search import find_in_data, find_in_message
 from ...model.credentials import MASK, Span, is_credential, kind_of_name
 from ...model.known_values import replace_spans
 from ...model.secrets import Secrets, fingerprint, mask_random_parameters, named_values
-from ..http import FinalRefusal, Headers, Request, cause_of
+from ..http import FinalRefusal, Headers, Request, cause_of, learn_credentials
 from .answers import VOLATILE_HEADERS, Answer, Asked, Spool
 from .bodies import Bodies
 from .catalog import TAGGED_MASK, Key, Traits, key_of, parts_of, traits_of
@@ -58,7 +58,7 @@ class Masker:
         for request, answers in asked:
             sent = " ".join([request.url, *request.headers.values()])
             self._secrets.learn_variables({name: value for name, value in own_variables.items() if value in sent})
-            request.teach(self._secrets)
+            learn_credentials(self._secrets, request)
             # What an env hook got is made up by now.
             for answer in () if request.origin else answers:
                 for name, value in answer.headers.lines():
