@@ -105,10 +105,11 @@ def show_error(error: Exception) -> None:
     if isinstance(error, click.UsageError):
         error.show()
         return
-    from vfox_sdk.model.errors import LuaError, VfoxSdkError, os_cause
+    from vfox_sdk import LuaError, VfoxSdkError
 
     if isinstance(error, OSError):
-        message = f"{error.filename}: {os_cause(error)}" if error.filename else os_cause(error)
+        cause = error.strerror.lower() if error.strerror else str(error)
+        message = f"{error.filename}: {cause}" if error.filename else cause
     elif isinstance(error, MemoryError):
         message = "out of memory"
     elif isinstance(error, LuaError) and "\n" in error.traceback:

@@ -10,7 +10,7 @@ import click
 import vfox_sdk
 
 if TYPE_CHECKING:
-    from vfox_sdk.system.http import Transport
+    from vfox_sdk import Transport
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -166,7 +166,5 @@ def transport(
     record: str | None, replay: str | None, offline: bool = False
 ) -> AbstractContextManager["Transport | None"]:
     """The transport that the options ask for, or None for the command's own default."""
-    from vfox_sdk.system.transports import choose_transport
-
     check_recording_options(record, replay, offline)
-    return choose_transport(record=record, replay=replay, offline=offline)
+    return vfox_sdk.choose_transport(record=record, replay=replay, offline=offline)

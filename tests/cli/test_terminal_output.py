@@ -63,7 +63,7 @@ def test_failures_stand_apart_and_many_passed_cases_are_counted(make_plugin):
 
 @needs_terminal
 def test_the_crashes_of_a_snapshot_are_wrapped(make_plugin):
-    plugin = make_plugin("function PLUGIN:EnvKeys(ctx) return ctx.no_such_field.path end")
+    plugin = make_plugin("function PLUGIN:PreUninstall(ctx) return ctx.no_such_field.path end")
     screen = on_terminal("plugin", "snapshot", plugin)
     assert "crash: " in screen
     assert widest(screen) <= 80
