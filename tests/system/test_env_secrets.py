@@ -78,6 +78,8 @@ DOCUMENTS = {
     "XML": '<Result><Item kind="%s">%s</Item></Result>',
     "form": "pw=%s&salt=%s",
     "table": "DB_PW\t%s\nHASH_SALT\t%s\n",
+    "columns": "db_pw      %s\nhash_salt  %s\n",
+    "unusual names": '{"AES256_KEY": "%s", "DBPassword": "%s", "apiV2Key": "%s", "I18N_KEY_2024": "%s"}',
     "bare line": "%s\n",
     "sentence": "logged in with %s.",
     "URL": "postgres://user:%s@localhost/%s?mode=%s",
@@ -101,6 +103,8 @@ VALUES = {
     "an equals sign": "Xy=9fk2Lm",
     "base64 of bytes": "q83v/7+jx0Zk9PwRt6Yv3A==",
     "not ASCII": "пароль-密码",
+    "base64 by chance": "dgxgcwsr",
+    "base64 of public words by chance": "YSBhOmEh",
     "short": "x9z",
 }
 
@@ -150,6 +154,10 @@ def test_wrapped_base64_is_opened(replayed):
 def test_a_private_key_keeps_its_first_and_last_line(replayed):
     key = "-----BEGIN PRIVATE KEY-----\n%s\n-----END PRIVATE KEY-----\n"
     assert outline(replayed(key % "MIIEvQIBADANBg/kqhkiG9w0\nBAQEF+AASCBKcw==")) == key % "@@"
+
+
+def test_base64_that_ends_as_an_assignment_does_is_a_value(replayed):
+    assert outline(replayed("salts:\n  - qzvbnmxwrtyplkj=\n")) == "salts:\n  - @@\n"
 
 
 def test_a_key_that_is_no_name_is_a_value(replayed):

@@ -115,11 +115,12 @@ class _Document:
             return False
         is_compound = "_" in name.strip("_")
         if separator in ("", ","):
-            return is_variable_name(name) and (is_compound or found["lead"].startswith("set"))
+            is_column = self._has_lines and is_compound and found["separator"] not in (" ", ", ")
+            return is_column or (is_variable_name(name) and (is_compound or found["lead"].startswith("set")))
+        if separator == "=" and found.end() == len(found.string):
+            return is_compound
         if found["lead"].strip() or is_compound:
             return True
-        if separator == "=" and found.end() == len(found.string):
-            return False
         return self._has_lines or (is_variable_name(name) and len(name) > 2) or bool(_FORM.fullmatch(found.string))
 
     def _is_part(self, part: re.Match[str], has_query: bool) -> bool:

@@ -196,11 +196,13 @@ class _Learner(Substitution):
 
 
 def decode_base64(text: str) -> str | None:
-    """The text that this is base64 of, if it is that of any. A short word can be that by chance."""
+    """The text that this is base64 of, if it is that of any."""
     if len(text) < (4 if text.endswith("=") else 8) or not re.fullmatch(r"[\w+/-]+={0,2}", text, re.ASCII):
         return None
     with suppress(ValueError):
         decoded = b64decode(text.rstrip("=") + "==", altchars=b"-_").decode()
-        if "".join(decoded.split()).isprintable():
+        # One short password in a few hundred is also base64 of some signs.
+        is_by_chance = len(text) < 20 and not text.endswith("=") and not re.fullmatch(r"\w[\w.@-]+\w\n?", decoded)
+        if re.sub(r"[\t\r\n]", "", decoded).isprintable() and not is_by_chance:
             return decoded
     return None

@@ -10,7 +10,9 @@ _LETTER = r"(?:[\w\udc80-\udcff]|%[0-9A-Fa-f]{2})"
 WORD = re.compile(rf"{_LETTER}(?:(?:(?!{_LETTER})[^{DELIMITERS}])*+{_LETTER})*+")
 PIECE = re.compile(r"[^\W_]+")
 
-_PIECE_OF_NAME = r"(?:[a-z]+|[A-Z][a-z]{2,})(?:[A-Z][a-z]{2,}|Id|ID|URL)*\d{,2}|[A-Z]+\d{,2}|[A-Za-z]\d[A-Za-z]|\d{,2}"
+# Letters in one case or in humps, with a number in few places: `oauth2`, `AES256`, `DBPassword`, `apiV2Key`.
+_HUMPS = r"(?:[A-Z]{1,5}(?=[A-Z][a-z]{2})|[a-z]*+)(?:[A-Z][a-z]{2,}+|Id)*+[A-Z]*+"
+_PIECE_OF_NAME = rf"{_HUMPS}\d{{,4}}+{_HUMPS}\d{{,2}}"
 _LENGTH_CHECK = r"(?:#[\w.]{1,80}|len\([\w.]{,80}\)) *(==|~=|[<>]=?) *(\d{1,4})\b"
 
 # The words of formats and protocols, and those of an error, which would be of no use without them.
@@ -40,6 +42,9 @@ def words_of(text: str) -> set[str]:
 
 def is_name(text: str) -> bool:
     """Whether a text reads as the name of a field or a variable, as `DB_PW`, `clientId` and `app/db-host` do."""
+    if re.search(r"-\d{3}", text):
+        # So a passphrase is made.
+        return False
     pieces = re.split(r"[-_./: ]", text)
     return any(map(str.isalpha, text)) and all(len(each) < 40 and re.fullmatch(_PIECE_OF_NAME, each) for each in pieces)
 
