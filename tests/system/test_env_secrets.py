@@ -160,6 +160,11 @@ def test_base64_that_ends_as_an_assignment_does_is_a_value(replayed):
     assert outline(replayed("salts:\n  - qzvbnmxwrtyplkj=\n")) == "salts:\n  - @@\n"
 
 
+@pytest.mark.parametrize("field", ["SECRET_KEY", "KEY", "secretKey"])
+def test_a_key_of_the_other_kind_is_a_value_beside_a_field_called_value(replayed, field):
+    assert "sesame" not in replayed(json.dumps({field: "open_sesame", "value": 1}))
+
+
 def test_a_key_that_is_no_name_is_a_value(replayed):
     assert outline(replayed(json.dumps({SECRET: True}))) == '{"@@": true}'
 

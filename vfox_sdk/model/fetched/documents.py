@@ -29,7 +29,7 @@ _ASSIGNMENT = re.compile(
     """
 )
 # Brackets round a text are structure, and a single one is part of a password.
-_ONE_VALUE = re.compile(r"""(\s*+'?)(?![\[{<]\S*[\[\]{}>,]\s*$)([^\s"',]\S*?)('?[;,]?\s*)""")
+_ONE_VALUE = re.compile(r"""(\s*+(?:- +)?'?)(?![\[{<]\S*[\[\]{}>,]\s*$)([^\s"',]\S*?)('?[;,]?\s*)""")
 _FORM = re.compile(r"(\w+=[^&\s]*&)+\w+=[^&\s]*")
 _IN_LINE = re.compile(
     r"""(?x)
@@ -39,8 +39,8 @@ _IN_LINE = re.compile(
     """
 )
 # In a list of names and values, as `{"name": "DB_PW", "value": "..."}`.
-_NAMING_FIELD = re.compile(r"(?i)(secret_?)?(name|key)|label")
-_VALUE_FIELD = re.compile(r"""(?i)\b(secret_?)?value["']?\s*[:=]""")
+_NAMING_FIELD = re.compile("[Nn]ame|[Kk]ey|label|secretKey")
+_VALUE_FIELD = re.compile(r"""\b([Vv]alue|secretValue)["']?\s*[:=]""")
 
 
 class Editor(Protocol):
@@ -152,6 +152,8 @@ class _Document:
 
     def _is_listed_name(self, value: str) -> bool:
         if not (self._lists_values and _NAMING_FIELD.fullmatch(self._field) and is_name(value)):
+            return False
+        if self._field == "secretKey" and "secretValue" not in self._text:
             return False
         # Under `key`, a few plain words could be a key of the other kind.
         return not self._field.lower().endswith("key") or is_variable_name(value) or "/" in value or "_" in value
