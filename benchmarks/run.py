@@ -132,42 +132,18 @@ def check(bench: Bench) -> None:
 
 
 def mutate(bench: Bench) -> None:
-    """`plugin test --mutate`."""
-    generated = bench.folder / "vfox-demo"
-    running([SDK, "new", generated, "--defaults"])()
-    command = [SDK, "plugin", "test", generated, "--mutate"]
-    both, one = medians(running(command), running([*command, "--host", "vfox"]), runs=3)
-    print(f"a generated plugin: {both:.2f} s on both hosts, {one:.2f} s on vfox")
-    tables = (write_data_table(bench.folder / f"table{lines}", lines) for lines in (100, 1000))
+    """`plugin test --mutate` on a large file, which is compiled anew for each of its mutants."""
+    tables = (write_data_table(bench.folder / f"table{lines}", lines) for lines in (100, 300))
     few, many = medians(*(running([SDK, "plugin", "test", each, "--mutate"]) for each in tables), runs=3)
-    print(f"a data table of 100 and 1,000 lines: {few:.2f} and {many:.2f} s, {many / few:.1f}x")
+    print(f"a data table of 100 and 300 lines: {few:.2f} and {many:.2f} s, {many / few:.1f}x")
 
 
 def scaffold(bench: Bench) -> None:
-    """`new`, `init`, and each command on the plugin of a small and of a large repository."""
-    env, folders = (
-        {**os.environ, "GITHUB_API_URL": bench.url},
-        (bench.folder / f"new{n}" / "vfox-tool" for n in count()),
-    )
+    """`new` with no upstream, and `init`. `waits.py` times the commands on a plugin from a repository."""
+    folders = (bench.folder / f"new{number}" / "vfox-tool" for number in count())
     (time,) = medians(lambda: running([SDK, "new", next(folders), "--defaults"])(), runs=3)
     print(f"new: {time:.2f} s")
     print(f"init: {seconds(running([SDK, 'init', write_plugin(bench.folder / 'old')])):.2f} s")
-    for releases in (10, 900):
-        upstream, plugin = f"acme/tool{releases}", next(folders)
-        running([SDK, "new", plugin, "--from", upstream], env=env)()
-        passed_on = ["--env", "GITHUB_API_URL"]
-        actions = {
-            "new --from": lambda name=upstream: running([SDK, "new", next(folders), "--from", name], env=env)(),
-            "snapshot": running([SDK, "plugin", "snapshot", plugin, *passed_on], env=env),
-            "test": running([SDK, "plugin", "test", plugin]),
-            "check": running([SDK, "plugin", "check", plugin, *passed_on], env=env),
-            "smoke": running([SDK, "plugin", "smoke", plugin], env=env),
-        }
-        times = medians(*actions.values(), runs=3)
-        print(
-            f"{releases} releases:",
-            ", ".join(f"{name} {time:.2f} s" for name, time in zip(actions, times, strict=True)),
-        )
 
 
 def recordings(bench: Bench) -> None:

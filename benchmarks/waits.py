@@ -15,7 +15,7 @@ from pathlib import Path
 from timing import SDK, medians, on_cores, running
 from upstreams import serving
 
-COMMANDS = ("test", "snapshot", "mutate", "new", "check")
+COMMANDS = ("test", "snapshot", "mutate", "new", "check", "smoke")
 
 
 def prepare(program: Path, folder: Path, url: str, releases: int) -> dict[str, Callable[[], object]]:
@@ -33,6 +33,7 @@ def prepare(program: Path, folder: Path, url: str, releases: int) -> dict[str, C
         "mutate": command("plugin", "test", plugin, "--mutate"),
         "new": lambda: command("new", next(other_plugins), "--from", upstream)(),
         "check": command("plugin", "check", plugin, "--env", "GITHUB_API_URL"),
+        "smoke": command("plugin", "smoke", plugin),
     }
     command("new", plugin, "--from", upstream)()
     actions["snapshot"]()
