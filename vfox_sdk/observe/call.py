@@ -73,8 +73,8 @@ class CommandRun:
     stack: tuple[Place, ...]
     # Whether it only asks which system this is.
     is_known: bool
-    # The paths that it names in a real package, and that do not exist there.
-    absent_paths: tuple[str, ...] = ()
+    # The path that it needs in a real package and that does not exist there, for which it was made to fail.
+    absent_path: str | None = None
 
     @property
     def has_output(self) -> bool:

@@ -1,5 +1,6 @@
 """What is known of a command from its line, and the result that is made up for one that is not run."""
 
+import os
 import re
 from collections.abc import Callable
 
@@ -26,7 +27,6 @@ _PRINTS_NOTHING = re.compile(
     _ALONE.format(r"mkdir|rm|rmdir|chmod|chown|xattr|mv|cp|ln|touch|tar -?[a-su-z]*x[a-su-z]*")
 )
 _LEAVES_NO_FILE = re.compile(_ALONE.format("mkdir|rm|rmdir|chmod|chown|xattr|which|where|command -v|type|hash"))
-_LEAVES_NO_FOLDER = re.compile(_ALONE.format("rm|rmdir|chmod|chown|xattr|which|where|command -v|type|hash"))
 _PATH = r"""(?P<path>"[^"$`]*"|'[^']*'|[^\s"'$`*;&|]+)"""
 _QUIET = r"(\s+[12]?>\s*(/dev/null|nul|&1))*"
 _FILE_TEST = re.compile(
@@ -59,14 +59,15 @@ def may_make_files(line: str) -> bool:
     return not _LEAVES_NO_FILE.fullmatch(line)
 
 
-def may_make_folders(line: str) -> bool:
-    """The same for a file or a folder."""
-    return not _LEAVES_NO_FOLDER.fullmatch(line)
-
-
 def makes_a_folder(line: str) -> bool:
     """Whether it has a command for that."""
     return bool(_MAKES_FOLDER.search(line))
+
+
+def made_folders(line: str) -> list[str]:
+    """The absolute paths that it gives to `mkdir`."""
+    makers = (each for each in simple_commands(line, "sh") if each.program == "mkdir") if "mkdir" in line else ()
+    return [os.path.normpath(word) for each in makers for word in each.words[1:] if os.path.isabs(word)]
 
 
 def hashes_a_file(line: str) -> bool:

@@ -1,15 +1,12 @@
 """The temporary folders of a life. Making one costs as much as a short call, so the next life gets them emptied."""
 
 import os
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ..plugin.project import copy_project
-from ..system.files import Files, is_inside
+from ..system.files import is_inside
 from ..system.folders import remove_tree
 from .trial import SPACED_FOLDER, Trial
-
-_DEEPEST_ENTRY = 4
 
 
 class Folders(NamedTuple):
@@ -56,17 +53,3 @@ def _empty(folder: str, kept: set[str]) -> None:
             _empty(entry.path, kept)
         else:
             remove_tree(entry.path)
-
-
-def entries_below(
-    files: Files, folder: str, depth: int = 1
-) -> Iterator[tuple[str, Literal["folder", "file", "program"]]]:
-    """Each entry by its path from the folder, with forward slashes."""
-    for name in files.list_folder(folder):
-        path = os.path.join(folder, name)
-        if not os.path.isdir(real := files.for_reading(path)):
-            yield name, "program" if os.access(real, os.X_OK) else "file"
-            continue
-        yield name, "folder"
-        if depth < _DEEPEST_ENTRY:
-            yield from ((f"{name}/{below}", kind) for below, kind in entries_below(files, path, depth + 1))

@@ -12,7 +12,7 @@ from ..model.results import Sdk
 from ..plugin.caller import call_with
 from ..system.deadline import Deadline
 from .call import Call
-from .folders import Folders, entries_below
+from .folders import Folders
 from .record import Life, PackageProblem
 from .trial import ENV_HOOKS, LISTING_HOOKS, Trial
 from .watching import PLUGINS_ERRORS, Instruments, LifeIsOver, WatchedPlugin, failure_fields, finish_call
@@ -78,9 +78,10 @@ class _User:
     def _use_and_uninstall(self, sdk: Sdk) -> None:
         wanted = self._wanted._replace(version=sdk.version)
         with self._command():
-            self._installer.use(wanted)
-        if self._world.is_disk_real and os.path.isdir(sdk.path):
-            self.findings["tree"] = dict(entries_below(self._world.system.files, sdk.path))
+            in_use = self._installer.use(wanted)
+            entries = [each.value for each in in_use.variables if each.key == "PATH" and not in_use.default_path]
+            if not self._world.has_made_up_package and all(call.verdict == "finished" for call in self._plugin.calls):
+                self.findings["programs_elsewhere"] = self._world.disk.programs_off_the_path(entries, sdk.path)
         self._installer.uninstall(wanted)
 
     def _have_installed(self, versions: tuple[str, ...]) -> None:

@@ -37,8 +37,8 @@ class Life:
     # What the probes of each VM counted.
     hits: Sequence[Hits] = field(default=(), repr=False)
     package_problem: PackageProblem | None = None
-    # The version's folder when it was used, if all in it is real: each entry by its path from there, to some depth.
-    tree: Mapping[str, Literal["folder", "file", "program"]] | None = field(default=None, repr=False)
+    # If the `PATH` has no program of a real package: the folders of the package that do have some.
+    programs_elsewhere: Sequence[str] = ()
 
     @property
     def stopped(self) -> Call | None:

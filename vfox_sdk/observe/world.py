@@ -4,7 +4,6 @@ An answer is real if the trial may have one, and else made up. Each made-up or m
 """
 
 import os
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
@@ -21,6 +20,7 @@ from ..system.outages import is_outage
 from ..system.system import System
 from . import answers, commands
 from .call import CommandRun, Exchange, Want
+from .disk import Disk
 from .expected_output import expected_output
 from .files import ConfinedTrialFiles, TrialFiles
 from .folders import Folders
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from ..system.recording.playback import Playback
 
 _MOST_PRINTED = 1 << 16
+_BUILDING = ("PostInstall", "BackendInstall")
 
 
 class Outside(NamedTuple):
@@ -76,9 +77,11 @@ class World:
         self.is_loading = False
         self.plugin_name = ""
         # What is known of the disk: whether a package was made up, and whether a command that was not run would
-        # have left files, or at least folders.
+        # have left files.
         self.has_made_up_package = False
-        self._lacks_files = self._lacks_folders = False
+        self._lacks_files = False
+        self._made_folders: list[str] = []
+        self.disk = Disk(folders)
         # The archives that the host would have unpacked and removed.
         self.unpacked_names: set[str] = set()
         runs_commands = outside.commands.are_run_in(trial)
@@ -99,11 +102,6 @@ class World:
         self._playback = None if runs_commands else outside.commands.replay(self.system, folders, trial)
         if self._playback:
             self._playback.on_unknown_content = self._on_unknown_content
-
-    @property
-    def is_disk_real(self) -> bool:
-        """Whether the version's folder holds all that it would for a user."""
-        return self._trial.is_real and not (self.has_made_up_package or self._lacks_folders)
 
     def _environment(self) -> dict[str, str]:
         trial = self._trial
@@ -128,7 +126,17 @@ class World:
         is_unpacked = os.path.basename(path) in self.unpacked_names
         if self._is_leaving_files or is_unpacked or (notes.absent_folder and is_inside(path, notes.absent_folder)):
             return False
-        if self._lacks_files or notes.guess.files_exist or (self.has_made_up_package and folders.is_of_the_host(path)):
+        if any(is_inside(made, path) for made in self._made_folders):
+            return True
+        # A real package says nothing of what else a user has installed.
+        is_the_users = self._trial.is_real and (is_inside(path, folders.home) or not is_inside(path, folders.top))
+        is_the_packages = self.has_made_up_package and folders.is_of_the_host(path)
+        if (
+            self._lacks_files
+            or notes.guess.files_exist
+            or is_the_packages
+            or (is_the_users and notes.hook in _BUILDING)
+        ):
             notes.wants.append(Want("file", os.path.basename(path), self.stack()))
             return notes.guess.files_exist and is_inside(path, folders.top)
         if notes.hook in ENV_HOOKS and is_inside(path, folders.project):
@@ -149,13 +157,15 @@ class World:
 
     def _run(self, command: Command) -> CommandResult:
         stack, known = self.stack(), known_result(command.line, self._trial.platform)
-        absent_paths = self._absent_paths(command) if self.is_disk_real and not self._outside.commands.platform else ()
+        absent_path = None if known else self._absent_path(command)
         if self._is_the_trials_hook and self._trial.failing_command == len(self.notes.commands) + 1:
             result = self._make_up(command, stack, Guess("failing"))
         elif self._run_really:
             result = self._run_really(command)
         elif self._playback and self._trial.is_real:
             result = self._recorded(self._playback, command) or self._miss_command(self._playback, command)
+        elif absent_path:
+            result = CommandResult(1)
         else:
             certain = known or commands.file_test_result(command.line, self._exists)
             result = certain or self._borrowed(command, stack) or self._make_up(command, stack)
@@ -166,7 +176,7 @@ class World:
                 stdout=result.stdout,
                 stack=stack,
                 is_known=bool(known),
-                absent_paths=absent_paths,
+                absent_path=absent_path if result.status else None,
             )
         )
         return result
@@ -198,9 +208,13 @@ class World:
     def _exists(self, path: str) -> bool:
         return os.path.exists(self.system.files.for_reading(path))
 
-    def _absent_paths(self, command: Command) -> tuple[str, ...]:
-        named = re.findall(rf"""{re.escape(self._folders.root)}[^\s"';&|)]*""", f"{command.cwd} {command.line}")
-        return tuple(path for path in dict.fromkeys(named) if not self._exists(path))
+    def _absent_path(self, command: Command) -> str | None:
+        """The path of a real package that a command would fail for want of."""
+        if not self._trial.is_real:
+            return None
+        if self._trial.platform.os == "windows":
+            self.disk.forget()
+        return self.disk.pass_over(command)
 
     def _make_up(self, command: Command, stack: tuple[Place, ...], guess: Guess | None = None) -> CommandResult:
         line, guess = command.line, guess or self.notes.guess
@@ -215,8 +229,8 @@ class World:
         line, guess = command.line, self.notes.guess
         if result.status == 0:
             self._lacks_files |= commands.may_make_files(line)
-            self._lacks_folders |= commands.may_make_folders(line)
             self.files.makes_folders |= commands.makes_a_folder(line)
+            self._made_folders += commands.made_folders(line)
         # The failure of `cmd.exec` is an error, which needs no output to be real.
         has_output = command.kind == "popen" or (command.kind == "exec" and result.status == 0)
         if has_output and not commands.prints_nothing(line) and not (guess.digest and commands.hashes_a_file(line)):
@@ -283,7 +297,10 @@ class World:
         if request.url in self._trial.missing_downloads:
             return answers.NOT_FOUND_ANSWER
         if self._trial.is_real:
-            return self._outside.upstream.download(request)
+            response = self._outside.upstream.download(request)
+            # Text in a package's place may be an error page, which says nothing of the real one's folders.
+            self.disk.has_package |= response.status_code == 200 and not self._outside.upstream.gave_text(request.url)
+            return response
         self.has_made_up_package = True
         self.notes.wants.append(Want("download", request.url, self.stack()))
         return answers.stand_in_download(request.url)
