@@ -8,7 +8,7 @@ import pytest
 from support import ROOT, write_tree
 
 from docs.generators.rule_pages import rule_pages
-from vfox_sdk import Response, Router, check_plugin
+from vfox_sdk import Response, Router, build_archive, check_plugin
 from vfox_sdk.check.rules import RULES
 
 VERSIONS = ["2.0.0", "1.10.0", "1.1.0"]
@@ -54,6 +54,7 @@ BODIES = {
     "pages?page=1": Response(200, '["2.0.0"]', {"Link": '<https://example.com/pages?page=2>; rel="next"'}),
     "pages?page=2": '["1.1.0"]',
     "SHA256SUMS": "".join(f"{DIGEST}  demo-{version}.zip\n" for version in VERSIONS),
+    "demo-2.0.0.zip": build_archive("demo.zip", {"demo/bin/demo": "#!/bin/sh"}),
     "*.sha256": f"{DIGEST}  demo.zip\n",
 }
 

@@ -74,7 +74,7 @@ def check_plugin(
             env=env,
             commands=commands,
             options=options,
-            download_packages=probe,
+            download_packages=probe or any(rule.needs_probes and "real" in rule.needs for rule in active),
             tools=tools,
             stages={stage for rule in active for stage in (*rule.needs, *rule.reads)},
             sample_size=versions,

@@ -43,9 +43,15 @@ def find(evidence: Evidence) -> Iterator[Problem]:
         if is_judged and all(call.verdict == "refused" for call in calls):
             yield from (Problem(f"it refuses every time ({call.problem})", call) for call in calls)
             return
+    # What it refuses with a made-up package too is the platform.
+    unserved = {(call.platform, call.error_place) for call in evidence.calls("lifecycle") if call.error}
     for call in evidence.calls("lifecycle", "real"):
         is_declared = call.platform in evidence.observations.declared_platforms
-        if call.verdict == "refused" and not call.label and (is_declared or call.is_real):
+        if (
+            call.verdict == "refused"
+            and not call.label
+            and (is_declared or (call.platform, call.error_place) not in unserved)
+        ):
             yield Problem(f"it refuses a listed version ({call.problem})", call)
     for call in evidence.calls("variants"):
         if call.verdict == "refused" and call.label == "again":

@@ -10,6 +10,7 @@ from ..outages import by_place, failed_place, fault_causes
 from ..rule import rule
 
 _LONGEST_SHOWN = 200
+_OTHER_FILE = "Take the checksum of the very file that is downloaded: of this version, this platform and this format."
 
 
 @rule(
@@ -33,7 +34,7 @@ _LONGEST_SHOWN = 200
         end
     """,
     needs=("install",),
-    reads=("inputs", "faults"),
+    reads=("inputs", "real", "faults"),
     needs_upstream=True,
     kinds=("tool",),
 )
@@ -41,10 +42,15 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     """A checksum can never match, or a failed answer becomes the checksum.
 
     Typical causes are a file name or a newline after the digits, upper case, and a SHA-512 given as `sha256`.
+    With `--probe`, that of the newest version is compared with the real package.
     """
     for call in evidence.packages:
         if flaw := _flaw(call):
             yield Problem(flaw, call)
+    for life in (life for life in evidence.record.lives if life.calls):
+        problem, call = life.package_problem, life.calls[0]
+        if problem and problem.step == "verify" and not problem.is_text and not _flaw(call):
+            yield Problem(f"the checksum is not that of the real package ({call.result.url})", call, fix=_OTHER_FILE)
     spoilt = (call for call in evidence.calls("faults") if call.baseline and _flaw(call) and not _flaw(call.baseline))
     for calls in by_place(spoilt, failed_place):
         message = f"a failed answer becomes the checksum ({fault_causes(calls)})"

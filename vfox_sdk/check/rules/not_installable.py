@@ -35,7 +35,7 @@ _DECLARED_FIX = "Support the platform, or take it out of `platforms` in vfox-sdk
         end
     """,
     needs=("install",),
-    reads=("inputs", "lifecycle"),
+    reads=("inputs", "lifecycle", "real"),
     needs_upstream=True,
     kinds=INSTALLING_KINDS,
     replaces=("hook-error", "unknown-version"),
@@ -63,6 +63,9 @@ def find(evidence: Evidence) -> Iterator[Problem]:
             outcome = f"fails ({shown.problem})" if shown.error else "gives no version"
             yield Problem(f"`{call.version}` is listed, but {call.hook} {outcome}", call, shown.error_place)
     yield from _refused_though_declared(evidence)
+    for life in (life for life in evidence.record.lives if life.calls):
+        if (problem := life.package_problem) and problem.step == "unpack" and not problem.is_text:
+            yield Problem(f"the host can't unpack the real package ({problem.message})", life.calls[0])
     for call in evidence.calls("lifecycle"):
         last = call.exchanges[-1] if call.exchanges else None
         if call.hook == "PostInstall" and call.error and last and last.status in NOT_FOUND and not call.label:
