@@ -76,6 +76,7 @@ class TrialFiles(Files):
         super().replace(self._native(source), self._native(target))
 
     def remove(self, path: str) -> None:
+        self.changed_paths.append(self._native(path))
         self._expect(path)
         super().remove(self._native(path))
 

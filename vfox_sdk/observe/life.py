@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -40,8 +40,11 @@ def live(trial: Trial, loading: Call, outside: Outside, folders: Folders, instru
     world = World(trial, outside, folders)
     with WatchedPlugin(trial, world, folders, loading, instruments) as plugin:
         user = _User(trial, outside, folders, world, plugin, instruments.timeout)
-        with suppress(LifeIsOver):
+        try:
             user.take_steps()
+        except LifeIsOver as over:
+            if over.args:
+                raise over.args[0] from None
     return Life(trial=trial, calls=tuple(plugin.calls), hits=list(plugin.hits.values()), **user.findings)
 
 

@@ -41,7 +41,10 @@ PLUGINS_ERRORS = (PluginError, DeadlineError, LimitError, UnmatchedError)
 
 
 class LifeIsOver(Exception):
-    """The trial has seen what it is about, or the host would go no further."""
+    """The trial has seen what it is about, or the host would go no further.
+
+    It carries any error of ours or the caller's past the installer, which would take that for the plugin's.
+    """
 
 
 class Instruments(NamedTuple):
@@ -182,6 +185,8 @@ class WatchedPlugin(HookCaller):
             outcome["result"] = None if raw is None else lua_converter().structure(raw, hook.result)
         except PLUGINS_ERRORS as error:
             outcome |= failure_fields(error, self.path)
+        except (VfoxSdkError, OSError) as error:
+            raise LifeIsOver(error) from None
         failure = outcome.get("error")
         if self._previous_hook is not None and not isinstance(failure, DeadlineError | LimitError):
             if not failure or isinstance(failure, ResultError):
