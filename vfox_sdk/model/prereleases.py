@@ -10,7 +10,7 @@ PRERELEASE_WORDS = frozenset(
     {
         *("alpha", "beta", "rc", "cr", "ea", "pre", "preview", "prerelease", "milestone", "dev", "devel", "snapshot"),
         *("nightly", "daily", "weekly", "canary", "edge", "next", "test", "experimental", "insider", "insiders"),
-        *("unstable", "master", "main", "head", "tip", "latest"),
+        *("unstable", "master", "main", "head", "tip"),
     }
 )
 # As in 3.13.0a1, 1.0b2 and 9.0.0-M9. Elsewhere such a letter may be a build's, as in 8u392-b08.

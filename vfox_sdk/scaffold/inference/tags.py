@@ -45,15 +45,15 @@ class Tag:
     @property
     def has_prerelease_prefix(self) -> bool:
         """Whether it starts as nightly-2024.01.01 does."""
-        return not PRERELEASE_WORDS.isdisjoint(re.findall(r"[a-z]+", self.prefix.lower()))
+        return not (PRERELEASE_WORDS | {"latest"}).isdisjoint(re.findall(r"[a-z]+", self.prefix.lower()))
 
     @property
     def is_prerelease(self) -> bool:
         """Whether the tag itself says that it is one, or names a commit."""
         has_commit = any(re.search("[a-z]", part) for part in CHANGING_PART.findall(self.version.partition("+")[0]))
-        # A plugin that took one of these letters for stable would take 3.13.0a1 too.
-        has_letter = not {"a", "b", "m"}.isdisjoint(version_words(self.version))
-        return self.has_prerelease_prefix or has_commit or has_letter or is_prerelease(self.version)
+        # A plugin that took these for stable would take 3.13.0a1 and a rolling 2.0-latest too.
+        has_doubtful_word = not {"a", "b", "m", "latest"}.isdisjoint(version_words(self.version))
+        return self.has_prerelease_prefix or has_commit or has_doubtful_word or is_prerelease(self.version)
 
 
 def read_tag(text: str) -> Tag | None:
