@@ -101,7 +101,7 @@ class FakeDownloads:
         version = version or tag.removeprefix("v")
         for path in (path.format(version=version) for path in paths):
             script, name = f"#!/bin/sh\necho tool {version}\n# {path}\n".encode(), path.rpartition("/")[2]
-            member = inside + (".exe" if "win" in path.replace("darwin", "") else "")
+            member = inside + (".exe" if "win" in path.lower().replace("darwin", "") else "")
             content = build_archive(name, {member: script}).data if name.endswith(ARCHIVES) else script
             url = f"{self.origin}/{path}"
             self.files[url] = content

@@ -1,5 +1,7 @@
 """What `new --download` makes of one link, on the ways in which servers name their files and answer."""
 
+import hashlib
+
 import pytest
 from fake_forges import FakeDownloads
 from fake_github import FakeGitHub
@@ -84,6 +86,10 @@ LISTINGS = {
         {version}/tool-darwin darwin/amd64 darwin/arm64
         {version}/tool.exe windows/amd64
     """,
+    "a distribution": """
+        tool-{version}-x86_64-ubuntu20_04-linux.tar.xz linux/amd64
+        tool-{version}-aarch64-apple-darwin.tar.xz darwin/arm64
+    """,
     "a query": """
         get?version={version}&os=linux&arch=amd64 linux/amd64
         get?version={version}&os=darwin&arch=arm64 darwin/arm64
@@ -142,6 +148,14 @@ def test_an_older_version_tells_what_a_lone_number_is(folder, pattern):
 def test_the_checksums_beside_it(checksums, pattern):
     http = server().publish("v1.0", ["{version}/tool_{version}_linux_amd64.zip"], checksums=checksums)
     assert on_linux(fit(http, "1.0/tool_1.0_linux_amd64.zip")).checksums.patterns == (pattern,)
+
+
+@pytest.mark.parametrize(("is_the_archives", "patterns"), [(True, ("{stem}.sha256",)), (False, ())])
+def test_a_checksum_that_is_named_after_the_stem_must_be_the_archives(is_the_archives, patterns):
+    http = server().publish("v1.0", [LINUX])
+    content = http.files[f"{ORIGIN}1.0/tool-linux-amd64.tar.gz"] if is_the_archives else b"the program"
+    http.files[f"{ORIGIN}1.0/tool-linux-amd64.sha256"] = hashlib.sha256(content).hexdigest()
+    assert on_linux(fit(http, "1.0/tool-linux-amd64.tar.gz")).checksums.patterns == patterns
 
 
 @pytest.mark.parametrize(

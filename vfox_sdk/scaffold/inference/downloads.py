@@ -1,5 +1,6 @@
 """The requests that `new` sends: retried, counted, and spaced out where they are guesses."""
 
+import hashlib
 import re
 import time
 from collections.abc import Iterator, Mapping
@@ -48,6 +49,8 @@ class Downloads:
         self.system = system
         self._transport, system.http = system.http, self._send
         self.count = 0
+        # Whether to leave a pause before each request for a small file or a glimpse.
+        self.is_paced = False
         self._delay = 0.0
         self._last_sent = 0.0
         # Small answers, by their method and URL, so that the first snapshot does not ask for them again.
@@ -74,7 +77,8 @@ class Downloads:
         return response
 
     def _pace(self) -> None:
-        self._delay = max(0.0, self._last_sent + _SECONDS_BETWEEN_GUESSES - time.monotonic())
+        if self.is_paced:
+            self._delay = max(0.0, self._last_sent + _SECONDS_BETWEEN_GUESSES - time.monotonic())
 
     def open(self, url: str, headers: Mapping[str, str]) -> Response:
         """The unread answer, whatever its status."""
@@ -87,6 +91,14 @@ class Downloads:
             if response.status_code not in (200, 404):
                 raise TransportError(f"cannot download {url}: the server answered HTTP {response.status_code}")
             yield response if response.status_code == 200 else None
+
+    def checksum_of(self, url: str, digits: int) -> str:
+        """A file's checksum, by the algorithm whose checksums have so many digits."""
+        digest = hashlib.new({32: "md5", 40: "sha1", 64: "sha256"}.get(digits, "sha512"))
+        with self.download(url) as response:
+            for chunk in response.chunks() if response else ():
+                digest.update(chunk)
+        return digest.hexdigest()
 
     def ask(self, url: str, method: str = "GET") -> Response:
         """The whole answer for a small file, which is asked for only once."""

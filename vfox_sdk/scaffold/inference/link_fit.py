@@ -35,6 +35,7 @@ def fit_link(
     listing, series = _find_versions(api, link, names, given.get("tag_pattern"))
     version = series.own.text
     link = _with_placeholders(link, version)
+    downloads.is_paced = True
     search = Search(downloads, link, version, names)
 
     def has(pattern: str, other: Version) -> bool:
@@ -48,7 +49,7 @@ def fit_link(
     _offer_emulation(search.files, wanted, left_out, ask)
     files = {platform: search.files[platform] for platform in COMMON_PLATFORMS if platform in search.files}
     if not files:
-        raise InputError("no platform is left")
+        raise InputError("--data leaves out each platform that has a file")
 
     by_build = {file.build: file for file in files.values()}
     builds = {platform: file.build for platform, file in files.items()}
@@ -166,16 +167,16 @@ def _find_files(
     if not is_portable:
         search.find_platforms(wanted)
 
-    doubts: dict[Platform, str] = {}
-    for platform in (each for each in wanted if each not in search.files):
-        mac = search.files.get(Platform("darwin", "amd64"))
-        if is_portable and not any(
-            each.os == platform.os and file is not search.own for each, file in search.files.items()
-        ):
-            search.files[platform] = search.own
-            doubts |= {} if platform in runs_on else {platform: "its program is a script for Unix"}
-        elif platform.os == "darwin" and mac and not _names_arch(mac) and platform in search.runs_on(mac):
-            search.files[platform] = mac
+    served = {platform.os for platform, file in search.files.items() if file is not search.own}
+    shared = [each for each in wanted if is_portable and each.os not in served]
+    search.files |= dict.fromkeys(shared, search.own)
+    doubts = {each: "its program is a script for Unix" for each in shared if each not in runs_on}
+
+    # A file for macOS that names no architecture may have both.
+    mac = next((file for platform, file in search.files.items() if platform.os == "darwin"), None)
+    lacking = [each for each in wanted if each.os == "darwin" and each not in search.files]
+    if mac and lacking and not read_link(mac.url).arch and lacking[0] in search.runs_on(mac):
+        search.files[lacking[0]] = mac
 
     for platform in (each for each in COMMON_PLATFORMS if each not in wanted):
         search.files.pop(platform, None)
@@ -184,10 +185,6 @@ def _find_files(
             other = _with_placeholders(read_link(fill(given[str(platform)], version)), version)
             search.add_given(platform, other.spell(other.words), other.ending)
     return checksum_file, doubts
-
-
-def _names_arch(file: Found) -> bool:
-    return bool(read_link(file.url).arch)
 
 
 def _offer_emulation(

@@ -17,7 +17,7 @@ from .checksum_files import ChecksumSource
 from .contents import Contents, bare_contents, look_into
 from .downloads import Downloads, Glimpse, file_name
 from .layout import main_program
-from .link_versions import fill
+from .link_versions import MAYBE_MAJOR, fill, numbers_of
 from .links import SCRIPT_ENDINGS, Link
 from .programs import Names
 from .repositories import Asset
@@ -26,7 +26,7 @@ from .spellings import Guess, guesses_for, libc_guesses
 _MOST_REQUESTS = 150
 # The questions that are kept for the first snapshot. Guesses leave more: for checksums, archives and older versions.
 _KEPT_FOR_SNAPSHOT = 14
-_KEPT_FROM_GUESSES = 32
+_KEPT_FROM_GUESSES = 28
 _MISSING_STATUSES = (200, 400, 401, 403, 404, 410, 416)
 # The first bytes of each way to pack a download, and the endings that go with them.
 _PACKINGS = {
@@ -38,13 +38,15 @@ _PACKINGS = {
     b"7z\xbc\xaf": (".7z",),
 }
 _INSTALLER_MARKS = re.compile(rb"Nullsoft|Inno Setup|InstallShield|\.wixburn|Advanced Installer")
-# With the strong algorithms first. {start} is the file's name up to its version, and _ the separator after that.
-_CHECKSUM_FILES = (
-    *("{asset}.sha256", "{asset}.sha256sum", "{asset}.sha512", "SHA256SUMS", "{start}_SHA256SUMS", "checksums.txt"),
-    *("SHASUMS256.txt", "{start}_checksums.txt", "sha256sum.txt", "{asset}.sha256.txt", "{asset}.sha512sum"),
-    *("sha256sums.txt", "{stem}.sha256", "{start}.sha256", "SHA256SUMS.txt", "SHA512SUMS", "{asset}.checksum"),
-    *("{up}SHA256SUMS", "{up}checksums.txt", "{asset}.sha1", "{asset}.md5"),
-)
+# With the commonest first, but the weak algorithms last. {start} is the file's name up to its version, and the _ after
+# it stands for the separator that follows there. {up} leads to the version's folder.
+_CHECKSUM_FILES = """
+    {asset}.sha256 {asset}.sha256sum {asset}.sha512 SHA256SUMS {start}_SHA256SUMS checksums.txt SHASUMS256.txt
+    {start}_checksums.txt sha256sum.txt {asset}.sha256.txt {asset}.sha512sum sha256sums.txt {stem}.sha256 {start}.sha256
+    {up}SHA256SUMS {up}checksums.txt SHA256SUMS.txt SHA512SUMS {asset}.checksum {stem}.sha256sum checksums
+    checksums.sha256 sha256.txt {asset}.SHA256 {asset}.sha {asset}.shasum {asset}.sum {start}_sha256sums.txt
+    {asset}.sha1 {asset}.md5
+"""
 
 
 class Found(NamedTuple):
@@ -210,16 +212,19 @@ class Search:
 
     def find_checksum_file(self) -> str | None:
         """The pattern of the first usual file that has the link's checksum."""
-        for pattern in _checksum_patterns(self.own.pattern, self._link.ending):
+        major = next(iter(numbers_of(self._version)), "")
+        for pattern in _checksum_patterns(self.own.pattern.replace(MAYBE_MAJOR, major), self._link.ending):
+            checksum = self.can_ask() and self._checksum(pattern, self.own)
             # A file that is named after the stem may have the checksum of the program inside the archive.
-            if self.can_ask() and self._checksum(pattern, self.own, may_be_own=pattern.startswith("{asset}")):
+            may_be_inner = not pattern.startswith("{asset}") and self._is_own(pattern, self.own)
+            if checksum and not (may_be_inner and checksum != self._downloads.checksum_of(self.own.url, len(checksum))):
                 return pattern
         return None
 
     def checksums_of(self, file: Found, pattern: str) -> ChecksumSource:
         """What the plugin will make of a pattern for one platform's file."""
         response = self._downloads.ask(url := self._checksum_url(pattern, file))
-        if self._checksum(pattern, file, may_be_own=True):
+        if self._checksum(pattern, file):
             description = "its own " + pattern.partition("}")[2] if pattern.startswith("{a") else file_name(url)
             # A list that all versions share may lose the older ones.
             is_shared = "{" not in urljoin(file.pattern, pattern)
@@ -233,7 +238,7 @@ class Search:
         filled = pattern.replace("{asset}", asset).replace("{stem}", asset.removesuffix(file.build.ending))
         return urljoin(file.url, fill(filled, self._version))
 
-    def _checksum(self, pattern: str, file: Found, *, may_be_own: bool) -> str | None:
+    def _checksum(self, pattern: str, file: Found) -> str | None:
         url = self._checksum_url(pattern, file)
         # A server that gives a default file for whatever it is asked would be made to send all of it.
         if self._missing.is_file and b"\0\0" in self._glimpse(url).start:
@@ -241,8 +246,12 @@ class Search:
         response, name = self._downloads.ask(url), file_name(file.url)
         if response.status_code not in (*_MISSING_STATUSES, self._missing.status):
             raise TransportError(f"cannot download {url}: the server answered HTTP {response.status_code}")
-        is_own = may_be_own and file_name(url).startswith(name.removesuffix(file.build.ending) + ".")
+        is_own = self._is_own(pattern, file)
         return checksum_in(response.read(), name, is_own=is_own) if response.status_code == 200 else None
+
+    def _is_own(self, pattern: str, file: Found) -> bool:
+        stem = file_name(file.url).removesuffix(file.build.ending)
+        return file_name(self._checksum_url(pattern, file)).startswith(stem + ".")
 
 
 def _checksum_patterns(link_pattern: str, ending: str) -> Iterator[str]:
@@ -251,7 +260,7 @@ def _checksum_patterns(link_pattern: str, ending: str) -> Iterator[str]:
     start = re.match(r"(.*\{version\})([-_]?)", name)
     # A list for all platforms lies in the version's folder.
     up = "../" * folder.rpartition("{version}")[2].count("/") if "{version}" in folder else ""
-    for pattern in _CHECKSUM_FILES:
+    for pattern in _CHECKSUM_FILES.split():
         if "{start}" in pattern and start and not read_name(start[1], "{version}", "").os:
             yield pattern.replace("{start}_", start[1] + (start[2] or "_")).replace("{start}", start[1])
         elif "{start}" not in pattern and (up or "{up}" not in pattern) and (ending or "{stem}" not in pattern):

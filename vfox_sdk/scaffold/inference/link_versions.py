@@ -12,7 +12,7 @@ from .repositories import Release
 from .tags import read_tag
 
 # A lone number that equals the version's first. It may be that, as in maven-3, or chance, as in maven2.
-MAYBE_MAJOR = "{major?}"
+MAYBE_MAJOR = "{maybe_major}"
 _PARTS = ("{major}", "{minor}", "{patch}")
 _NUMBERS = re.compile(r"(\d{4})(\d\d)(\d\d)|(\d+)(?:[^a-zA-Z\d](\d+))?(?:[^a-zA-Z\d](\d+))?", re.ASCII)
 

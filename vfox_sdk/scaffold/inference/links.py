@@ -21,8 +21,9 @@ _ARCHITECTURES = {
     "arm64": any_of(ARCHITECTURE_WORDS["arm64"]) + "|arm(?![-_]?v?[5-7])",
     "universal": "universal2?",
 }
+_DISTRIBUTION = r"(?:ubuntu|debian|deb|rhel|el|centos|rocky|fedora|alpine|glibc)\d+(?:[._]\d\d)?|ubuntu[-_]\d\d\.04"
 _SYSTEMS = {
-    "linux": any_of(SYSTEM_WORDS["linux"]) + "|alpine|ubuntu",
+    "linux": rf"(?:(?:{_DISTRIBUTION})[-_])?linux(?:[-_](?:{_DISTRIBUTION}))?|{_DISTRIBUTION}|alpine|ubuntu",
     # Alone, "apple" is more often a publisher.
     "darwin": any_of(set(SYSTEM_WORDS["darwin"]) - {"apple"}),
     "windows": any_of(set(SYSTEM_WORDS["windows"]) - {"win64", "msvc"}) + "|mingw64|winnt",
@@ -31,14 +32,14 @@ _START = r"(?:(?<![a-z0-9%])|(?<=%2f))"
 # With the vendor and the library of a target triple. An architecture may follow at once, as in linux64.
 _SYSTEM_WORD = re.compile(
     rf"{_START}(?:(?:unknown|pc|apple|alpine)[-_])?(?P<word>{'|'.join(_SYSTEMS.values())})"
-    rf"(?:[-_](?:gnu|musl|glibc|msvc|unknown))?(?=(?:{'|'.join(_ARCHITECTURES.values())}|64)?(?![a-z0-9]))",
+    rf"(?:[-_](?:gnu|musl|glibc|msvc|unknown|static))?(?=(?:{'|'.join(_ARCHITECTURES.values())}|64)?(?![a-z0-9]))",
     re.IGNORECASE,
 )
 _ARCH_WORD = re.compile(
-    rf"(?:{_START}(?P<word>{'|'.join(_ARCHITECTURES.values())})|(?:(?<={SYSTEM})|(?<={SYSTEM}[-_]))64)(?![a-z0-9])",
+    rf"(?:{_START}(?P<word>{'|'.join(_ARCHITECTURES.values())})|(?:(?<={SYSTEM})|(?<={SYSTEM}[-_]))64(?!\.\d))(?![a-z0-9])",
     re.IGNORECASE,
 )
-_LIBC_WORD = re.compile(rf"(?<={ARCH})[-_.](?:gnu|musl|glibc)(?![a-z0-9])", re.IGNORECASE)
+_LIBC_WORD = re.compile(rf"(?<={ARCH})[-_.](?:gnu|musl|glibc|{_DISTRIBUTION})(?![a-z0-9])", re.IGNORECASE)
 _OTHER_PLATFORM = re.compile(
     rf"(?<![a-z0-9.])({any_of([*ARCHITECTURE_WORDS['386'], *ARCHITECTURE_WORDS['arm'], 'freebsd'])})(?![a-z0-9])",
     re.IGNORECASE,

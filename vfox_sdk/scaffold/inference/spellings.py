@@ -14,10 +14,12 @@ from .links import ARCH, LIBC, SYSTEM, Link, Words
 
 # Beyond this, a guess is not worth a request.
 _HIGHEST_COST = 24.0
+# The factor for a word or an ending that the system's other architecture does not have.
+_UNLIKE_SIBLING = 10
 _Costs = dict[str, float]
 
 _SYSTEMS: dict[str, _Costs] = {
-    "linux": {"linux": 1, "unknown-linux-gnu": 4, "unknown-linux-musl": 4},
+    "linux": {"linux": 1, "unknown-linux-gnu": 8, "unknown-linux-musl": 8},
     "darwin": {
         "darwin": 1,
         "macos": 1.5,
@@ -25,10 +27,10 @@ _SYSTEMS: dict[str, _Costs] = {
         "mac": 2,
         "macosx": 2.5,
         "macOS": 3,
-        "apple-darwin": 4,
+        "apple-darwin": 8,
         "Darwin": 6,
     },
-    "windows": {"windows": 1, "win": 1.5, "win32": 2.5, "win64": 3, "pc-windows-msvc": 5, "mingw64": 5, "Windows": 8},
+    "windows": {"windows": 1, "win": 1.5, "win32": 2.5, "win64": 3, "pc-windows-msvc": 10, "mingw64": 8, "Windows": 8},
 }
 _CAPITALISED: dict[str, _Costs] = {
     "linux": {"Linux": 1},
@@ -39,7 +41,7 @@ _CAPITALISED: dict[str, _Costs] = {
 _TRIPLES: dict[str, _Costs] = {
     "linux": {"unknown-linux-gnu": 1, "unknown-linux-musl": 1},
     "darwin": {"apple-darwin": 1},
-    "windows": {"pc-windows-msvc": 1, "pc-windows-gnu": 2, "mingw64": 2, "w64-mingw32": 3},
+    "windows": {"pc-windows-msvc": 1, "pc-windows-gnu": 2, "mingw64": 2, "w64-mingw32": 3, "unknown-mingw32": 3},
 }
 _ARCHITECTURES: dict[str, _Costs] = {
     "amd64": {"": 3, "x64": 4, "x86_64": 4, "amd64": 4, "64bit": 12},
@@ -74,11 +76,18 @@ def guesses_for(platform: Platform, link: Link, known: Mapping[Platform, Guess])
     for (system, system_cost), (arch, arch_cost), (ending, ending_cost) in product(*(each.items() for each in options)):
         words = Words(system, arch, libc, ending)
         # win64 names the architecture too.
-        cost = rarity * system_cost * ending_cost * (1 if system == "win64" and not arch else arch_cost)
+        cost = rarity * system_cost * ending_cost * (arch_cost if system != "win64" else 4 * arch_cost if arch else 1)
         if cost <= _HIGHEST_COST and _is_telling(words, platform, link):
             for path, path_cost in shapes.items():
-                if cost * path_cost <= _HIGHEST_COST and _has_room_for(words, path + link.query):
-                    yield Guess(cost * path_cost, platform, words, path)
+                whole = cost * path_cost * _joining_cost(arch, path, link)
+                if whole <= _HIGHEST_COST and _has_room_for(words, path + link.query):
+                    yield Guess(whole, platform, words, path)
+
+
+def _joining_cost(arch: str, path: str, link: Link) -> float:
+    """Beside linux64 stands mac64 or mac-x64, and seldom macx64 or mac-64."""
+    is_odd = arch and (SYSTEM + ARCH in path) != (arch == "64")
+    return 5 if is_odd and link.words.arch == "64" and SYSTEM + ARCH in link.path else 1
 
 
 def _cheapest(*tables: Mapping[str, float]) -> _Costs:
@@ -102,7 +111,9 @@ def _systems(platform: Platform, link: Link, sibling: Guess | None) -> _Costs:
     if platform.os == "windows":
         # The ending may be all that names the system.
         costs = {**costs, "": 2.5 if own else 1}
-    return _cheapest(_times(6, costs), {sibling.words.system: 1}) if sibling else costs
+    elif platform.os == "linux" and link.ending == ".exe":
+        costs = {**costs, "": 3}
+    return _cheapest(_times(_UNLIKE_SIBLING, costs), {sibling.words.system: 1}) if sibling else costs
 
 
 def _architectures(platform: Platform, known: Mapping[Platform, Guess]) -> _Costs:
@@ -113,6 +124,8 @@ def _architectures(platform: Platform, known: Mapping[Platform, Guess]) -> _Cost
     partners = {partner: 1.5 for word, partner in pairs if word in others}
     # Only macOS has these.
     seen = [word for word in seen if platform.os == "darwin" or word not in ("arm", "universal", "universal2", "all")]
+    if platform.arch == "amd64" and "64" in seen:
+        partners |= {"x64": 2, "": 2}
     return _cheapest(costs, partners, dict.fromkeys(seen, 1))
 
 
@@ -121,7 +134,7 @@ def _endings(platform: Platform, link: Link, sibling: Guess | None) -> _Costs:
     costs: _Costs
     if own in (*vocabulary.ARCHIVE_ENDINGS, *vocabulary.RARE_ARCHIVE_ENDINGS):
         if is_windows:
-            costs = _cheapest({".zip": 1, ".exe": 5, ".tar.gz": 6, ".7z": 12}, {own: 1.5})
+            costs = _cheapest({".zip": 1, ".exe": 5, ".tar.gz": 6, ".exe.zip": 10, ".7z": 12}, {own: 1.5})
         else:
             costs = _cheapest({".tar.gz": 1.5 if own == ".zip" else 3, ".zip": 2, ".tar.xz": 6}, {own: 1})
     elif own in vocabulary.COMPRESSED_ENDINGS:
@@ -132,7 +145,7 @@ def _endings(platform: Platform, link: Link, sibling: Guess | None) -> _Costs:
         # Maven's repositories call each system's program .exe.
         is_for_all = link.os == "linux" if own == ".exe" else own.lower() != ".appimage" or platform.os == "linux"
         costs = _cheapest({"": 1, ".zip": 6, ".tar.gz": 6}, {own: 0.9} if is_for_all else {})
-    return _cheapest(_times(6, costs), {sibling.words.ending: 1}) if sibling else costs
+    return _cheapest(_times(_UNLIKE_SIBLING, costs), {sibling.words.ending: 1}) if sibling else costs
 
 
 def _shapes(link: Link, known: Mapping[Platform, Guess]) -> _Costs:
