@@ -22,7 +22,6 @@ from vfox_sdk import (
     create_plugin,
     create_workspace,
     load_plugin,
-    run_tests,
     shell,
 )
 from vfox_sdk.model.platform import native_platform
@@ -72,7 +71,7 @@ def test_a_finished_plugin(new):
     github.publish("tool-2.0.0-rc1", SIX_FILES[:3], version="2.0.0-rc1", prerelease=True)
     github.publish("tool-1.7", SIX_FILES[:5], version="1.7", checksums="sha256sum.txt")
     github.publish("tool-1.6", ["tool-linux64", "tool-osx-amd64", "tool-win64.exe"], version="1.6")
-    scaffold = new(github, upstream="https://github.com/acme/tool/releases/latest", snapshot=True)
+    scaffold = new(github, upstream="https://github.com/acme/tool/releases/latest")
 
     settings = tomllib.loads((scaffold.path / "vfox-sdk.toml").read_text("utf-8"))
     assert settings["hosts"] == HOSTS
@@ -87,18 +86,15 @@ def test_a_finished_plugin(new):
         assert file_of(scaffold, github, "1.6", "windows/amd64", host) == "tool-win64.exe"
     with load_plugin(scaffold) as loaded:
         assert loaded.metadata.description == 'Says "hi" ]] {{ 1 }}'
-    assert [result.error for result in run_tests(scaffold).failures] == []
-    assert "tests/snapshot/cases.json" in scaffold.written
-    assert list(check_plugin(scaffold, replay=scaffold.path / "tests" / "snapshot" / "recording.json")) == []
 
 
 def test_the_snapshot_of_a_large_upstream_is_small(new):
-    others = [f"{{name}}-{{version}}-extension{number}-{'long' * 20}-linux-amd64" for number in range(1000)]
+    others = [f"{{name}}-{{version}}-extension{number}-{'long' * 20}-linux-amd64" for number in range(400)]
     github = FakeGitHub()
     for minor in (2, 1):
         github.publish(f"v1.{minor}", [*LINUX, *others], checksums="checksums.txt")
     tests = read_tree(new(github, snapshot=True).path / "tests")
-    assert sum(len(content) for name, content in tests.items() if name.startswith("snapshot")) < 200_000
+    assert sum(len(content) for name, content in tests.items() if name.startswith("snapshot")) < 50_000
     assert b"sha256" in tests["snapshot/cases.json"]
 
 

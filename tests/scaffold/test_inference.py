@@ -193,6 +193,10 @@ def test_the_tags_of_the_tool(tags, patterns):
     assert fit(github).tags == patterns
 
 
+def test_a_fix_for_an_older_series_is_not_the_newest():
+    assert fit(FakeGitHub().publish("v1.9.5", LINUX).publish("v1.10.0", LINUX)).newest.tag == "v1.10.0"
+
+
 def test_a_former_numbering_is_never_the_latest():
     found = fit(FakeGitHub().publish("v2.0", LINUX).publish("1.0", LINUX).publish("r27", LINUX))
     assert found.tags == ("v{version}", "{version}")

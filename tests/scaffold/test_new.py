@@ -9,6 +9,7 @@ from plumbum import local
 from support import KINDS, ROOT, cli, environment, needs_posix, read_tree, write_tree
 
 from vfox_sdk import InputError, create_plugin, load_plugin, replay, run_tests
+from vfox_sdk.plugin.settings import read_settings
 from vfox_sdk.scaffold.origin import Origin
 
 
@@ -54,6 +55,12 @@ def test_bad_input_writes_nothing(tmp_path, args, words):
     assert done.returncode == 1
     assert words in done.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_command_is_split_as_a_shell_would(tmp_path):
+    plugin = create_plugin(tmp_path / "x", data={"command": """x -c "print 'é'" a\\b"""}).path
+    assert read_settings(str(plugin)).command == ("x", "-c", "print 'é'", "a\\b")
+    assert "guess" not in (plugin / "vfox-sdk.toml").read_text("utf-8")
 
 
 def test_a_bad_folder(tmp_path):

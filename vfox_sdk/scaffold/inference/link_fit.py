@@ -21,6 +21,7 @@ from .link_versions import MAYBE_MAJOR, Series, Version, as_pattern, fill, find_
 from .links import Link, read_link
 from .programs import Ask, Names
 from .repositories import Listing, Repository
+from .tags import sort_key
 
 # The spellings up to this cost are tried before the checksums, and the others after them.
 _LIKELY = 3
@@ -70,7 +71,7 @@ def fit_link(
     needs = {need for platform, file in files.items() for need in needs_of(file.build.ending, file.url, platform)}
     answers_head = _answers_head(downloads, search)
     oldest = _find_oldest(search, series, lambda other: has(read_major(search.own.pattern)[0], other))
-    listed = (each for each in series.versions if each.order >= Version(oldest, series.own.release).order)
+    listed = (each for each in series.versions if sort_key(each.text) >= sort_key(oldest))
     releases = tuple(each.release for each in sorted(listed, key=lambda each: not each.is_stable))
     # For each file, the plugin asks whether it is there, and for its checksum.
     questions = sum(len(each.assets) + 1 + 2 * len(each.by_libc) for each in platforms.values())
@@ -215,7 +216,9 @@ def _answers_head(downloads: Downloads, search: Search) -> bool:
 
 def _find_oldest(search: Search, series: Series, has: Callable[[Version], bool]) -> str:
     """The oldest version that the server has, by halving, or "" if it has the oldest that is tagged."""
-    older = [each for each in reversed(series.versions) if each.is_stable and each.order < series.own.order]
+    older = [
+        each for each in reversed(series.versions) if each.is_stable and sort_key(each.text) < sort_key(series.own.text)
+    ]
     if not older or has(older[0]):
         return ""
     # Without requests to spare, a version counts as there, so that it stays listed.

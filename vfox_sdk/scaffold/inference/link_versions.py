@@ -9,7 +9,7 @@ from ...model.prereleases import is_prerelease
 from .builds import squash, with_version_as
 from .programs import Names
 from .repositories import Release
-from .tags import read_tag
+from .tags import read_tag, sort_key
 
 # A lone number that equals the version's first. It may be that, as in maven-3, or chance, as in maven2.
 MAYBE_MAJOR = "{maybe_major}"
@@ -27,11 +27,6 @@ class Version(NamedTuple):
     def is_stable(self) -> bool:
         """Whether neither the forge nor its words call it a prerelease."""
         return not (self.release.is_prerelease or is_prerelease(self.text))
-
-    @property
-    def order(self) -> str:
-        """Text that sorts as the versions do."""
-        return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), self.text)
 
 
 class Series(NamedTuple):
@@ -120,7 +115,7 @@ def find_series(text: str, releases: Iterable[Release], names: Names, tag_patter
     by_pattern = {each: _versions_of(each, releases) for each in ((pattern,) if tag_pattern else (pattern, twin))}
     versions = {version.text: version for each in reversed(by_pattern.values()) for version in each}
     tags = tuple(each for each, found in by_pattern.items() if found)
-    return Series(tags, own, sorted(versions.values(), key=lambda version: version.order, reverse=True))
+    return Series(tags, own, sorted(versions.values(), key=lambda version: sort_key(version.text), reverse=True))
 
 
 def _versions_of(pattern: str, releases: list[Release]) -> list[Version]:

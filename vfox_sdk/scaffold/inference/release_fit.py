@@ -17,8 +17,11 @@ from .layout import find_layout, former_names, needs_of
 from .programs import Ask, Names, ToolRelease, choose_program, choose_series, read_releases
 from .repositories import Listing, Repository
 from .selection import Selection, Selector, select_by_pattern
-from .tags import Tag
+from .tags import Tag, sort_key
 from .unlabelled import place_unlabelled
+
+# How many releases a plugin reads, at least, to tell the latest.
+_RECENT = 25
 
 
 class NoFilesError(InputError):
@@ -53,8 +56,7 @@ def fit_releases(
 ) -> Fit:
     """Choose the tags and the files. `given` has what the author gave with `--data`."""
     names = Names(repository, given)
-    # What is right for the newest stable releases counts most.
-    releases = sorted(_tool_releases(repository, listing, names, given, ask), key=lambda each: not each.is_stable)
+    releases = _latest_first(_tool_releases(repository, listing, names, given, ask))
     look = cache(lambda release, build: look_into(downloads, build, release.release.assets[build.name]))
 
     selections, doubts = _select(releases, names, given, ask, partial(look, releases[0]))
@@ -100,6 +102,15 @@ def fit_releases(
         },
         left_out={platform: why_left_out(platform) for platform in COMMON_PLATFORMS if platform not in newest_files},
     )
+
+
+def _latest_first(releases: list[ToolRelease]) -> list[ToolRelease]:
+    """In the order in which they count: the one that a plugin takes for the latest, then the stable ones by date."""
+    first, *others = sorted(releases, key=lambda each: not each.is_stable)
+    # The last to be published may be a fix for an older series.
+    rivals = [each for each in others[:_RECENT] if each.is_stable and each.tag.pattern == first.tag.pattern]
+    latest = max([first, *rivals], key=lambda each: sort_key(each.tag.version))
+    return [latest, *(each for each in (first, *others) if each is not latest)]
 
 
 def _select(

@@ -56,6 +56,11 @@ class Tag:
         return self.has_prerelease_prefix or has_commit or has_doubtful_word or is_prerelease(self.version)
 
 
+def sort_key(version: str) -> str:
+    """Text that sorts as the versions do in a generated plugin."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), version)
+
+
 def read_tag(text: str) -> Tag | None:
     """The parts of a tag, or None if it has no version, like "nightly"."""
     for form in _FORMS:
