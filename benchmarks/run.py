@@ -147,7 +147,7 @@ def scaffold(bench: Bench) -> None:
 
 
 def recordings(bench: Bench) -> None:
-    """`record` and `replay`."""
+    """`record` and `replay`, of many requests and of a large install."""
     for size in (1000, 10_000):
         requests, file = (
             [Request("GET", f"https://example.com/{n}") for n in range(size)],
@@ -164,6 +164,19 @@ def recordings(bench: Bench) -> None:
                 response.read()
 
         print(f"{size:,} exchanges: recorded in {seconds(write):.2f} s, replayed in {seconds(read):.2f} s")
+
+    # Eight files to a folder, three levels deep, with names of 8 to 20 characters.
+    names = (bench.rng.randbytes(bench.rng.randint(3, 9)).hex() for _ in range(10_000))
+    files = {f"tool/lib/package-{n // 200}/part-{n // 8}/{name}.h": name * 100 for n, name in enumerate(names)}
+    packed = build_archive("tool.tar.gz", {**files, "tool/0": "#!/bin/sh\n"})
+    (bench.folder / "tool.tar.gz").write_bytes(packed.data)
+    (bench.folder / "index.json").write_text('[{"version": "1.0.0"}]')
+    package = f'url = "{bench.url}/tool.tar.gz", sha256 = "{packed.sha256}"'
+    plugin = write_plugin(bench.folder / "many", url=f"{bench.url}/index.json", package=package)
+    smoke, file = [SDK, "plugin", "smoke", plugin], bench.folder / "install.json"
+    running([*smoke, "--record", file])()
+    real, replayed = medians(running(smoke), running([*smoke, "--replay", file]))
+    print(f"10,000 files: {file.stat().st_size // 1000} KB, smoke {real:.2f} s, its replay {replayed:.2f} s")
 
 
 def installs(bench: Bench) -> None:
