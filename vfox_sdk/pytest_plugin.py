@@ -122,7 +122,7 @@ class SnapshotFile(_PluginFile):
         runs = snapshot.cases.runs(host)
 
         def repeat(case: str | None) -> vfox_sdk.FileResult:
-            with snapshot.start(host, timeout, None) as started:
+            with snapshot.start(host, timeout) as started:
                 started.execute([run for run in runs if run.case == case])
                 return started.result()
 

@@ -1,12 +1,16 @@
 """A snapshot is one more test file of a run."""
 
+import os
 import shutil
+import signal
+import subprocess
 
 import pytest
 from junitparser import JUnitXml
-from support import cli, write_tree
+from support import CLI, cli, environment, eventually, needs_posix, write_tree
 
 from vfox_sdk import InputError, Router, run_mutations, run_tests, snapshot_plugin
+from vfox_sdk.observe import SPACED_FOLDER
 
 CASES = "tests/snapshot/cases.json"
 PLUGIN = {
@@ -95,3 +99,13 @@ def test_pytest_has_a_test_for_each_case_and_host(plugin, pytester):
     result = pytester.runpytest_subprocess("-k", "hooks or Available", "-rA")
     result.assert_outcomes(passed=2, failed=2)
     result.stdout.fnmatch_lines([f"PASSED {CASES}::hooks[[]mise]", f"FAILED {CASES}::Available[[]vfox]*"])
+
+
+@needs_posix("SIGINT")
+def test_ctrl_c_leaves_no_folder_of_a_worker(plugin, tmp_path):
+    write_tree(plugin, {"hooks/available.lua": "function PLUGIN:Available() while true do end end"})
+    temp = write_tree(tmp_path / "temp", {})
+    with subprocess.Popen([*CLI, "plugin", "test", plugin, "--jobs", "2"], env=environment(TMPDIR=temp)) as process:
+        assert eventually(lambda: any(SPACED_FOLDER in folders for _, folders, _ in os.walk(temp)))
+        process.send_signal(signal.SIGINT)
+    assert list(temp.iterdir()) == []

@@ -46,15 +46,19 @@ def open_runner(
     compiler: HostCompiler | None = None,
     on_new_vm: Callable[[Vm], object] | None = None,
     clock: int | None = None,
+    inside: str | None = None,
 ) -> Iterator[TrialRunner]:
-    """What lives the trials of a plugin, until the block ends. The keywords are as for `observe` and `TrialRunner`."""
+    """What lives the trials of a plugin, until the block ends. The keywords are as for `observe` and `TrialRunner`.
+
+    Its temporary folder lies `inside` that one, if it is given.
+    """
     check_timeout(timeout)
     settings, secrets = read_settings(directory), Secrets()
     env = {**(http.variables if isinstance(http, Cassette) else {}), **(env or {})}
     # A command that really runs must find its programs.
     env = {**({"PATH": os.environ.get("PATH", "")} if commands else {}), **env}
     secrets.learn_named({**os.environ, **env} if commands else env)
-    with closing(System(http=http)) as system, temporary_folder() as scratch, sharing_a_thread():
+    with closing(System(http=http)) as system, temporary_folder(inside) as scratch, sharing_a_thread():
         outside = Outside(
             sources=Sources(directory),
             upstream=Upstream(system.http, scratch),

@@ -101,8 +101,9 @@ def open_repeater(
     timeout: float,
     compiler: HostCompiler | None = None,
     on_new_vm: Callable[[Vm], object] | None = None,
+    inside: str | None = None,
 ) -> Iterator[Repeater]:
-    """Load the plugin on a host, for the time of a `with` block. The keywords are as for `TrialRunner`."""
+    """Load the plugin on a host, for the time of a `with` block. The keywords are as for `open_runner`."""
     with open_runner(
         directory,
         http=answers,
@@ -112,5 +113,6 @@ def open_repeater(
         compiler=compiler,
         on_new_vm=on_new_vm,
         clock=CLOCK,
+        inside=inside,
     ) as runner:
         yield Repeater(runner, cases, host_name)

@@ -58,17 +58,17 @@ def remove_tree(path: StrPath) -> None:
                 unlock_and_retry(os.remove, top, (type(error), error, None))
 
 
-def make_temporary_folder() -> str:
+def make_temporary_folder(inside: str | None = None) -> str:
     """A new folder, whose path has no link in it. Give it to `remove_tree` in the end."""
     import tempfile
 
-    return os.path.realpath(tempfile.mkdtemp(prefix="vfox-sdk-"))
+    return os.path.realpath(tempfile.mkdtemp(prefix="vfox-sdk-", dir=inside))
 
 
 @contextmanager
-def temporary_folder() -> Iterator[str]:
-    """A new folder for the time of a `with` block."""
-    folder = make_temporary_folder()
+def temporary_folder(inside: str | None = None) -> Iterator[str]:
+    """A new folder for the time of a `with` block. A worker may be killed, so it makes one `inside` its parent's."""
+    folder = make_temporary_folder(inside)
     try:
         yield folder
     finally:

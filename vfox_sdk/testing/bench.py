@@ -23,6 +23,7 @@ from .mutants import Change
 from .suite import Suite, TestFile
 
 if TYPE_CHECKING:
+    from ..observe.runner import HostCompiler
     from .snapshot_run import SnapshotRun
 
 # A mutant that makes a test work this many times as hard, and then some, is taken to loop.
@@ -83,7 +84,7 @@ class Bench(NamedTuple):
         number, host_name = place
         file, hits = self.files[number], {}
         if file.snapshot:
-            with file.snapshot.start(host_name, self.suite.timeout, self.own.compile_with_probes) as snapshot:
+            with self._snapshot_run(file, host_name, self.own.compile_with_probes) as snapshot:
                 hits[Trial(number, host_name, snapshot.work_done)] = snapshot.loading.hits
                 for index, run in enumerate(file.snapshot.runs(host_name, file.selects)):
                     repeated = snapshot.repeat(run)
@@ -126,8 +127,9 @@ class Bench(NamedTuple):
                 if file.snapshot:
                     if host_name not in snapshots:
                         most_work = _work_limit(max(each.work for each in task.trials))
-                        started = file.snapshot.start(host_name, self.suite.timeout, compiler, most_work)
-                        snapshots[host_name] = stack.enter_context(started)
+                        snapshots[host_name] = stack.enter_context(
+                            self._snapshot_run(file, host_name, compiler, most_work)
+                        )
                     verdict = _try_case(trial, file, snapshots[host_name])
                 else:
                     verdict = self._try_lua(trial, file, partial(compiler, find_host(host_name)))
@@ -135,6 +137,12 @@ class Bench(NamedTuple):
                     self.last_killers[task.name] = trial
                     return verdict
         return Verdict(is_killed=False)
+
+    def _snapshot_run(
+        self, file: TestFile, host_name: str, compiler: "HostCompiler", work_limit: int | None = None
+    ) -> "SnapshotRun":
+        assert file.snapshot
+        return file.snapshot.start(host_name, self.suite.timeout, compiler, inside=self.scratch, work_limit=work_limit)
 
     def _try_lua(self, trial: Trial, file: TestFile, compiler: Compiler) -> Verdict:
         with self._lua_run(file, trial.host_name, compiler) as run:

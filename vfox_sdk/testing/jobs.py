@@ -1,7 +1,7 @@
 """Run the test files of a suite on every core, with the results of a run in order."""
 
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from itertools import islice
 from operator import attrgetter
@@ -13,6 +13,7 @@ from ..model import limits
 from ..model.platform import native_platform
 from ..plugin.coverage import Hits, OwnFiles
 from ..system.cassettes import connect, from_the_start, is_repeatable
+from ..system.folders import temporary_folder
 from ..system.http import Transport
 from ..system.system import System, write_to_stderr
 from ..system.workers import map_in_order
@@ -28,6 +29,8 @@ _MOST_OUTPUT_KEPT = limits.MIB
 class _Task(NamedTuple):
     file: TestFile
     host_name: str
+    # Where a snapshot makes its folders.
+    scratch: str | None
 
 
 class FileOutcome(NamedTuple):
@@ -68,7 +71,7 @@ class Job(NamedTuple):
         names_host = len(suite.host_names) > 1
         with_probes = self.measured.compile_with_probes if self.measured else None
         if file.snapshot:
-            with file.snapshot.start(host.name, suite.timeout, with_probes) as snapshot:
+            with file.snapshot.start(host.name, suite.timeout, with_probes, inside=task.scratch) as snapshot:
                 snapshot.execute(file.snapshot.runs(host.name, file.selects))
                 return FileOutcome(snapshot.result(names_host=names_host), snapshot.hits, snapshot.timed_out)
         compiler = partial(with_probes, host) if with_probes else None
@@ -110,9 +113,11 @@ def run_files(job: Job, files: list[TestFile], jobs: int | None) -> Generator[tu
     """The result of each file on all hosts, in order, and its coverage. Closing the generator ends every worker."""
     for_workers = job if job.http and is_repeatable(job.http) else job._replace(http=refuse_request)
     host_names = job.suite.host_names
-    tasks = [_Task(file, host_name) for file in files for host_name in host_names]
-    outcomes = map_in_order(job.run_in_turn, tasks, jobs, for_workers.run_ahead, timed_out=attrgetter("timed_out"))
-    with closing(outcomes):
+    with ExitStack() as stack:
+        scratch = stack.enter_context(temporary_folder()) if any(file.snapshot for file in files) else None
+        tasks = [_Task(file, host_name, scratch) for file in files for host_name in host_names]
+        outcomes = map_in_order(job.run_in_turn, tasks, jobs, for_workers.run_ahead, timed_out=attrgetter("timed_out"))
+        stack.enter_context(closing(outcomes))
         for _ in files:
             results: list[FileResult] = []
             hits: list[Hits] = []

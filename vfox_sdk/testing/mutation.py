@@ -114,7 +114,7 @@ def _baseline(bench: Bench, for_workers: Bench, jobs: int | None) -> dict[tuple[
     """Run the tests unchanged, and give the trials that reach each file and line, the least work first."""
     places = list(product(range(len(bench.files)), bench.suite.host_names))
     reaching: dict[tuple[str, int], list[Trial]] = defaultdict(list)
-    for lines_by_trial in map_in_order(bench.measure, places, jobs, for_workers.measure):
+    for lines_by_trial in list(map_in_order(bench.measure, places, jobs, for_workers.measure)):
         for trial, lines in lines_by_trial.items():
             for line in lines:
                 reaching[line].append(trial)

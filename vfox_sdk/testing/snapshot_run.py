@@ -29,10 +29,19 @@ class StoredSnapshot(NamedTuple):
         return [run for run in self.cases.runs(host_name) if selects(name_of(run))]
 
     def start(
-        self, host_name: str, timeout: float, compiler: HostCompiler | None, work_limit: int | None = None
+        self,
+        host_name: str,
+        timeout: float,
+        compiler: HostCompiler | None = None,
+        *,
+        inside: str | None = None,
+        work_limit: int | None = None,
     ) -> "SnapshotRun":
-        """Load the plugin on a host. `timeout` is for all its cases together, and `work_limit` for each VM."""
-        return SnapshotRun(self, host_name, timeout, compiler, work_limit)
+        """Load the plugin on a host. `timeout` is for all its cases together, and `work_limit` for each VM.
+
+        Its temporary folder lies `inside` that one, if it is given.
+        """
+        return SnapshotRun(self, host_name, timeout, compiler, inside, work_limit)
 
 
 def read_snapshot(directory: str) -> StoredSnapshot | None:
@@ -55,6 +64,7 @@ class SnapshotRun:
         host_name: str,
         timeout: float,
         compiler: HostCompiler | None,
+        inside: str | None,
         work_limit: int | None,
     ) -> None:
         self._directory, self._host_name, self._work_limit = snapshot.directory, host_name, work_limit
@@ -71,6 +81,7 @@ class SnapshotRun:
                 timeout=timeout,
                 compiler=compiler,
                 on_new_vm=self._watch,
+                inside=inside,
             )
         )
         self.loading = self._repeater.loading
