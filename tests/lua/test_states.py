@@ -59,3 +59,19 @@ def test_a_vm_closes_quietly_when_the_hook_for_its_deadline_fires():
     )
     vm.close()
     assert state not in find_host("vfox").engine.idle_states
+
+
+def test_a_kept_error_holds_no_table_of_a_coroutine(tmp_path):
+    """Freeing such a table after its coroutine crashes the process."""
+
+    def broken(request):
+        raise ZeroDivisionError
+
+    hook = 'function PLUGIN:Available() require("http").get({ url = "https://a.test" }) end'
+    folder = write_tree(
+        tmp_path, {"metadata.lua": 'PLUGIN = { name = "a", version = "1" }', "hooks/available.lua": hook}
+    )
+    with load_plugin(folder, host="mise", http=broken) as plugin, pytest.raises(ZeroDivisionError) as caught:
+        plugin.available()
+    kept = [value for entry in caught.traceback for value in entry.frame.f_locals.values() if type(value) is tuple]
+    assert not any(type(item).__name__ == "_LuaTable" for value in kept for item in value)

@@ -231,6 +231,9 @@ class Vm:
             return None, None
         finally:
             self.is_in_lua = True
+            # A traceback may keep this frame. lupa frees a table through the coroutine that passed it, and crashes
+            # if Lua has collected that by then.
+            del arguments
 
     def _tick(self) -> bool:
         """Lua asks this every 100,000 instructions or so. False aborts the call."""
