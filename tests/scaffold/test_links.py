@@ -215,6 +215,13 @@ def test_a_file_is_placed_by_its_content(name, content, platforms):
     assert list(patterns_of(fit(http, "1.0/tool-linux-amd64.tar.gz"))) == ["linux/amd64", *platforms]
 
 
+def test_a_server_that_ignores_the_architecture_gives_no_file_for_another():
+    http = server().publish("v1.0")
+    archive = build_archive("a.tar.gz", {"tool": ELF}).data
+    http.files = {f"{ORIGIN}1.0/tool-linux-{arch}.tar.gz": archive for arch in ("amd64", "arm64")}
+    assert list(patterns_of(fit(http, "1.0/tool-linux-amd64.tar.gz"))) == ["linux/amd64"]
+
+
 def test_a_native_program_with_no_platform_in_its_name_serves_its_own_alone():
     http = server().publish("v1.0")
     http.files[f"{ORIGIN}tool-1.0.zip"] = build_archive("a.zip", {"bin/tool": "#!/bin/sh", "jre/bin/java": ELF}).data

@@ -151,10 +151,10 @@ def _fit(
 
     ask = terminal.choose if may_ask else terminal.ask_nobody
     if download is None:
-        listing = api.read_releases()
-        check_public(downloads, api, repository, listing)
         try:
-            return fit_releases(downloads, repository, listing, hints, ask)
+            fit = fit_releases(downloads, repository, api.read_releases(), hints, ask)
+            check_public(downloads, api, fit)
+            return fit
         except NoFilesError as error:
             question = f"{error.problem}.\nIf its files are published elsewhere, paste the URL of one"
             download = terminal.ask_text(question) if may_ask else ""

@@ -44,9 +44,14 @@ def template_data(fit: Fit, place: Place, given: Mapping[str, str]) -> dict[str,
     for key, question, lists in (("paths", "path", paths), ("checksums", "checksums", checksums)):
         longest = max(lists.values(), key=len)
         # A list that serves all the platforms is written once.
-        # Of the paths, the first is where the program is expected before anything is installed.
-        is_shared = key == "checksums" or len({patterns[0] for patterns in lists.values() if patterns}) <= 1
-        if question in given or (is_shared and all(set(patterns) <= set(longest) for patterns in lists.values())):
+        is_shared = all(set(patterns) <= set(longest) for patterns in lists.values())
+        if key == "paths":
+            # The first is where the program is expected before anything is installed.
+            is_shared &= len({patterns[0] for patterns in lists.values() if patterns}) <= 1
+        elif fit.server:
+            # A server's answer for a file that one platform lacks may look like an outage.
+            is_shared &= all(lists.values()) or not longest
+        if question in given or is_shared:
             config[key] = _literals([given[question]] if question in given else longest)
         else:
             for platform, patterns in lists.items():

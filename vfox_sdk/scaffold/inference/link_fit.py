@@ -12,10 +12,10 @@ from ...model.prereleases import version_words
 from ...model.text import printable
 from .api import Api
 from .builds import CHANGING_PART
-from .checksum_files import ChecksumSource
 from .downloads import Downloads, file_name
 from .fit import Fit, PlatformFit, Server
 from .layout import find_layout, needs_of
+from .link_checksums import checksums_of, find_checksum_file
 from .link_search import Found, Search
 from .link_versions import MAYBE_MAJOR, Series, Version, as_pattern, fill, find_series, numbers_of
 from .links import Link, read_link
@@ -52,15 +52,17 @@ def fit_link(
     if not files:
         raise InputError("--data leaves out each platform that has a file")
 
+    if "checksums" in given and not any(checksums_of(search, file, checksum_file).patterns for file in files.values()):
+        raise InputError(f"the server has no checksum file named {checksum_file} beside these downloads")
+
     by_build = {file.build: file for file in files.values()}
     builds = {platform: file.build for platform, file in files.items()}
     layout = find_layout(builds, version, names, lambda build: search.contents(by_build[build]))
-    no_checksum = ChecksumSource((), "none published")
     platforms = {
         platform: PlatformFit(
             assets=read_major(file.pattern),
             paths=tuple(layout.paths.get(platform, ())),
-            checksums=search.checksums_of(file, checksum_file) if checksum_file else no_checksum,
+            checksums=checksums_of(search, file, checksum_file),
             file=file.url,
             by_libc={other[0]: read_major(other[1].pattern)} if (other := search.other_libc.get(platform)) else {},
             ending=file.build.name.removeprefix(file_name(file.url)),
@@ -161,7 +163,7 @@ def _find_files(
 
     is_portable = not (link.os or link.arch) and len({each.os for each in runs_on}) > 1
     search.find_platforms(wanted, _LIKELY)
-    checksum_file = given.get("checksums") or search.find_checksum_file()
+    checksum_file = given.get("checksums") or find_checksum_file(search)
     search.find_other_libc()
     # A script needs no other builds, so a few questions are enough to see that it has none.
     is_portable &= all(file is search.own or platform.os == "windows" for platform, file in search.files.items())

@@ -1,23 +1,20 @@
-"""Ask a server which files lie beside a link: those of other platforms, and the checksums."""
+"""Ask a server which platforms' files lie beside a link."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
-from urllib.parse import urljoin
 
-from ...lua.checksum_files import checksum_in
 from ...model import limits
 from ...model.errors import InputError, TransportError
 from ...model.platform import COMMON_PLATFORMS, Platform
+from ...system.outages import is_web_page
 from ...system.program_headers import SCRIPT_STARTS, binary_target
 from . import vocabulary
 from .builds import Build, read_name
-from .checksum_files import ChecksumSource
 from .contents import Contents, bare_contents, look_into
 from .downloads import Downloads, Glimpse, file_name
 from .layout import main_program
-from .link_versions import MAYBE_MAJOR, fill, numbers_of
+from .link_versions import fill
 from .links import SCRIPT_ENDINGS, Link
 from .programs import Names
 from .repositories import Asset
@@ -38,15 +35,6 @@ _PACKINGS = {
     b"7z\xbc\xaf": (".7z",),
 }
 _INSTALLER_MARKS = re.compile(rb"Nullsoft|Inno Setup|InstallShield|\.wixburn|Advanced Installer")
-# With the commonest first, but the weak algorithms last. {start} is the file's name up to its version, and the _ after
-# it stands for the separator that follows there. {up} leads to the version's folder.
-_CHECKSUM_FILES = """
-    {asset}.sha256 {asset}.sha256sum {asset}.sha512 SHA256SUMS {start}_SHA256SUMS checksums.txt SHASUMS256.txt
-    {start}_checksums.txt sha256sum.txt {asset}.sha256.txt {asset}.sha512sum sha256sums.txt {stem}.sha256 {start}.sha256
-    {up}SHA256SUMS {up}checksums.txt SHA256SUMS.txt SHA512SUMS {asset}.checksum {stem}.sha256sum checksums
-    checksums.sha256 sha256.txt {asset}.SHA256 {asset}.sha {asset}.shasum {asset}.sum {start}_sha256sums.txt
-    {asset}.sha1 {asset}.md5
-"""
 
 
 class Found(NamedTuple):
@@ -63,7 +51,7 @@ class Search:
     """The files of the version that a link is for. A guess is taken only if its content bears it out."""
 
     def __init__(self, downloads: Downloads, link: Link, version: str, names: Names) -> None:
-        self._downloads, self._link, self._version, self._names = downloads, link, version, names
+        self.downloads, self._link, self.version, self._names = downloads, link, version, names
         self._glimpse = cache(downloads.glimpse)
         self._look = cache(self._look_into)
         self._asked: set[str] = set()
@@ -78,6 +66,8 @@ class Search:
         if not self._own_glimpse.is_file:
             answer = "a web page" if self._own_glimpse.status == 200 else f"HTTP {self._own_glimpse.status}"
             raise InputError(f"cannot download {url}: the server answered with {answer}")
+        if not self._own_glimpse.start.startswith(_packing_of(link.ending)):
+            raise InputError(f"cannot download {url}: what the server gives is no {link.ending} file")
         self.own = self._found(pattern, link.ending, link.os, link.arch)
         self._asked.add(url)
 
@@ -89,7 +79,7 @@ class Search:
     @property
     def questions_left(self) -> int:
         """How many more URLs may be asked for."""
-        return (_MOST_REQUESTS - self._downloads.count) // self._requests_for_one
+        return (_MOST_REQUESTS - self.downloads.count) // self._requests_for_one
 
     def can_ask(self, *, is_guess: bool = True) -> bool:
         """Whether one more question leaves enough for what follows."""
@@ -101,7 +91,7 @@ class Search:
 
     def _look_into(self, url: str, build: Build) -> Contents | None:
         if build.is_archive:
-            return look_into(self._downloads, build, Asset(build.name, url))
+            return look_into(self.downloads, build, Asset(build.name, url))
         return bare_contents(build.name, self._glimpse(url).start)
 
     def _try(self, url: str) -> Glimpse:
@@ -111,13 +101,13 @@ class Search:
             return Glimpse(0, b"", -1)
 
     def _found(self, pattern: str, ending: str, system: str, arch: str) -> Found:
-        url = fill(pattern, self._version)
+        url = fill(pattern, self.version)
         glimpse, name = self._glimpse(url), file_name(url)
         if not ending:
             # Only the content says how it is packed.
             ending = next((endings[0] for start, endings in _PACKINGS.items() if glimpse.start.startswith(start)), "")
             name += ending
-        read = read_name(name[: len(name) - len(ending)], self._version, self._names.repository)
+        read = read_name(name[: len(name) - len(ending)], self.version, self._names.repository)
         return Found(
             pattern, url, Build(name, ending, "".join(read.leading), (), system, arch, read.all_words), glimpse
         )
@@ -129,14 +119,23 @@ class Search:
             answer = f"answered HTTP {glimpse.status}" if glimpse.status else "did not answer"
             raise TransportError(f"cannot tell whether {url} exists: the server {answer}; try again later")
         # Some servers give one default file for whatever they are asked.
-        if not glimpse.is_file or (glimpse.start, glimpse.size) == (self._missing.start, self._missing.size):
+        if not glimpse.is_file or glimpse == self._missing:
             return False
-        packings = [start for start, endings in _PACKINGS.items() if ending in endings]
-        if packings:
-            return glimpse.start.startswith(packings[0])
+        if _packing_of(ending):
+            return glimpse.start.startswith(_packing_of(ending))
         # Any other text may be an error's, unless the link's own file starts so too.
         starts = (*SCRIPT_STARTS, self._own_glimpse.start[:4], *(() if ending else _PACKINGS))
         return bool(binary_target(glimpse.start)) or glimpse.start.startswith(starts) or ending == ".tar"
+
+    def read(self, url: str) -> bytes:
+        """The content of a small text, or nothing if the server lacks it."""
+        # A server that gives a default file for whatever it is asked would be made to send all of that.
+        if self._missing.is_file and self._glimpse(url) == self._missing:
+            return b""
+        response = self.downloads.ask(url)
+        if response.status_code not in (*_MISSING_STATUSES, self._missing.status):
+            raise TransportError(f"cannot download {url}: the server answered HTTP {response.status_code}")
+        return response.read() if response.status_code == 200 and not is_web_page(response) else b""
 
     def runs_on(self, file: Found) -> set[Platform]:
         """Where the program in a file is seen to run. A script that starts native programs runs where those do."""
@@ -155,7 +154,7 @@ class Search:
 
     def add_given(self, platform: Platform, pattern: str, ending: str) -> None:
         """Take a file that the author vouches for."""
-        if not self._glimpse(url := fill(pattern, self._version)).is_file:
+        if not self._glimpse(url := fill(pattern, self.version)).is_file:
             raise InputError(f"cannot download {url}, which was given for {platform}")
         self.files[platform] = self._found(pattern, ending, *platform)
 
@@ -178,7 +177,9 @@ class Search:
         target = binary_target(file.glimpse.start)
         if target and target.os != platform.os:
             return False
-        if target or not (words.system and words.arch):
+        # A server may ignore a word that it does not know.
+        is_copy = any(file.glimpse == other.glimpse for other in self.files.values())
+        if target or is_copy or not (words.system and words.arch):
             seen = self.runs_on(file)
             # A script says nothing against the name. A name without an architecture may be the build's for arm64.
             if len({each.os for each in seen}) == 1 and platform not in seen:
@@ -189,14 +190,14 @@ class Search:
 
     def _fetch(self, guess: Guess) -> Found | None:
         pattern, ending = self._link.spell(guess.words, guess.path), guess.words.ending
-        if (url := fill(pattern, self._version)) in self._asked:
+        if (url := fill(pattern, self.version)) in self._asked:
             return None
         self._asked.add(url)
         if not self.has(url, ending):
             return None
         # Beside archives and scripts, an .exe is often an installer.
         may_install = ending == ".exe" and self._link.ending not in vocabulary.BARE_ENDINGS
-        if may_install and _INSTALLER_MARKS.search(self._downloads.glimpse(url, 2 * limits.MIB).start):
+        if may_install and _INSTALLER_MARKS.search(self.downloads.glimpse(url, 2 * limits.MIB).start):
             return None
         return self._found(pattern, ending, *guess.platform)
 
@@ -210,58 +211,7 @@ class Search:
             if not self.other_libc:
                 return
 
-    def find_checksum_file(self) -> str | None:
-        """The pattern of the first usual file that has the link's checksum."""
-        major = next(iter(numbers_of(self._version)), "")
-        for pattern in _checksum_patterns(self.own.pattern.replace(MAYBE_MAJOR, major), self._link.ending):
-            checksum = self.can_ask() and self._checksum(pattern, self.own)
-            # A file that is named after the stem may have the checksum of the program inside the archive.
-            may_be_inner = not pattern.startswith("{asset}") and self._is_own(pattern, self.own)
-            if checksum and not (may_be_inner and checksum != self._downloads.checksum_of(self.own.url, len(checksum))):
-                return pattern
-        return None
 
-    def checksums_of(self, file: Found, pattern: str) -> ChecksumSource:
-        """What the plugin will make of a pattern for one platform's file."""
-        response = self._downloads.ask(url := self._checksum_url(pattern, file))
-        if self._checksum(pattern, file):
-            description = "its own " + pattern.partition("}")[2] if pattern.startswith("{a") else file_name(url)
-            # A list that all versions share may lose the older ones.
-            is_shared = "{" not in urljoin(file.pattern, pattern)
-            return ChecksumSource((pattern,), description, is_shared, b"\0" in response.read())
-        if response.status_code == 200:
-            return ChecksumSource((pattern,), f"none: {file_name(url)} lacks it", is_unlisted=True)
-        return ChecksumSource((), "none published")
-
-    def _checksum_url(self, pattern: str, file: Found) -> str:
-        asset = file.url.partition("?")[0].rpartition("/")[2]
-        filled = pattern.replace("{asset}", asset).replace("{stem}", asset.removesuffix(file.build.ending))
-        return urljoin(file.url, fill(filled, self._version))
-
-    def _checksum(self, pattern: str, file: Found) -> str | None:
-        url = self._checksum_url(pattern, file)
-        # A server that gives a default file for whatever it is asked would be made to send all of it.
-        if self._missing.is_file and b"\0\0" in self._glimpse(url).start:
-            return None
-        response, name = self._downloads.ask(url), file_name(file.url)
-        if response.status_code not in (*_MISSING_STATUSES, self._missing.status):
-            raise TransportError(f"cannot download {url}: the server answered HTTP {response.status_code}")
-        is_own = self._is_own(pattern, file)
-        return checksum_in(response.read(), name, is_own=is_own) if response.status_code == 200 else None
-
-    def _is_own(self, pattern: str, file: Found) -> bool:
-        stem = file_name(file.url).removesuffix(file.build.ending)
-        return file_name(self._checksum_url(pattern, file)).startswith(stem + ".")
-
-
-def _checksum_patterns(link_pattern: str, ending: str) -> Iterator[str]:
-    """The usual names that make sense beside this link."""
-    folder, _, name = link_pattern.partition("?")[0].rpartition("/")
-    start = re.match(r"(.*\{version\})([-_]?)", name)
-    # A list for all platforms lies in the version's folder.
-    up = "../" * folder.rpartition("{version}")[2].count("/") if "{version}" in folder else ""
-    for pattern in _CHECKSUM_FILES.split():
-        if "{start}" in pattern and start and not read_name(start[1], "{version}", "").os:
-            yield pattern.replace("{start}_", start[1] + (start[2] or "_")).replace("{start}", start[1])
-        elif "{start}" not in pattern and (up or "{up}" not in pattern) and (ending or "{stem}" not in pattern):
-            yield pattern.replace("{up}", up)
+def _packing_of(ending: str) -> bytes:
+    """The first bytes of each file with this ending, if they are known."""
+    return next((start for start, endings in _PACKINGS.items() if ending in endings), b"")

@@ -32,29 +32,29 @@ class NoFilesError(InputError):
         self.problem = problem
 
 
-def check_public(downloads: Downloads, api: Api, repository: Repository, listing: Listing) -> None:
-    """Refuse a repository whose files need a login. mise sends no header with a download, so no token would help."""
-    newest = next((asset for release in listing.releases for asset in release.assets.values()), None)
-    # A server may keep even its public repositories from those who are not logged in.
-    is_locked = newest and api.is_logged_in and api.place.api != GITHUB_API and _needs_login(downloads, newest.url)
-    if repository.is_private or is_locked:
-        raise InputError(
-            f"the files of {repository.full_name} need a login{', since it is private' * repository.is_private}, "
-            "which a plugin can't give on every host. If they are also published elsewhere, add --download with the "
-            "URL of one"
-        )
+def check_public(downloads: Downloads, api: Api, fit: Fit) -> None:
+    """Refuse a server that keeps even a public repository's files from those who are not logged in."""
+    if api.is_logged_in and api.place.api != GITHUB_API:
+        name = next(each.file for each in fit.platforms.values() if each.file)
+        if not downloads.glimpse(fit.newest.assets[name].url).is_file:
+            raise _needs_login(fit.repository)
 
 
-def _needs_login(downloads: Downloads, url: str) -> bool:
-    glimpse = downloads.glimpse(url)
-    is_page = glimpse.status == 200 and not glimpse.is_file and glimpse.start and not url.endswith((".html", ".htm"))
-    return glimpse.status in (401, 403, 404) or bool(is_page)
+def _needs_login(repository: Repository) -> InputError:
+    # mise sends no header with a download, so no token would help.
+    return InputError(
+        f"the files of {repository.full_name} need a login{', since it is private' if repository.is_private else ''}, "
+        "which a plugin can't give on every host. If they are also published elsewhere, add --download with the URL "
+        "of one"
+    )
 
 
 def fit_releases(
     downloads: Downloads, repository: Repository, listing: Listing, given: Mapping[str, str], ask: Ask
 ) -> Fit:
     """Choose the tags and the files. `given` has what the author gave with `--data`."""
+    if repository.is_private:
+        raise _needs_login(repository)
     names = Names(repository, given)
     releases = _latest_first(_tool_releases(repository, listing, names, given, ask))
     look = cache(lambda release, build: look_into(downloads, build, release.release.assets[build.name]))
