@@ -50,6 +50,8 @@ def check_env(tmp_path):
     [
         ('if not ctx.options.profile then error("which?") end', "the option `profile`: pass --option profile=VALUE"),
         ("if not ctx.options.profile then return {} end", "the option `profile`: pass --option profile=VALUE"),
+        ("local quiet = ctx.options.quiet if not ctx.options.profile then return {} end", "the option `profile`"),
+        ("if not next(ctx.options) then return {} end", "the option `NAME`: pass --option NAME=VALUE"),
         ('os.getenv("DEBUG") assert(os.getenv("VAULT"), "log in")', "the variable VAULT: pass --env VAULT"),
         ('assert(io.open(".env"))', "the project's file `.env`: set `project`"),
         (
@@ -57,7 +59,15 @@ def check_env(tmp_path):
             "the output of `op get`: pass --run-commands",
         ),
     ],
-    ids=["an option", "an option, in silence", "a variable", "a file", "a command"],
+    ids=[
+        "an option",
+        "an option, in silence",
+        "the option that matters",
+        "an option of any name",
+        "a variable",
+        "a file",
+        "a command",
+    ],
 )
 def test_a_hook_that_lacks_something_is_not_tried(check_env, body, need):
     report = check_env(body, 'platforms = ["linux/amd64"]')

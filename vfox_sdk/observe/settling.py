@@ -7,10 +7,11 @@ from attrs import evolve
 
 from .call import Call, Want
 from .study import Study
-from .trial import LISTING_HOOKS, Guess, Place, Trial
+from .trial import ENV_HOOKS, LISTING_HOOKS, Guess, Place, Trial
 from .verdicts import INPUTS, stopped_for
 
 _MOST_INPUTS_TRIED = 6
+_MOST_OPTIONS_TRIED = 16
 _MADE_UP_INPUT = "made-up"
 
 
@@ -20,6 +21,7 @@ def settle(study: Study) -> None:
     study.revise(_crashes_beside_a_command(study))
     study.revise(_results_of_made_up_output(study))
     study.revise(_refusals_for_want_of_an_input(study))
+    study.revise(_silence_for_want_of_an_option(study))
     for life in study.guesser.given_up:
         # Their commands are worth judging, and their verdicts are known to come from our guess.
         calls = [evolve(call, stage="variants", is_extra=True) for call in life.calls if call.verdict == "stopped"]
@@ -81,6 +83,23 @@ def _refusals_for_want_of_an_input(study: Study) -> Callable[[Call], Call]:
         return stopped_for(call, want) if want else call
 
     return judge
+
+
+def _silence_for_want_of_an_option(study: Study) -> Callable[[Call], Call]:
+    """Where an env plugin sets nothing, name the option that makes it do more. It may also take options of any name."""
+    calls = [call for call in study.record.calls_in("install", "lifecycle") if call.hook in ENV_HOOKS]
+    if study.stage != "install" or not calls or any(call.sets or call.error for call in calls):
+        return lambda call: call
+    first = calls[0]
+
+    def does_more_with(want: Want) -> bool:
+        again = study.runner.live(first.changed(options={want.name: _MADE_UP_INPUT})).calls[-1]
+        return bool(again.sets) or len(again.commands + again.exchanges) > len(first.commands + first.exchanges)
+
+    options = [want for want in dict.fromkeys(first.wants) if want.kind == "option"][:_MOST_OPTIONS_TRIED]
+    is_silent_for_one = first.want.kind == "option" if first.want else not study.outside.options
+    want = next(filter(does_more_with, options or [Want("option", "NAME")]), None) if is_silent_for_one else None
+    return lambda call: stopped_for(call, want) if want and (call.hook, call.want) == (first.hook, first.want) else call
 
 
 def _goes_on_with(study: Study, call: Call, want: Want) -> bool:

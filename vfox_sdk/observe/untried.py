@@ -3,6 +3,7 @@
 from ..model.text import printable
 from ..plugin.settings import SETTINGS_FILE
 from .call import Call, Want
+from .commands import MADE_UP_NAME
 from .record import HostRecord
 
 _LONGEST_NAME = 120
@@ -41,6 +42,6 @@ def what_it_needs(call: Call) -> str:
 
 
 def _cause(call: Call, want: Want) -> Want:
-    """A file is missing because the command that would have made it did not run."""
-    outputs = [each for each in call.wants if each.kind == "command"]
-    return outputs[-1] if want.kind in ("file", "download") and outputs else want
+    """A file is missing because the command that would have made it did not run. A line may have another's output."""
+    outputs = [each for each in call.wants if each.kind == "command" and MADE_UP_NAME not in each.name]
+    return outputs[-1] if (want.kind in ("file", "download") or MADE_UP_NAME in want.name) and outputs else want
