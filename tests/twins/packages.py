@@ -135,6 +135,13 @@ SOUND["lost-checksum"] = {
 }
 
 FAULTY["mirror-slash"] = {
+    "read while loading, and used on Windows alone": (
+        "hooks/post_install.lua:1",
+        after_install(
+            'if OS_TYPE == "windows" then require("http").download_file({ url = base .. "/demo-x" }, dir .. "/x") end',
+            'local base = os.getenv("M") or up.url',
+        ),
+    ),
     "a final slash is doubled": ("hooks/pre_install.lua:3", mirrored('(os.getenv("DEMO_DOWNLOADS") or up.url) .. "/"')),
     "a final slash is needed": ("hooks/pre_install.lua:3", mirrored('(os.getenv("DEMO_MIRROR") or up.url .. "/")')),
     "in the listing": ("hooks/available.lua:3", available('up.url = os.getenv("DEMO_INDEX") or up.url')),

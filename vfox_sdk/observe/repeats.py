@@ -29,6 +29,10 @@ def _one_of_each(calls: Iterable[Call], kind: Callable[[Call], Hashable]) -> lis
     return list(firsts.values())
 
 
+def _way_online(call: Call) -> Hashable:
+    return call.hook, frozenset(exchange.place for exchange in call.exchanges)
+
+
 def _healthy_calls(study: Study) -> list[Call]:
     """The calls that gave what they should, and those of an install that went as far as they could."""
     calls = study.record.calls_in("install", "lifecycle")
@@ -96,10 +100,7 @@ def _use_twice(study: Study) -> None:
 def inject_faults(study: Study) -> None:
     """The stage "faults"."""
 
-    def way(call: Call) -> Hashable:
-        return call.hook, frozenset(exchange.place for exchange in call.exchanges)
-
-    for baseline in _one_of_each(_healthy_calls(study), way) if not study.plan.is_offline else ():
+    for baseline in _one_of_each(_healthy_calls(study), _way_online) if not study.plan.is_offline else ():
         exchanges = _requests_to_fail(baseline)
         calls = [study.repeat(baseline, fault=fault) for each in exchanges for fault in answers.faults_for(each)]
         if any(_goes_on_after_its_fault(call) for call in calls):
@@ -130,7 +131,9 @@ def set_mirrors(study: Study) -> None:
     read = dict.fromkeys(name for call in calls for name in call.variables_read)
     names = [name for name in read if not is_secret_name(name) and not _NO_MIRROR.fullmatch(name)]
     for name in sorted(names, key=lambda name: not _LIKELY_MIRROR.search(name))[:_MOST_MIRROR_VARIABLES]:
-        readers = _one_of_each((call for call in calls if name in call.variables_read), lambda call: call.hook)
+        # What a file reads while it loads serves each hook of that VM.
+        is_read_at_once = name in study.record.loading.variables_read
+        readers = _one_of_each((call for call in calls if is_read_at_once or name in call.variables_read), _way_online)
         for baseline in (call for call in readers if not _is_covered(call, readers)):
             mirror = answers.mirror_of(name, answers.MIRROR_URL, baseline.exchanges)
             if _uses_mirror(study.repeat(baseline, mirror=mirror)):
