@@ -65,6 +65,25 @@ def test_a_name_that_differs_each_time_changes_no_file(tmp_path, name):
     assert snapshot_plugin(plugin, Router(), commands=shell).changes == ()
 
 
+def test_the_outcomes_of_a_life_on_linux_are_the_same_on_any_machine(tmp_path):
+    hooks = {
+        "hooks/mise_env.lua": """function PLUGIN:MiseEnv(ctx)
+            for name, content in pairs({ text = "a\\n", binary = "\\0" }) do
+                local file = io.open(name, "w") file:write(content) file:close()
+            end
+            return { { key = "A", value = "1" } } end""",
+        "hooks/mise_path.lua": 'function PLUGIN:MisePath(ctx) return { ctx.config_root .. "/bin" } end',
+    }
+    files = {"metadata.lua": 'PLUGIN = { name = "e", version = "1" }', "vfox-sdk.toml": 'platforms = ["linux/amd64"]'}
+    snapshot_plugin(write_tree(tmp_path, hooks | files), Router())
+    calls = json.loads((tmp_path / CASES).read_bytes())["cases"][0]["calls"]
+    assert calls["MiseEnv"][0]["files"] == {
+        "{{project}}/text": {"content": "a\n"},
+        "{{project}}/binary": "a binary file",
+    }
+    assert calls["MisePath"] == [{"result": ["{{project}}/bin"]}]
+
+
 def test_a_new_version_from_a_command_changes_the_snapshot(tmp_path):
     plugin = plugin_with(tmp_path)
     snapshot_plugin(plugin, Router(), commands=CommandStub({"*": "tags/v1.0.0"}))

@@ -112,6 +112,8 @@ end
 --- The clock starts at `start` in UTC, and gains a second each time that it is read, so that a wait still ends.
 --- Random numbers, which plugins put into the names of files, are the same in each VM and on each system too.
 function part.set_clock(start)
+    -- So are files, into which C on Windows would write other line ends.
+    rt.opens_binary = true
     local os, now = rt.globals.os, start - 1
     local time, date = os.time, os.date
     function os.time(given)
@@ -144,6 +146,8 @@ function part.pose_as(system)
     local package = rt.globals.package
     local config = rawget(package, "config")
     if config then
+        -- Paths are still this machine's.
+        rt.machine_config = rt.machine_config or config
         rawset(package, "config", (system == "windows" and "\\" or "/") .. string.sub(config, 2))
     end
 end

@@ -74,7 +74,10 @@ def _command(run: CommandRun, call: Call) -> Any:
 
 
 def _content(content: bytes | str) -> Any:
-    return content if isinstance(content, str) else {"content": to_text(content)}
+    if isinstance(content, str):
+        return content
+    # The bytes of a made-up archive depend on the system that packs it.
+    return "a binary file" if b"\0" in content else {"content": to_text(content)}
 
 
 def _without_blanks(value: Any) -> Any:

@@ -60,7 +60,7 @@ function part.open(path, mode)
         return nil, path .. ": Invalid argument", 22
     end
     -- C on Linux and macOS passes over letters that it does not know, as in "rw". Windows would end the process.
-    mode = access
+    mode, flags = access, rt.opens_binary and flags .. "b" or flags
     for _, flag in ipairs({ "+", "b", access == "w" and "x" or nil }) do
         mode = string.find(flags, flag, 1, true) and mode .. flag or mode
     end

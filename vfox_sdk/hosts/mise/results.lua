@@ -3,7 +3,7 @@ local rt = ...
 local codec, values = rt.use("hosts/mise/codec"), rt.use("hosts/mise/values")
 local part = {}
 
-local IS_WINDOWS = string.sub(package.config, 1, 1) == "\\"
+local IS_WINDOWS = string.sub(rt.machine_config or package.config, 1, 1) == "\\"
 
 --- The table with one field changed. The plugin's own table stays as it is.
 local function with_field(result, key, value)
