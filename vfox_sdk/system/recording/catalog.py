@@ -123,7 +123,8 @@ class Catalog:
 
     def find(self, request: Request) -> Match | None:
         """The answers that a replay gives to a request, if it has any."""
-        key = self._find_key(request)
+        # A first recording is merged with an empty one, and masking each URL for that would be wasted.
+        key = self._find_key(request) if self.variants else None
         if key is None:
             return None
         variants = self.variants[key]

@@ -8,7 +8,7 @@ A large folder that stands in several places, as after `cp -r`, is stored once a
 import json
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 from ...model.secrets import fingerprint
@@ -142,25 +142,22 @@ class OutlineReader:
 
 def dumps(document: Any) -> str:
     """JSON with an item on each line. An outline has many small folders, so its brackets take no lines of their own."""
-    return "".join(_pieces(document, "\n", False))
+    return _text(document, "\n", False)
 
 
-def _pieces(value: Any, newline: str, is_tight: bool) -> Iterator[str]:
+def _text(value: Any, newline: str, is_tight: bool) -> str:
     if not (value and isinstance(value, dict | list)):
-        yield _scalar(value)
-        return
+        return _scalar(value)
     is_tight = is_tight or isinstance(value, OutlineJson)
     is_leaf = is_tight and isinstance(value, dict) and all(isinstance(each, str) for each in value.values())
     if is_leaf and len(line := _scalar(value)) < 2 * _WIDTH:
-        yield line
-        return
+        return line
     inner = newline + (" " if is_tight else "  ")
-    items = value.items() if isinstance(value, dict) else ((None, each) for each in value)
-    yield "{" if isinstance(value, dict) else "["
-    for index, (key, item) in enumerate(items):
-        yield ("," if index else "") + inner + ("" if key is None else f"{_scalar(key)}: ")
-        yield from _pieces(item, inner, is_tight)
-    yield ("" if is_tight else newline) + ("}" if isinstance(value, dict) else "]")
+    if isinstance(value, dict):
+        items, brackets = (f"{_scalar(key)}: {_text(each, inner, is_tight)}" for key, each in value.items()), "{}"
+    else:
+        items, brackets = (_text(each, inner, is_tight) for each in value), "[]"
+    return brackets[0] + inner + f",{inner}".join(items) + ("" if is_tight else newline) + brackets[1]
 
 
 _scalar = json.JSONEncoder(ensure_ascii=False).encode
