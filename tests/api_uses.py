@@ -93,3 +93,21 @@ listeners: list[sdk.Listener] = [listener, sdk.ConsoleReporter(durations=True)]
 for _ in sdk.watch_plugin("plugin", ignored=[Path("junit.xml")]):
     assert_type(sdk.run_tests("plugin", http=transport, listeners=listeners).coverage, sdk.Coverage | None)
     assert_type(sdk.run_mutations("plugin", replay="r.json").score, sdk.Share)
+
+shell: sdk.Commands = commands
+with (
+    sdk.choose_transport(replay="r.json") as chosen,
+    sdk.create_workspace("plugin", http=chosen, commands=shell) as space,
+):
+    assert_type(space.run(["tool"]), sdk.Output)
+    assert_type(space.plugin.metadata.shadow_hints, tuple[sdk.ShadowHint, ...])
+assert_type(sdk.Response().headers, sdk.Headers)
+assert_type(sdk.snapshot_plugin("plugin", commands=shell).changes, tuple[sdk.Change, ...])
+for result in (tested := sdk.run_tests("plugin", coverage=True)):
+    assert_type(result.failures, tuple[sdk.Failure, ...])
+if tested.coverage:
+    assert_type(tested.coverage.files, tuple[sdk.FileCoverage, ...])
+assert_type(sdk.smoke_test(space), sdk.SmokeReport)
+assert_type(sdk.update_plugin("new"), sdk.Update)
+assert_type(sdk.run_mutations("plugin").survivors, tuple[sdk.Mutant, ...])
+print(sdk.check_rules(), sdk.RunStarted, sdk.FileStarted)
