@@ -148,6 +148,7 @@ def test_a_backend_install_that_no_stand_in_satisfies_is_unknown_and_fails(check
 )
 def test_env_hooks_get_the_rules(tmp_path, body, rules):
     files = {"metadata.lua": METADATA, "hooks/mise_env.lua": f"function PLUGIN:MiseEnv(ctx) {body} end"}
+    files["vfox-sdk.toml"] = 'platforms = ["linux/amd64"]'
     report = check_plugin(write_tree(tmp_path, files), http=upstream())
     assert rules_of(report) == rules
     assert report.incomplete == ()

@@ -86,6 +86,10 @@ SOUND["unknown-version"] = {
 }
 
 FAULTY["wrong-platform"] = {
+    "Intel for every Mac": (
+        "hooks/pre_install.lua:2",
+        package(url='up.url .. "/demo-" .. OS_TYPE .. "-" .. (OS_TYPE == "darwin" and "x64" or ARCH_TYPE)'),
+    ),
     "one processor for all": (
         "hooks/pre_install.lua:2",
         package(url='up.url .. "/demo-" .. RUNTIME.osType .. "-x86_64.zip"'),
