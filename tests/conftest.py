@@ -5,7 +5,7 @@ from hypothesis import settings
 from support import KINDS, PLAIN_PLUGIN, Server, write_tree
 
 from vfox_sdk import create_plugin, load_plugin
-from vfox_sdk.system.http import offline
+from vfox_sdk.system.web.http import offline
 
 pytest_plugins = ["pytester"]
 

@@ -12,7 +12,7 @@ from support import ROOT
 from vfox_sdk.lua.engines import Engine
 from vfox_sdk.lua.syntax.parser import parse
 from vfox_sdk.lua.vm import Vm
-from vfox_sdk.system import workers
+from vfox_sdk.system.parallel import workers
 
 LEAST_SHARE = 0.95
 # These are slow, and run all their Lua in other processes.

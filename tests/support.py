@@ -17,7 +17,7 @@ import pytest
 
 from vfox_sdk import build_archive
 from vfox_sdk.model.platform import native_platform
-from vfox_sdk.system.commands import quote_command
+from vfox_sdk.system.programs.commands import quote_command
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "examples" / "plugins" / "sample"

@@ -43,17 +43,17 @@ if TYPE_CHECKING:
     from .scaffold.update import Update as Update, update_plugin as update_plugin
     from .snapshot.results import Change as Change, Snapshot as Snapshot
     from .snapshot.taking import snapshot_plugin as snapshot_plugin
-    from .system.archive_builder import Archive as Archive, build_archive as build_archive
-    from .system.commands import (
+    from .system.archives.builder import Archive as Archive, build_archive as build_archive
+    from .system.programs.commands import (
         Command as Command,
         CommandResult as CommandResult,
         Commands as Commands,
         shell as shell,
     )
-    from .system.http import Headers as Headers, Request as Request, Response as Response, Transport as Transport
     from .system.recording import record as record, replay as replay
     from .system.standins import CommandStub as CommandStub, Router as Router, unreachable as unreachable
     from .system.transports import choose_transport as choose_transport
+    from .system.web.http import Headers as Headers, Request as Request, Response as Response, Transport as Transport
     from .testing.mutation import Mutant as Mutant, MutationReport as MutationReport, run_mutations as run_mutations
     from .testing.reporters import ConsoleReporter as ConsoleReporter
     from .testing.results import (
@@ -76,9 +76,9 @@ else:
         ".check.checker": "check_plugin check_rules",
         ".check.finding": "Finding",
         ".check.report": "CheckReport",
-        ".system.archive_builder": "Archive build_archive",
-        ".system.commands": "Command CommandResult Commands shell",
-        ".system.http": "Headers Request Response Transport",
+        ".system.archives.builder": "Archive build_archive",
+        ".system.programs.commands": "Command CommandResult Commands shell",
+        ".system.web.http": "Headers Request Response Transport",
         ".system.recording": "record replay",
         ".system.transports": "choose_transport",
         ".system.standins": "CommandStub Router unreachable",

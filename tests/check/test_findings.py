@@ -11,7 +11,7 @@ from twins import faulty_files
 
 from vfox_sdk import build_archive, check_plugin
 from vfox_sdk.model.text import lua_string
-from vfox_sdk.system.commands import quote_command
+from vfox_sdk.system.programs.commands import quote_command
 
 
 def test_a_sound_plugin_passes_every_rule_on_both_hosts(check):

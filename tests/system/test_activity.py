@@ -3,8 +3,8 @@ from contextlib import suppress
 import pytest
 
 from vfox_sdk import CommandStub, Request, Response, Router, TransportError, UnmatchedError, VfoxSdkError
-from vfox_sdk.system.client import send
 from vfox_sdk.system.system import System
+from vfox_sdk.system.web.client import send
 
 
 def test_each_request_and_command_is_traced_in_one_masked_line():

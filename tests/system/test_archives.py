@@ -11,7 +11,7 @@ from support import needs_symlinks, read_tree, write_tree
 
 from vfox_sdk import InputError, LimitError, Router, build_archive, create_workspace
 from vfox_sdk.model import limits
-from vfox_sdk.system.archive_readers import ZSTD_MODULE
+from vfox_sdk.system.archives.readers import ZSTD_MODULE
 
 SUFFIXES = [".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".tar.zst", ".tzst", ".zip", ".7z"]
 

@@ -14,9 +14,9 @@ from vfox_sdk import LuaError
 from vfox_sdk.hosts import find_host
 from vfox_sdk.model.platform import native_platform
 from vfox_sdk.plugin.plugin import Plugin
-from vfox_sdk.system.confinement import ConfinedFiles
-from vfox_sdk.system.files import Files
-from vfox_sdk.system.folders import is_link
+from vfox_sdk.system.disk.confinement import ConfinedFiles
+from vfox_sdk.system.disk.files import Files
+from vfox_sdk.system.disk.folders import is_link
 from vfox_sdk.system.system import System
 
 TREE = {"a/a": "1", "a/b/a": "2", "a/b/c": "3", "b/a/b": "4", "c": "5"}

@@ -13,7 +13,7 @@ import pytest
 from support import Server, needs
 
 from vfox_sdk import Request, TransportError
-from vfox_sdk.system.network import Network
+from vfox_sdk.system.web.network import Network
 
 
 def get(url, env=None):

@@ -6,7 +6,7 @@ import sys
 import pytest
 from support import write_tree
 
-from vfox_sdk.system import cores
+from vfox_sdk.system.parallel import cores
 
 V1, V2 = "4:memory:/a\n3:cpu,cpuacct:/a/b\n0::/\n", "0::/a/b\n"
 CONTROL_GROUPS = {

@@ -6,7 +6,7 @@ from support import Server, cli, write_tree
 
 from vfox_sdk import CommandStub, DeadlineError, LimitError, Response, Router, UnmatchedError, load_plugin
 from vfox_sdk.model import limits
-from vfox_sdk.system.http import offline
+from vfox_sdk.system.web.http import offline
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import os
 import pytest
 from support import not_on_wine, read_tree, write_tree
 
-from vfox_sdk.system.files import link_folder, make_link
-from vfox_sdk.system.folders import remove_tree
+from vfox_sdk.system.disk.files import link_folder, make_link
+from vfox_sdk.system.disk.folders import remove_tree
 
 
 @pytest.fixture(autouse=True)

@@ -7,8 +7,8 @@ import sys
 import pytest
 from support import ends, eventually, is_running, sleeper_line
 
-from vfox_sdk.system.process_trees import ProcessTree
-from vfox_sdk.system.processes import run_process
+from vfox_sdk.system.programs.process_trees import ProcessTree
+from vfox_sdk.system.programs.processes import run_process
 
 
 def starting_a_sleeper(pid_file, *, wait=True):
@@ -33,7 +33,9 @@ def test_kill_ends_the_descendants(tmp_path):
 
 def test_a_tree_ends_when_its_parent_is_killed(tmp_path):
     pid_file = tmp_path / "pid"
-    code = "import sys; from vfox_sdk.system.process_trees import ProcessTree; ProcessTree(sys.argv[1:]).wait()"
+    code = (
+        "import sys; from vfox_sdk.system.programs.process_trees import ProcessTree; ProcessTree(sys.argv[1:]).wait()"
+    )
     with subprocess.Popen([sys.executable, "-c", code, *starting_a_sleeper(pid_file)]) as parent:
         assert eventually(pid_file.exists)
         parent.kill()

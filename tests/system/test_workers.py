@@ -35,7 +35,7 @@ def fragile(task):
 OPENING = """
 import os, threading, time
 from jobs import *
-from vfox_sdk.system.workers import map_in_order
+from vfox_sdk.system.parallel.workers import map_in_order
 print("started")
 """
 # A program with a thread of its own gets new Pythons as workers, as every program does on Windows and macOS.
@@ -60,8 +60,8 @@ def test_workers_do_the_tasks(run):
 
 
 def test_slow_work_gets_workers_unasked(run):
-    code = """import vfox_sdk.system.workers
-vfox_sdk.system.workers.usable_cores = lambda: 2
+    code = """import vfox_sdk.system.parallel.workers
+vfox_sdk.system.parallel.workers.usable_cores = lambda: 2
 print([pid == os.getpid() for pid in map_in_order(where, [0.25, 0, 0])][1:])"""
     assert run(code) == ["[False, False]"]
 

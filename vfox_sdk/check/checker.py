@@ -11,9 +11,9 @@ from ..model.text import StrPath
 from ..observe import Observations, observe
 from ..plugin.folders import plugin_directory, relative_name
 from ..plugin.settings import SETTINGS_FILE, choose_hosts, read_settings
-from ..system.commands import Commands
-from ..system.http import Transport
+from ..system.programs.commands import Commands
 from ..system.transports import choose_transport, note_upstream_down
+from ..system.web.http import Transport
 from .evidence import Evidence
 from .findings import Found, as_findings, without_silenced
 from .gaps import Gaps

@@ -11,7 +11,7 @@ from attrs import asdict, field, frozen
 
 from ..model.text import printable
 from ..plugin.coverage import Share
-from ..system.github_actions import annotation, is_in_actions, without_commands
+from ..system.console.github_actions import annotation, is_in_actions, without_commands
 from .finding import Finding
 from .printing import counted, finding_lines, grid_lines, wrapped
 

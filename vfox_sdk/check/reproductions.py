@@ -7,7 +7,7 @@ from typing import Any
 
 from ..model.text import lua_string, to_text
 from ..observe import SPACED_FOLDER, Call, Fault
-from ..system.commands import quote_command
+from ..system.programs.commands import quote_command
 
 
 def reproduction(call: Call, host_options: Sequence[str], upstream_options: Sequence[str]) -> str | None:

@@ -12,9 +12,9 @@ from ..model.hooks import Hook
 from ..model.results import Package, Sdk
 
 if TYPE_CHECKING:
-    from ..system.http import Response
     from ..system.system import System
-    from ..system.urls import Url
+    from ..system.web.http import Response
+    from ..system.web.urls import Url
 
 
 class Layout(NamedTuple):

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, Protocol
 from ..model.errors import InputError, PluginError, TransportError
 from ..model.platform import Platform
 from ..model.results import EnvVar, Metadata, Sdk
-from ..system.client import save
 from ..system.deadline import Deadline
 from ..system.system import System
-from ..system.urls import Url
+from ..system.web.client import save
+from ..system.web.urls import Url
 from .description import Host
 
 

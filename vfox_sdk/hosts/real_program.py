@@ -14,8 +14,8 @@ from ..model.errors import PluginError, VfoxSdkError, os_cause
 from ..model.hooks import PluginKind
 from ..model.results import EnvVar
 from ..model.text import printable
-from ..system.commands import quote_command
-from ..system.processes import run_process
+from ..system.programs.commands import quote_command
+from ..system.programs.processes import run_process
 from ..system.system import System
 from .installing import HostCommands
 

@@ -14,7 +14,7 @@ from threading import current_thread
 from typing import Any, Generic, TypeVar
 
 from ..model.errors import DeadlineError
-from ..system.threads import CallThread, Outcome, call_thread
+from ..system.parallel.threads import CallThread, Outcome, call_thread
 from .vm import Vm
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from ..model.errors import InputError
-from ..system.http import Response
+from ..system.web.http import Response
 from .call import Exchange
 from .trial import Fault, Mirror
 
@@ -74,7 +74,7 @@ def stand_in_download(url: str) -> Response:
 
 @cache
 def _archive(suffix: str) -> bytes:
-    from ..system.archive_builder import build_archive
+    from ..system.archives.builder import build_archive
 
     try:
         return build_archive(f"stand-in{suffix}", {"stand-in/bin/stand-in": _PROGRAM}).data

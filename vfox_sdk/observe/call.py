@@ -9,8 +9,8 @@ from attrs import field, frozen
 
 from ..model.errors import LuaError, LuaErrorKind, VfoxSdkError
 from ..model.results import EnvVar, Package
-from ..system.commands import Command
-from ..system.http import Request, Response
+from ..system.programs.commands import Command
+from ..system.web.http import Request, Response
 from .commands import fetched_urls
 from .trial import INSTALL_HOOKS, Guess, Place, Trial
 

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 
-from ..system.commands import CommandResult
+from ..system.programs.commands import CommandResult
 from .shells import simple_commands
 from .trial import Guess
 

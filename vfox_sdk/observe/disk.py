@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 from glob import escape, iglob
 
-from ..system.commands import Command
-from ..system.files import is_inside, with_native_separators
+from ..system.disk.files import is_inside, with_native_separators
+from ..system.programs.commands import Command
 from .folders import Folders
 from .shells import SimpleCommand, simple_commands
 

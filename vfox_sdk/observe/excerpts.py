@@ -5,7 +5,7 @@ from typing import Any
 import orjson
 from attrs import evolve
 
-from ..system.http import Response
+from ..system.web.http import Response
 
 # Anything smaller costs a call little, and is always served whole.
 _FEWEST_BYTES = 256 * 1024

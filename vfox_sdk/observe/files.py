@@ -8,9 +8,9 @@ from contextlib import suppress
 from itertools import count
 
 from ..model.platform import Platform
-from ..system.confinement import ConfinedFiles
-from ..system.files import Files, with_native_separators
-from ..system.folders import is_link
+from ..system.disk.confinement import ConfinedFiles
+from ..system.disk.files import Files, with_native_separators
+from ..system.disk.folders import is_link
 from .commands import MADE_UP_NAME
 from .folders import Folders
 from .known_commands import OS_RELEASE

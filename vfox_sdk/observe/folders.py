@@ -4,8 +4,8 @@ import os
 from typing import NamedTuple
 
 from ..plugin.project import copy_project
-from ..system.files import is_inside
-from ..system.folders import remove_tree
+from ..system.disk.files import is_inside
+from ..system.disk.folders import remove_tree
 from .trial import SPACED_FOLDER, Trial
 
 

@@ -3,7 +3,7 @@
 import re
 
 from ..model.platform import Platform
-from ..system.commands import CommandResult
+from ..system.programs.commands import CommandResult
 
 _MACHINES = {"amd64": "x86_64", "arm64": "aarch64", "386": "i686", "arm": "armv7l"}
 OS_RELEASE = 'NAME="Ubuntu"\nID=ubuntu\nID_LIKE=debian\nVERSION_ID="24.04"\nVERSION_CODENAME=noble'

@@ -14,13 +14,13 @@ from ..model.text import StrPath
 from ..plugin.coverage import OwnFiles
 from ..plugin.folders import plugin_directory
 from ..plugin.settings import read_settings
-from ..system import http as transports
 from ..system.cassettes import Cassette
-from ..system.commands import Commands
 from ..system.deadline import check_timeout
-from ..system.folders import temporary_folder
+from ..system.disk.folders import temporary_folder
+from ..system.parallel.threads import sharing_a_thread
+from ..system.programs.commands import Commands
 from ..system.system import System
-from ..system.threads import sharing_a_thread
+from ..system.web import http as transports
 from .real_commands import RealCommands
 from .record import Observations
 from .runner import HostCompiler, TrialRunner

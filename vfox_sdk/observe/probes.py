@@ -6,8 +6,8 @@ from itertools import pairwise
 from attrs import evolve
 
 from ..model.errors import TransportError, UnmatchedError
-from ..system.http import Request, Response
 from ..system.system import System
+from ..system.web.http import Request, Response
 from .call import NOT_FOUND, Call
 from .platforms import is_emulated, native_spellings
 from .record import Probe, Sought

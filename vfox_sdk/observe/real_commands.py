@@ -11,10 +11,10 @@ from attrs import evolve
 from ..lua.supervisor import OnCallersThread
 from ..model.platform import Platform, native_platform
 from ..system.cassettes import Cassette, replayed_platforms
-from ..system.commands import Command, CommandResult, Commands
-from ..system.environment import without_personal_variables
-from ..system.http import Transport, offline
+from ..system.programs.commands import Command, CommandResult, Commands
+from ..system.programs.environment import without_personal_variables
 from ..system.system import System
+from ..system.web.http import Transport, offline
 from .folders import Folders
 from .known_commands import usual_variables
 from .trial import Trial

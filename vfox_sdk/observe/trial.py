@@ -8,7 +8,7 @@ from attrs import field, fields, frozen
 from ..hosts import Host, find_host
 from ..model.known_values import fits_masked
 from ..model.platform import Platform
-from ..system.http import Response
+from ..system.web.http import Response
 
 # The calls are made in stages, in this order. `stages.py` describes each.
 Stage = Literal[

@@ -8,7 +8,7 @@ from attrs import evolve
 from ..lua.supervisor import OnCallersThread
 from ..model.errors import TransportError, UnmatchedError
 from ..system.cassettes import from_the_start
-from ..system.http import FinalRefusal, Refusal, Request, Response, Transport, cause_of, file_chunks
+from ..system.web.http import FinalRefusal, Refusal, Request, Response, Transport, cause_of, file_chunks
 from .excerpts import Excerpts
 
 _REQUEST_SECONDS = 30.0

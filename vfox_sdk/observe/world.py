@@ -12,12 +12,12 @@ from attrs import Factory, define, evolve
 
 from ..model.errors import TransportError, UnmatchedError
 from ..model.secrets import Secrets
-from ..system.commands import Command, CommandResult
-from ..system.environment import posed_environment, private_environment
-from ..system.files import is_inside
-from ..system.http import Refusal, Request, Response, cause_of
-from ..system.outages import is_outage
+from ..system.disk.files import is_inside
+from ..system.programs.commands import Command, CommandResult
+from ..system.programs.environment import posed_environment, private_environment
 from ..system.system import System
+from ..system.web.http import Refusal, Request, Response, cause_of
+from ..system.web.outages import is_outage
 from . import answers, commands
 from .call import CommandRun, Exchange, Want
 from .disk import Disk

@@ -16,11 +16,11 @@ from ..model.platform import Platform
 from ..model.results import Metadata
 from ..model.shapes import shape_of
 from ..model.text import StrPath, to_bytes
-from ..system.commands import Command
 from ..system.deadline import Deadline, check_timeout
-from ..system.http import Request
+from ..system.parallel.threads import release_threads
+from ..system.programs.commands import Command
 from ..system.system import System
-from ..system.threads import release_threads
+from ..system.web.http import Request
 from .converters import as_printed, lua_converter, read_context
 from .folders import plugin_directory
 from .host_hints import find_hook, with_host_hint

@@ -9,7 +9,7 @@ import attrs
 
 from ..model.errors import InputError, PluginError
 from ..model.hooks import Hook
-from ..system.folders import temporary_folder
+from ..system.disk.folders import temporary_folder
 from .caller import HookCaller, make_context
 from .converters import lua_converter, parse_context
 from .host_hints import find_hook

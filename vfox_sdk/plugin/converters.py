@@ -11,7 +11,7 @@ from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, overrid
 from ..model.errors import InputError
 from ..model.shapes import Shape, camel_case, lua_key
 from ..model.text import to_bytes
-from ..system.inputs import read_json
+from ..system.disk.inputs import read_json
 
 
 def _renames(cls: type) -> dict[str, Any]:

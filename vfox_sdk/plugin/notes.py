@@ -2,7 +2,7 @@
 
 import sys
 
-from ..system.terminal import fit_to_terminal
+from ..system.console.terminal import fit_to_terminal
 
 _said: set[tuple[str, str]] = set()
 

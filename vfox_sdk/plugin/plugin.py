@@ -10,9 +10,9 @@ from ..lua.supervisor import OnCallersThread
 from ..model.results import EnvVar, Package, Release, Sdk, sdk_fields
 from ..model.text import StrPath
 from ..system.cassettes import connect, platform_for, replayed_platforms
-from ..system.commands import Commands
-from ..system.http import Transport
+from ..system.programs.commands import Commands
 from ..system.system import System
+from ..system.web.http import Transport
 from .caller import call_with
 from .configured import ConfiguredCaller
 from .folders import plugin_directory

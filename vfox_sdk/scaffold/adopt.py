@@ -12,7 +12,7 @@ from ..model.errors import InputError, os_cause
 from ..model.text import StrPath
 from ..plugin.folders import plugin_directory
 from ..plugin.settings import SETTINGS_FILE, read_settings
-from ..system.outputs import replacing
+from ..system.disk.outputs import replacing
 from .rendering import Scaffold, hand_over, rendered
 from .survey import has_own_types, survey_plugin
 

@@ -14,7 +14,7 @@ from . import terminal
 from .rendering import Scaffold, hand_over, read_answers, rendered
 
 if TYPE_CHECKING:
-    from ..system.http import Transport
+    from ..system.web.http import Transport
     from .inference.api import Api
     from .inference.downloads import Downloads
     from .inference.fit import Fit

@@ -9,8 +9,8 @@ from ..model.text import printable
 from ..plugin.plugin import load_plugin
 from ..snapshot.folder import RECORDING
 from ..snapshot.taking import snapshot_plugin
-from ..system.http import Request, Response
 from ..system.recording import replay
+from ..system.web.http import Request, Response
 from .inference.api import Api
 from .inference.downloads import Downloads
 from .inference.fit import Fit

@@ -6,7 +6,7 @@ from collections.abc import Container
 from pathlib import Path
 
 from ..model.errors import VfoxSdkError
-from ..system.folders import temporary_folder
+from ..system.disk.folders import temporary_folder
 
 # git sets these for a hook or an alias. With them, a command in a scratch folder would change the user's repository.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..hosts import find_kind
 from ..plugin.settings import SETTINGS_FILE, read_settings
-from ..system.commands import quote_command
+from ..system.programs.commands import quote_command
 
 
 def next_steps(plugin: Path, written: Container[str]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from attrs import frozen
 
 from ..model.errors import InputError, os_cause
 from ..model.templates import TEMPLATES
-from ..system.folders import temporary_folder
+from ..system.disk.folders import temporary_folder
 from .delivery import deliver
 from .next_steps import next_steps
 from .origin import Origin, running_origin

@@ -16,8 +16,8 @@ from ..plugin.folders import plugin_directory
 from ..plugin.settings import read_settings
 from ..snapshot.folder import FOLDER, RECORDING, read_snapshot
 from ..snapshot.taking import snapshot_plugin
-from ..system.folders import temporary_folder
-from ..system.outputs import check_writable, replacing
+from ..system.disk.folders import temporary_folder
+from ..system.disk.outputs import check_writable, replacing
 from .git import git, mark_unmerged, restorable_files
 from .merging import CODE_FOLDERS, Files, Merge, SavedText, merge_trees
 from .rendering import ANSWERS_FILE, read_answers

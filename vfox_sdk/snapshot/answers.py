@@ -7,7 +7,7 @@ from pathlib import Path
 from attrs import evolve
 
 from ..observe import Observations
-from ..system.folders import temporary_folder
+from ..system.disk.folders import temporary_folder
 from ..system.recording.steps import Exchange
 from ..system.recording.storage import Recording
 from .cases import MARK

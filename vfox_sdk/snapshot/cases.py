@@ -10,7 +10,7 @@ from ..model.errors import InputError, os_cause
 from ..model.platform import parse_platform
 from ..model.source_folders import CASES_FILE as CASES_FILE
 from ..observe.trial import Trial
-from ..system.inputs import read_json
+from ..system.disk.inputs import read_json
 from .conditions import given_of, trial_of
 
 MARK = "Written by `vfox-sdk plugin snapshot`"

@@ -6,7 +6,7 @@ from typing import Any
 from ..model.platform import Platform
 from ..model.text import to_bytes, to_text
 from ..observe.trial import Fault, Guess, LegacyFile, Mirror, Trial
-from ..system.http import Response
+from ..system.web.http import Response
 
 # The key in a case for each field of a trial that is plain data already.
 _PLAIN_FIELDS = {

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..model.errors import InputError, os_cause
 from ..model.source_folders import RECORDING_FILE
 from ..model.text import to_text
-from ..system.outputs import replacing
+from ..system.disk.outputs import replacing
 from .cases import CASES_FILE, MARK
 from .diffs import unified_diff
 from .results import Change

@@ -10,12 +10,12 @@ from ..model.errors import VfoxSdkError
 from ..model.platform import COMMON_PLATFORMS
 from ..observe import Observations, Stage, observe, open_runner
 from ..plugin.settings import read_settings
-from ..system.commands import Commands
-from ..system.http import Request, Response, Transport
+from ..system.programs.commands import Commands
 from ..system.recording.recorder import Recorder
 from ..system.recording.replayer import Replayer
 from ..system.recording.storage import Recording
 from ..system.system import System
+from ..system.web.http import Request, Response, Transport
 from .answers import steady
 from .problems import refuse_incomplete
 from .repeating import CLOCK

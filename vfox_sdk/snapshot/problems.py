@@ -7,7 +7,7 @@ from ..observe import Call, Exchange, HostRecord, Observations
 from ..observe.trial import ENV_HOOKS, INSTALL_HOOKS, LISTING_HOOKS, UNLISTED, USING_HOOKS
 from ..observe.untried import untried_calls, what_it_needs
 from ..plugin.explanation import with_relative_paths
-from ..system.outages import is_outage, is_rate_limit
+from ..system.web.outages import is_outage, is_rate_limit
 from .cases import Cases
 from .outcomes import is_crash
 

@@ -22,9 +22,9 @@ from ..observe.call import Call
 from ..observe.runner import TrialRunner, Unfinished
 from ..observe.sources import Sources
 from ..observe.trial import INSTALL_HOOKS, LISTING_HOOKS, Trial
-from ..system.http import Request, Response, Transport
 from ..system.recording.steps import Exchange
 from ..system.recording.storage import Recording
+from ..system.web.http import Request, Response, Transport
 
 # A shorter answer is kept whole.
 _FEWEST_BYTES = 8 * 1024

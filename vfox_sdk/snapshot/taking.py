@@ -11,12 +11,12 @@ from ..model.errors import InputError, PluginError, VfoxSdkError
 from ..model.text import StrPath
 from ..plugin.folders import plugin_directory
 from ..plugin.settings import choose_hosts, read_settings
-from ..system.commands import Commands
-from ..system.http import Transport
+from ..system.programs.commands import Commands
 from ..system.recording.chance import with_old_values
 from ..system.recording.replayer import Replayer
 from ..system.recording.steps import Run
 from ..system.recording.storage import Recording
+from ..system.web.http import Transport
 from . import folder
 from .answers import answer_alike, recording_files
 from .cases import CASES_FILE, Cases, cases_text, parse_cases

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Self
 
 from ..model.platform import Platform, choose_platform
-from .http import Request, Response, Transport, offline
+from .web.http import Request, Response, Transport, offline
 
 if TYPE_CHECKING:
-    from .commands import Commands
+    from .programs.commands import Commands
     from .recording.session import Session
     from .system import System
 
@@ -48,7 +48,7 @@ def connect(
 
 def replayed_platforms(http: Transport | None, commands: "Commands | None") -> tuple[Platform, ...]:
     """The platforms whose commands `http` will replay. It takes the place of the real shell, and not of a stand-in."""
-    from .commands import shell
+    from .programs.commands import shell
 
     return http.platforms if isinstance(http, Cassette) and commands in (None, shell) else ()
 

@@ -15,7 +15,7 @@ from ..model.known_values import replace_spans
 from ..model.secret_options import public_options
 from ..model.source_folders import TEST_FOLDERS
 from ..model.text import for_system, to_text
-from .http import Headers
+from .web.http import Headers
 
 # Their values say how a body is sent, and nothing about what is in it.
 PLAIN_HEADERS = ("Accept-Ranges", "Connection", "Content-Encoding", "Content-Type", "Transfer-Encoding", "Vary")

@@ -8,9 +8,9 @@ from typing import Generic, Self, TypeVar
 
 from ..model.errors import InputError, TransportError, UnmatchedError, os_cause
 from ..model.secrets import redact
-from .archive_builder import Archive
-from .commands import Command, CommandResult
-from .http import Request, Response, file_chunks, offline
+from .archives.builder import Archive
+from .programs.commands import Command, CommandResult
+from .web.http import Request, Response, file_chunks, offline
 
 T = TypeVar("T")
 Pattern = str | re.Pattern[str]

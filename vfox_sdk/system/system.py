@@ -14,17 +14,17 @@ from ..model.errors import InputError, UnmatchedError, VfoxSdkError
 from ..model.secrets import Secrets
 from ..model.text import to_bytes, to_text
 from .deadline import Deadline
-from .environment import variable_name
-from .files import Files
-from .folders import make_temporary_folder, remove_tree
-from .http import Request, Response, Transport, file_chunks, learn_credentials
+from .disk.files import Files
+from .disk.folders import make_temporary_folder, remove_tree
+from .programs.environment import variable_name
+from .web.http import Request, Response, Transport, file_chunks, learn_credentials
 
 if TYPE_CHECKING:
     # A Lua test runs no command, and making these classes would slow its start.
-    from .commands import Command, CommandResult, Commands
-    from .network import Network
     from .origins import EnvHook, Origin
+    from .programs.commands import Command, CommandResult, Commands
     from .recording.session import Session
+    from .web.network import Network
 
 _ACTIVITY_KEPT = 100
 
@@ -86,7 +86,7 @@ class System:
 
     def _use_network(self, request: Request) -> Response:
         if self._network is None:
-            from .network import Network
+            from .web.network import Network
 
             self._network = Network(ChainMap(self.env, os.environ))
         return self._network(request)
@@ -133,7 +133,7 @@ class System:
 
     def run(self, line: str, kind: Literal["execute", "popen"], stdin: bytes = b"") -> "CommandResult | None":
         """Run a command, or give None where commands are refused."""
-        from .commands import Command
+        from .programs.commands import Command
 
         return self.execute(Command(line, kind, dict(self.env), stdin, timeout=self.deadline.remaining))
 
@@ -141,7 +141,7 @@ class System:
         """Log a command and give its result, or None where commands are refused."""
         from attrs import evolve
 
-        from .commands import CommandResult
+        from .programs.commands import CommandResult
 
         if folder := self.files.working_folder:
             command = evolve(command, cwd=folder if command.cwd is None else os.path.join(folder, command.cwd))

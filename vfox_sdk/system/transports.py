@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager, nullcontext
 
 from ..model.text import StrPath
-from . import http as transports
+from .web import http as transports
 
 
 def choose_transport(

@@ -14,10 +14,10 @@ from ..model.errors import InputError
 from ..model.platform import native_platform
 from ..plugin.coverage import Hits, OwnFiles
 from ..system.cassettes import connect, from_the_start, is_repeatable
-from ..system.confinement import ConfinedFiles
-from ..system.folders import remove_tree
-from ..system.http import Transport
+from ..system.disk.confinement import ConfinedFiles
+from ..system.disk.folders import remove_tree
 from ..system.system import System, discard
+from ..system.web.http import Transport
 from .execution import FileRun
 from .mutants import Change
 from .suite import Suite, TestFile

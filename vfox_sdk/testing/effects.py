@@ -8,9 +8,9 @@ import os
 from collections.abc import Callable
 from typing import IO, NoReturn
 
-from ..system.files import Files
-from ..system.http import Request, Response, Transport
-from ..system.workers import OutOfTurn
+from ..system.disk.files import Files
+from ..system.parallel.workers import OutOfTurn
+from ..system.web.http import Request, Response, Transport
 
 # Is called just before each effect, and may raise to prevent it.
 EffectListener = Callable[[], None]

@@ -15,8 +15,8 @@ from ..plugin.folders import report_name
 from ..plugin.host_hints import with_host_hint
 from ..plugin.vms import start_vm
 from ..system.deadline import Deadline
+from ..system.parallel.threads import release_threads
 from ..system.system import System
-from ..system.threads import release_threads
 from . import cases, vfox_test
 from .results import CaseResult, Failure, FileResult
 

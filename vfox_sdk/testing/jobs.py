@@ -13,10 +13,10 @@ from ..model import limits
 from ..model.platform import native_platform
 from ..plugin.coverage import Hits, OwnFiles
 from ..system.cassettes import connect, from_the_start, is_repeatable
-from ..system.folders import temporary_folder
-from ..system.http import Transport
+from ..system.disk.folders import temporary_folder
+from ..system.parallel.workers import map_in_order
 from ..system.system import System, write_to_stderr
-from ..system.workers import map_in_order
+from ..system.web.http import Transport
 from .effects import EffectListener, WatchedFiles, refuse_effect, refuse_request, watched_transport
 from .execution import FileRun
 from .results import FileResult

@@ -15,10 +15,10 @@ from ..model.text import StrPath, printable, to_text
 from ..plugin.coverage import OwnFiles, Share
 from ..system import recording
 from ..system.cassettes import is_repeatable
-from ..system.folders import temporary_folder
-from ..system.http import Transport, offline
-from ..system.progress import progress
-from ..system.workers import check_jobs, map_in_order
+from ..system.console.progress import progress
+from ..system.disk.folders import temporary_folder
+from ..system.parallel.workers import check_jobs, map_in_order
+from ..system.web.http import Transport, offline
 from .bench import Bench, Task, Trial, parsed
 from .effects import refuse_request
 from .mutants import find_changes

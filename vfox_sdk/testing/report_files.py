@@ -11,8 +11,8 @@ from attrs import frozen
 
 from ..model.errors import InputError, os_cause
 from ..model.text import StrPath, to_bytes
-from ..system.files import is_inside
-from ..system.outputs import check_writable, replacing
+from ..system.disk.files import is_inside
+from ..system.disk.outputs import check_writable, replacing
 from .coverage_reports import PAGE_OPENING, coverage_page, lcov_text
 from .junit import junit_xml
 from .results import Event, TestReport

@@ -4,8 +4,8 @@ import os
 import sys
 
 from ..model.text import printable
-from ..system.github_actions import annotation, is_in_actions, without_commands
-from ..system.terminal import fit_to_terminal
+from ..system.console.github_actions import annotation, is_in_actions, without_commands
+from ..system.console.terminal import fit_to_terminal
 from .failure_text import FailureTeller, group_by_cause, host_prefix
 from .results import Event, FileResult, RunStarted, TestReport
 

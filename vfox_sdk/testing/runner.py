@@ -6,9 +6,9 @@ from contextlib import closing
 from ..model.text import StrPath
 from ..plugin.coverage import Hits, OwnFiles
 from ..plugin.folders import report_name
-from ..system.http import Transport, offline
+from ..system.parallel.workers import check_jobs
 from ..system.transports import choose_transport
-from ..system.workers import check_jobs
+from ..system.web.http import Transport, offline
 from .jobs import Job, run_files
 from .results import Event, FileStarted, Listener, RunStarted, TestReport
 from .selection import select

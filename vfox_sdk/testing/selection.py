@@ -10,10 +10,10 @@ from ..model.errors import InputError
 from ..model.text import to_bytes, to_text
 from ..plugin.folders import report_name
 from ..system.cassettes import from_the_start, is_repeatable
-from ..system.confinement import ConfinedFiles
-from ..system.folders import temporary_folder
-from ..system.http import Transport, offline
+from ..system.disk.confinement import ConfinedFiles
+from ..system.disk.folders import temporary_folder
 from ..system.system import System, discard
+from ..system.web.http import Transport, offline
 from .execution import FileRun
 from .suite import Suite, TestFile
 

@@ -1,7 +1,7 @@
 """The Python side of `vfox.test`."""
 
 from ..lua.vm import PartServices, Raise
-from ..system.http import Refusal, Request, Response
+from ..system.web.http import Refusal, Request, Response
 
 PART = "testing/vfox_test"
 

@@ -10,7 +10,7 @@ import watchfiles
 from ..model.text import StrPath
 from ..plugin.folders import plugin_directory
 from ..plugin.settings import SETTINGS_FILE
-from ..system.files import is_inside
+from ..system.disk.files import is_inside
 
 
 def _changed_at(path: str) -> float:

@@ -4,7 +4,7 @@ import os
 import re
 
 from ..model.platform import Platform
-from ..system.program_headers import HEAD_SIZE, SCRIPT_STARTS, binary_target
+from ..system.programs.program_headers import HEAD_SIZE, SCRIPT_STARTS, binary_target
 
 _WINDOWS_SCRIPTS = (".bat", ".cmd", ".ps1")
 _WINDOWS_BINARIES = (".exe", ".com")

@@ -10,7 +10,7 @@ from ..model.errors import PluginError, UnmatchedError
 from ..model.platform import Platform
 from ..model.results import Sdk
 from ..model.text import printable
-from ..system.files import with_native_separators
+from ..system.disk.files import with_native_separators
 from .executables import why_no_program
 from .workspace import Workspace
 

@@ -5,8 +5,8 @@ import os
 from ..lua.vm import Vm
 from ..model.platform import Platform, native_platform
 from ..observe.known_commands import known_result
-from ..system.commands import Command, CommandResult
-from ..system.files import Files, with_native_separators
+from ..system.disk.files import Files, with_native_separators
+from ..system.programs.commands import Command, CommandResult
 
 
 def skip_command(platform: Platform, command: Command) -> CommandResult:

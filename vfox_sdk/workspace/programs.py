@@ -11,10 +11,10 @@ from attrs import frozen
 from ..model.errors import InputError, RunError, os_cause
 from ..model.secrets import Secrets, redact_headers
 from ..model.text import StrPath
-from ..system.commands import Command, CommandResult, quote_command
-from ..system.environment import child_environment
-from ..system.files import Files
-from ..system.processes import Finished, run_process
+from ..system.disk.files import Files
+from ..system.programs.commands import Command, CommandResult, quote_command
+from ..system.programs.environment import child_environment
+from ..system.programs.processes import Finished, run_process
 
 if TYPE_CHECKING:
     from ..system.recording.session import Session

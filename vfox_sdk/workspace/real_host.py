@@ -11,9 +11,9 @@ from ..hosts.real_program import RealInstaller, RealSite, start_real_installer
 from ..model.errors import InputError, VfoxSdkError
 from ..model.platform import native_platform
 from ..plugin.plugin import Plugin
-from ..system.confinement import ConfinedFiles
-from ..system.files import is_inside
-from ..system.folders import temporary_folder
+from ..system.disk.confinement import ConfinedFiles
+from ..system.disk.files import is_inside
+from ..system.disk.folders import temporary_folder
 from ..system.standins import unreachable
 from ..system.system import System, discard
 from .programs import find_program

@@ -9,7 +9,7 @@ from ..model.platform import native_platform
 from ..model.results import Sdk
 from ..model.text import StrPath, printable
 from ..plugin.plugin import Options
-from ..system.commands import quote_command
+from ..system.programs.commands import quote_command
 from .layout_check import check_layout, check_project_folders
 from .workspace import Workspace
 

@@ -20,12 +20,12 @@ from ..plugin.plugin import Options, Plugin, users_system
 from ..plugin.project import copy_project
 from ..plugin.settings import choose_hosts, known_platform, read_settings
 from ..system.cassettes import connect, platform_for, replayed_platforms
-from ..system.commands import Command, Commands, shell
 from ..system.deadline import Deadline, check_timeout
-from ..system.environment import posed_environment, private_environment, variable_name
-from ..system.files import Files
-from ..system.folders import make_temporary_folder, remove_tree
-from ..system.http import Transport
+from ..system.disk.files import Files
+from ..system.disk.folders import make_temporary_folder, remove_tree
+from ..system.programs.commands import Command, Commands, shell
+from ..system.programs.environment import posed_environment, private_environment, variable_name
+from ..system.web.http import Transport
 from .posing import WindowsFiles, pose_in_vm, skip_command
 from .programs import Environment, Output, run_program
 

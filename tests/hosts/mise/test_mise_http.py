@@ -10,7 +10,7 @@ from support import write_tree
 
 from vfox_sdk import LimitError, LuaError, Response, Router, TransportError, load_plugin, record, replay
 from vfox_sdk.model import limits
-from vfox_sdk.system.archive_readers import ZSTD_MODULE
+from vfox_sdk.system.archives.readers import ZSTD_MODULE
 
 COMPRESSORS = {
     "gzip": gzip.compress,

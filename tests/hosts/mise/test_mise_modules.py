@@ -12,7 +12,7 @@ from vfox_sdk.hosts import find_host
 from vfox_sdk.model import limits
 from vfox_sdk.model.platform import native_platform
 from vfox_sdk.plugin.plugin import Plugin
-from vfox_sdk.system.confinement import ConfinedFiles
+from vfox_sdk.system.disk.confinement import ConfinedFiles
 from vfox_sdk.system.system import System
 
 MODULES = "".join(f'local {name} = require("{name}")\n' for name in ("archiver", "file", "html", "json"))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...observe import Call
 from ...observe.commands import file_test_result
-from ...system.outages import is_outage
+from ...system.web.outages import is_outage
 from ..evidence import Evidence, Problem
 from ..rule import rule
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...observe import Call
 from ...observe.call import NOT_FOUND
 from ...observe.trial import LISTING_HOOKS
-from ...system.outages import is_outage
+from ...system.web.outages import is_outage
 from ..evidence import Evidence, Problem
 from ..outages import by_place, failed_place, fault_causes
 from ..paging import is_later_page

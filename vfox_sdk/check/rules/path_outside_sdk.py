@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...observe import Call
 from ...observe.trial import USING_HOOKS
-from ...system.files import is_inside
+from ...system.disk.files import is_inside
 from ..evidence import Evidence, Problem
 from ..rule import INSTALLING_KINDS, rule
 

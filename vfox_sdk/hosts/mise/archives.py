@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ...model.errors import ArchiveError
-from ...system import archive_readers as readers
-from ...system.archive_readers import Entry, ReadContent, Reader
+from ...system.archives import readers
+from ...system.archives.readers import Entry, ReadContent, Reader
+from ...system.archives.unpacking import Rules, children, unpack
 from ...system.deadline import Deadline
-from ...system.folders import is_folder
-from ...system.unpacking import Rules, children, unpack
+from ...system.disk.folders import is_folder
 
 if TYPE_CHECKING:
     from zipfile import ZipInfo

@@ -11,8 +11,8 @@ from weakref import WeakKeyDictionary
 
 from ...lua.vm import PartServices, Raise, Vm
 from ...model.text import to_bytes
-from ...system.commands import Command, CommandKind, CommandResult
-from ...system.environment import variable_name
+from ...system.programs.commands import Command, CommandKind, CommandResult
+from ...system.programs.environment import variable_name
 from ...system.system import System
 
 # What `env.setenv` has set. It outlives the VM of one hook, so it is kept with the system.

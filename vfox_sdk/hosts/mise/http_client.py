@@ -8,11 +8,11 @@ from itertools import count
 from attrs import evolve
 
 from ...model.errors import TransportError
-from ...system.client import RedirectPolicy, follow_redirects
-from ...system.compression import DECODERS, Decoder
-from ...system.http import FinalRefusal, Request, Response, canonical_headers, is_header_value
 from ...system.system import System
-from ...system.urls import DEFAULT_PORTS, Url
+from ...system.web.client import RedirectPolicy, follow_redirects
+from ...system.web.compression import DECODERS, Decoder
+from ...system.web.http import FinalRefusal, Request, Response, canonical_headers, is_header_value
+from ...system.web.urls import DEFAULT_PORTS, Url
 from .urls import tidy_url
 
 _DEFAULT_HEADERS = {"Accept": "*/*", "User-Agent": "vfox.rs/2026.7.2", "Accept-Encoding": "zstd,gzip,deflate,br"}

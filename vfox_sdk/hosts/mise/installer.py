@@ -12,8 +12,8 @@ from attrs import define
 from ...model.errors import InputError, PluginError, StepError
 from ...model.hooks import PluginKind
 from ...model.results import EnvVar, Sdk, sdk_fields
-from ...system.files import link_folder
-from ...system.folders import remove_tree
+from ...system.disk.files import link_folder
+from ...system.disk.folders import remove_tree
 from ..installing import Installer, InUse, Site, Wanted, not_installed
 from . import tool_variables
 from .archives import unpack_if_archive

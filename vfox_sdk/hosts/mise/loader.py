@@ -7,8 +7,8 @@ from typing import Any
 from ...lua.vm import Raise
 from ...model.platform import native_platform
 from ...model.text import for_system
-from ...system.environment import variable_name
-from ...system.files import with_native_separators
+from ...system.disk.files import with_native_separators
+from ...system.programs.environment import variable_name
 from ..description import LoaderServices
 from .description import HOST
 from .options import hook_variables, seen_options

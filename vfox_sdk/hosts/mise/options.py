@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...system.environment import variable_name
+from ...system.programs.environment import variable_name
 from .hooks import HOOKS
 from .toml_text import toml_text
 

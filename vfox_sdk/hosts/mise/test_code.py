@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ...lua.vm import PartServices
 from ...model.source_folders import TEST_FILE_ENDINGS, TEST_FOLDERS
-from ...system.files import is_inside
+from ...system.disk.files import is_inside
 
 
 @lru_cache(maxsize=1024)

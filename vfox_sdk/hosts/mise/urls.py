@@ -5,7 +5,7 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from ...model.text import to_bytes
-from ...system.urls import DEFAULT_PORTS, Url, merge_paths, split_url
+from ...system.web.urls import DEFAULT_PORTS, Url, merge_paths, split_url
 
 _SPACE_AND_CONTROLS = "".join(map(chr, range(0x21)))
 # What is escaped in each part, besides white space, control characters and all that is not ASCII.

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from ...model.errors import ArchiveError
 from ...model.text import to_text
-from ...system import archive_readers as readers
-from ...system.archive_readers import Entry, ReadContent, Reader
+from ...system.archives import readers
+from ...system.archives.readers import Entry, ReadContent, Reader
+from ...system.archives.unpacking import Rules, children, is_outside, outside_error, unpack
 from ...system.deadline import Deadline
-from ...system.folders import is_folder
-from ...system.unpacking import Rules, children, is_outside, outside_error, unpack
+from ...system.disk.folders import is_folder
 
 if TYPE_CHECKING:
     from zipfile import ZipInfo

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from ...model.text import json_string
-from ...system.client import RedirectPolicy, follow_redirects
-from ...system.http import Refusal, Request, Response, canonical_headers
 from ...system.system import System
-from ...system.urls import Url
+from ...system.web.client import RedirectPolicy, follow_redirects
+from ...system.web.http import Refusal, Request, Response, canonical_headers
+from ...system.web.urls import Url
 from .urls import parse_url, resolve
 
 _REQUEST_SECONDS = 30.0

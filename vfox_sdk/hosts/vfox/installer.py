@@ -10,10 +10,10 @@ from attrs import evolve
 
 from ...model.errors import InputError, PluginError, VfoxSdkError
 from ...model.results import EnvVar, Package, Sdk, sdk_fields
-from ...system.files import link_folder
-from ...system.folders import remove_tree
-from ...system.http import canonical_headers
-from ...system.urls import Url
+from ...system.disk.files import link_folder
+from ...system.disk.folders import remove_tree
+from ...system.web.http import canonical_headers
+from ...system.web.urls import Url
 from ..installing import Installer, InUse, Site, Wanted, not_installed
 from .archives import unpack_if_archive
 from .install_folders import additions_in_use, download_folder, place_package

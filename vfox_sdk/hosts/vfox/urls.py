@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from ...model.text import json_string, to_bytes
-from ...system.http import Refusal
-from ...system.urls import Url, merge_paths, split_url
+from ...system.web.http import Refusal
+from ...system.web.urls import Url, merge_paths, split_url
 
 _WELL_ESCAPED = re.compile(r"[\w.~!$&'()*+,;=:@/?\[\]%-]*", re.ASCII)
 

@@ -10,8 +10,8 @@ import orjson
 
 from ...model.errors import InputError, TransportError
 from ...model.text import printable
-from ...system.http import Response
-from ...system.outages import is_rate_limit
+from ...system.web.http import Response
+from ...system.web.outages import is_rate_limit
 from .downloads import Downloads
 from .forges import GITHUB, Place, places_of, text
 from .repositories import Listing, Release, Repository

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from ...model import limits
 from ...model.errors import TransportError
 from ...model.platform import COMMON_PLATFORMS, Platform
-from ...system import archive_readers as readers
-from ...system.client import save
+from ...system.archives import readers
 from ...system.deadline import Deadline
-from ...system.folders import temporary_folder
-from ...system.program_headers import HEAD_SIZE, SCRIPT_STARTS, binary_target
+from ...system.disk.folders import temporary_folder
+from ...system.programs.program_headers import HEAD_SIZE, SCRIPT_STARTS, binary_target
+from ...system.web.client import save
 from .builds import Build
 from .downloads import Downloads
 from .repositories import Asset

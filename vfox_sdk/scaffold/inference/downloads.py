@@ -12,10 +12,10 @@ from attrs import evolve
 
 from ...hosts import find_host
 from ...model.errors import TransportError
-from ...system.http import Request, Response
-from ...system.outages import is_web_page
-from ...system.program_headers import HEAD_SIZE
+from ...system.programs.program_headers import HEAD_SIZE
 from ...system.system import System
+from ...system.web.http import Request, Response
+from ...system.web.outages import is_web_page
 
 _SECONDS_BETWEEN_GUESSES = 0.1
 # Before each further attempt.

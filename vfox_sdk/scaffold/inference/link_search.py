@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ...model import limits
 from ...model.errors import InputError, TransportError
 from ...model.platform import COMMON_PLATFORMS, Platform
-from ...system.outages import is_web_page
-from ...system.program_headers import SCRIPT_STARTS, binary_target
+from ...system.programs.program_headers import SCRIPT_STARTS, binary_target
+from ...system.web.outages import is_web_page
 from . import vocabulary
 from .builds import Build, read_name
 from .contents import Contents, bare_contents, look_into

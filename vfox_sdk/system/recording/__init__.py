@@ -22,7 +22,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..http import Transport
+from ..web.http import Transport
 
 
 @contextmanager

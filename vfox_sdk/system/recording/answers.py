@@ -11,7 +11,7 @@ from attrs import field, frozen
 
 from ...model import limits
 from ...model.errors import TransportError
-from ..http import Headers, Request, Response, Transport, checked_response, file_chunks
+from ..web.http import Headers, Request, Response, Transport, checked_response, file_chunks
 
 # They change with every request, and would bury a real change in a diff.
 VOLATILE_HEADERS = re.compile(r"Date|Age|Via|Cf-Ray|X-(Timer|Served-By|Cache.*|.*Request-Id|Amz-Cf-.*)")

@@ -15,8 +15,8 @@ from ...model.credentials import MASK
 from ...model.errors import VfoxSdkError
 from ...model.secrets import Secrets
 from ...model.text import to_bytes
-from ..compression import DECODERS
-from ..http import Request, Response, learn_credentials
+from ..web.compression import DECODERS
+from ..web.http import Request, Response, learn_credentials
 from .answers import Answer, Spool
 
 # This much of a download says whether it is text.

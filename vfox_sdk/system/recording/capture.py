@@ -22,10 +22,10 @@ from ...model import limits
 from ...model.errors import ArchiveError
 from ...model.platform import Platform, native_platform
 from ...model.text import to_text
-from ..commands import Command, CommandResult, Commands
-from ..http import file_chunks
+from ..archives.unpacking import staging_for
+from ..programs.commands import Command, CommandResult, Commands
 from ..system import System
-from ..unpacking import staging_for
+from ..web.http import file_chunks
 from .outlines import (
     File,
     Identity,

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ...model.credential_search import PARAMETER
 from ...model.credentials import MASK, kind_of_name
 from ...model.secrets import Secrets, fingerprint, redact
-from ..http import Request
+from ..web.http import Request
 from .storage import Exchange
 
 # A mask that keeps one value apart from others, with that value's fingerprint.

@@ -9,7 +9,7 @@ import re
 from ...model.credentials import MASK
 from ...model.known_values import SHORTEST_SECRET
 from ...model.secrets import is_doubtful, named_values, url_values
-from ..http import Request
+from ..web.http import Request
 
 
 def values_of(request: Request) -> list[tuple[str, str]]:

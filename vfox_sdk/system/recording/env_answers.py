@@ -6,8 +6,8 @@ from pathlib import Path
 from attrs import evolve
 
 from ...model.secrets import Secrets
-from ..http import FinalRefusal, Headers, Refusal, Request, cause_of
 from ..origins import PLAIN_HEADERS, Origin, secret_headers
+from ..web.http import FinalRefusal, Headers, Refusal, Request, cause_of
 from .answers import VOLATILE_HEADERS, Answer, Asked, Spool
 from .bodies import Text, text_of
 from .disguise import BINARY_STAND_IN, Disguise, Fetch

@@ -12,8 +12,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ...model.text import for_system, to_bytes
-from ..files import Files, make_link
-from ..folders import is_link
+from ..disk.files import Files, make_link
+from ..disk.folders import is_link
 from .outlines import Chmod, File, Folder, Identity, Link, Node, identity_of, is_real_folder, merged, status_or_none
 from .steps import Content
 

@@ -14,7 +14,7 @@ from ...model.credential_search import find_in_data, find_in_message
 from ...model.credentials import MASK, Span, is_credential, kind_of_name
 from ...model.known_values import replace_spans
 from ...model.secrets import Secrets, fingerprint, mask_random_parameters, named_values
-from ..http import FinalRefusal, Headers, Request, cause_of, learn_credentials
+from ..web.http import FinalRefusal, Headers, Request, cause_of, learn_credentials
 from .answers import VOLATILE_HEADERS, Answer, Asked, Spool
 from .bodies import Bodies
 from .catalog import TAGGED_MASK, Key, Traits, key_of, parts_of, traits_of

@@ -7,9 +7,9 @@ from urllib.parse import urljoin
 
 from attrs import evolve
 
-from ..client import REDIRECT_STATUSES
-from ..http import Response
-from ..outages import is_missing, is_outage, is_web_page
+from ..web.client import REDIRECT_STATUSES
+from ..web.http import Response
+from ..web.outages import is_missing, is_outage, is_web_page
 from .answers import Answer
 from .catalog import Catalog, Key, Traits
 from .masking import Variant

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from attrs import frozen
 
-from ..folders import is_link
+from ..disk.folders import is_link
 
 
 @frozen

@@ -10,10 +10,10 @@ from contextlib import suppress
 from ...model.errors import ArchiveError, UnmatchedError
 from ...model.platform import Platform
 from ...model.text import to_text
-from ..commands import Command, CommandResult, Commands
-from ..confinement import ConfinedFiles
-from ..files import is_inside
-from ..folders import make_temporary_folder, remove_tree
+from ..disk.confinement import ConfinedFiles
+from ..disk.files import is_inside
+from ..disk.folders import make_temporary_folder, remove_tree
+from ..programs.commands import Command, CommandResult, Commands
 from ..standins import nearest_of, unmatched
 from ..system import System
 from .command_catalog import describe, key_of_step

@@ -15,9 +15,9 @@ from attrs import evolve
 from ...model.errors import InputError
 from ...model.platform import Platform
 from ..cassettes import Cassette
-from ..http import Request, Response, Transport
-from ..outputs import check_writable
+from ..disk.outputs import check_writable
 from ..system import System
+from ..web.http import Request, Response, Transport
 from .answers import Answer, Asked, Spool, ask
 from .capture import Capture
 from .command_catalog import merge_runs

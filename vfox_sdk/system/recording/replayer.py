@@ -8,9 +8,9 @@ from typing import Self
 from ...model.errors import TransportError, UnmatchedError
 from ...model.platform import Platform
 from ..cassettes import Cassette
-from ..http import FinalRefusal, Headers, Refusal, Request, Response
 from ..standins import unmatched
 from ..system import System
+from ..web.http import FinalRefusal, Headers, Refusal, Request, Response
 from .catalog import Key, Traits, key_of
 from .echoes import restore_echoes
 from .library import Library

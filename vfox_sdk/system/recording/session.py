@@ -9,9 +9,9 @@ from typing import IO
 
 from ...model.platform import Platform
 from ...model.text import to_text
-from ..commands import Command, CommandResult, Commands
-from ..files import Files, is_inside, with_native_separators
+from ..disk.files import Files, is_inside, with_native_separators
 from ..placeholders import Placeholders
+from ..programs.commands import Command, CommandResult, Commands
 from ..system import System
 from .steps import Step
 

@@ -12,9 +12,9 @@ from attrs import evolve, field, frozen
 from ...model.errors import InputError, os_cause
 from ...model.platform import Platform
 from ...model.text import StrPath
-from ..http import file_chunks
-from ..inputs import read_json
-from ..outputs import replacing
+from ..disk.inputs import read_json
+from ..disk.outputs import replacing
+from ..web.http import file_chunks
 from .documents import FORMAT, from_document, to_document
 from .outline_text import dumps
 from .steps import Exchange as Exchange, Package, Run

@@ -10,7 +10,7 @@ from ....lua.vm import PartServices, Raise, Vm
 from ....model import limits
 from ....model.errors import LimitError
 from ....model.text import to_bytes
-from ....system.files import Files
+from ....system.disk.files import Files
 from ..description import HOST
 
 _SEPARATORS = os.sep + (os.altsep or "")

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from ....model.text import valid_utf8
 from ....system.deadline import Deadline
-from ....system.files import Files
+from ....system.disk.files import Files
 
 _ANY_FOLDERS = "**"
 _SEPARATOR = re.compile(r"[/\\]" if os.name == "nt" else "/")

@@ -10,9 +10,9 @@ from typing import Any
 
 from ....lua.vm import PartServices, Raise
 from ....model.errors import TransportError, os_cause
-from ....system.client import note_broken_body, save
-from ....system.http import Response, cause_of
-from ....system.urls import Url
+from ....system.web.client import note_broken_body, save
+from ....system.web.http import Response, cause_of
+from ....system.web.urls import Url
 from ..http_client import fetch, sendable_url, shown
 from .file import make_parents
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ....lua.vm import PartServices, Raise
 from ....model.errors import os_cause
-from ....system.environment import variable_name
+from ....system.programs.environment import variable_name
 
 if TYPE_CHECKING:
     from random import Random

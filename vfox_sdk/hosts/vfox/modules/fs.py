@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from ....lua.vm import PartServices, Raise
 from ....model.errors import os_cause
-from ....system.files import is_inside
-from ....system.folders import is_link
+from ....system.disk.files import is_inside
+from ....system.disk.folders import is_link
 
 
 class Services(PartServices):

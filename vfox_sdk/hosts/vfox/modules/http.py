@@ -5,8 +5,8 @@ from typing import Any
 
 from ....lua.vm import PartServices
 from ....model.errors import TransportError, os_cause
-from ....system.client import note_broken_body, save
-from ....system.http import canonical_headers, cause_of
+from ....system.web.client import note_broken_body, save
+from ....system.web.http import canonical_headers, cause_of
 from ..http_client import fetch
 
 

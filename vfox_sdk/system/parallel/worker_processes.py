@@ -18,8 +18,8 @@ from subprocess import DEVNULL, PIPE
 from threading import Thread
 from typing import IO, Any, NamedTuple, NoReturn
 
-from ..model.errors import VfoxSdkError
-from .process_trees import ProcessTree
+from ...model.errors import VfoxSdkError
+from ..programs.process_trees import ProcessTree
 from .threads import can_fork, sharing_a_thread
 
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from attrs import field, frozen
 
-from ..model.errors import InputError
-from ..model.text import to_bytes, to_text
-from .archive_readers import ZSTD_MODULE
+from ...model.errors import InputError
+from ...model.text import to_bytes, to_text
+from .readers import ZSTD_MODULE
 
 _ZIP_MADE_ON_UNIX = 3
 _7Z_HAS_UNIX_MODE = 0x8000

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from threading import Lock
 from time import monotonic
 
-from ..model.text import printable
+from ...model.text import printable
 
 _SECONDS_BETWEEN_FRAMES = 0.1
 # There is one terminal, so work inside or beside other work gets no bar.

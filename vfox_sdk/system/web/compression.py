@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
 
-from ..model import limits
+from ...model import limits
 from .http import FinalRefusal
 
 CUT_OFF = "unexpected EOF: the body was cut off"
@@ -31,7 +31,7 @@ def _inflate(window_bits: int, chunks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _undo_zstd(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    from .archive_readers import ZSTD_MODULE
+    from ..archives.readers import ZSTD_MODULE
 
     zstd = import_module(ZSTD_MODULE)
     stream = None

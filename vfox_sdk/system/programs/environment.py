@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 
-from ..model.text import for_system
+from ...model.text import for_system
 
 # Without these, Windows programs can't use sockets or random numbers, and cmd.exe can't run a pipe or find `tool.exe`.
 _NEEDED_ON_WINDOWS = ("SYSTEMROOT", "COMSPEC", "PATHEXT")

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from ..model.errors import TransportError, VfoxSdkError
-from ..model.text import to_bytes
-from .deadline import Deadline
+from ...model.errors import TransportError, VfoxSdkError
+from ...model.text import to_bytes
+from ..console.progress import download_progress
+from ..deadline import Deadline
+from ..disk.outputs import replacing
+from ..system import System
 from .http import FinalRefusal, Refusal, Request, Response, cause_of, checked_response
-from .outputs import replacing
-from .progress import download_progress
-from .system import System
 from .urls import Url
 
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
@@ -106,7 +106,7 @@ def send(system: System, request: Request) -> Response:
         system.note_failure(asked, error)
         raise
     if request.origin:
-        from .origins import secret_headers
+        from ..origins import secret_headers
 
         for _, value in secret_headers(response.headers):
             system.note_fetched(to_bytes(value))

@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import suppress
 
-from ..model.text import for_system, printable
+from ...model.text import for_system, printable
 
 
 def is_in_actions() -> bool:

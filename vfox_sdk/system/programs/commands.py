@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Literal
 
 from attrs import field, frozen
 
-from ..model.errors import os_cause
-from ..model.secrets import redact
-from ..model.text import for_system, to_bytes
+from ...model.errors import os_cause
+from ...model.secrets import redact
+from ...model.text import for_system, to_bytes
 
 if TYPE_CHECKING:
-    from .origins import Origin
+    from ..origins import Origin
 
 CommandKind = Literal["execute", "popen", "exec", "stream"]
 

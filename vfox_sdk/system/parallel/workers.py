@@ -5,7 +5,7 @@ from contextlib import closing
 from time import perf_counter
 from typing import TypeVar
 
-from ..model.errors import InputError
+from ...model.errors import InputError
 from .cores import usable_cores
 from .threads import can_fork, sharing_a_thread
 

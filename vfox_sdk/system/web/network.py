@@ -15,12 +15,12 @@ from functools import partial
 from http.client import HTTPException, HTTPResponse, IncompleteRead, RemoteDisconnected
 from typing import Any, NamedTuple
 
-from ..model import limits
-from ..model.errors import os_cause
-from ..model.text import json_string, to_bytes, to_text
+from ...model import limits
+from ...model.errors import os_cause
+from ...model.text import json_string, to_bytes, to_text
+from ..deadline import Deadline
 from .compression import CUT_OFF, DECODERS, Decoder
 from .connections import connect, find_proxy, is_forwarded, proxy_headers
-from .deadline import Deadline
 from .http import HEADER_NAME, FinalRefusal, Headers, Refusal, Request, Response, is_header_value
 from .urls import Url, split_url
 

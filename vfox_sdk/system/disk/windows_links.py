@@ -7,7 +7,7 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from .commands import windows_shell
+from ..programs.commands import windows_shell
 
 
 def make_link_or_copy(target: str, link: str, *, allow_junction: bool) -> None:

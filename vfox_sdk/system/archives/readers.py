@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, Self
 
-from ..model import limits
-from ..model.errors import LimitError
-from ..model.text import to_text
-from .deadline import Deadline
+from ...model import limits
+from ...model.errors import LimitError
+from ...model.text import to_text
+from ..deadline import Deadline
 
 if TYPE_CHECKING:
     from zipfile import ZipInfo

@@ -9,9 +9,9 @@ from tempfile import TemporaryFile
 from threading import Thread
 from typing import IO, NamedTuple
 
-from ..model import limits
-from ..model.errors import LimitError
-from .deadline import Deadline
+from ...model import limits
+from ...model.errors import LimitError
+from ..deadline import Deadline
 from .environment import child_environment
 from .process_trees import ProcessTree
 

@@ -6,9 +6,9 @@ from typing import Any, BinaryIO
 import py7zr
 from py7zr.io import NullIO, Py7zIO, WriterFactory
 
-from ..model import limits
-from ..model.errors import LimitError
-from .deadline import Deadline
+from ...model import limits
+from ...model.errors import LimitError
+from ..deadline import Deadline
 
 
 class _Spool(NullIO, WriterFactory):

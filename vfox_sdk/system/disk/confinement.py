@@ -18,7 +18,7 @@ import stat
 from functools import cached_property
 from typing import IO, NamedTuple
 
-from ..model.text import for_system
+from ...model.text import for_system
 from .files import Files, make_link, sorted_names
 from .folders import is_link, remove_tree
 

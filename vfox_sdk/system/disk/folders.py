@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..model.text import StrPath
+from ...model.text import StrPath
 
 # The reparse tag of a junction, which is a link that Windows reports as a folder.
 _JUNCTION = 0xA0000003

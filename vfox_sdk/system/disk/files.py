@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import IO
 
-from ..model.text import for_system, to_text
+from ...model.text import for_system, to_text
 from .folders import is_folder, remove_tree
 
 

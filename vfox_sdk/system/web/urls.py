@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..model.text import to_bytes
+from ...model.text import to_bytes
 
 DEFAULT_PORTS = {"http": "80", "https": "443"}
 

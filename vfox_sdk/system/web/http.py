@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from attrs import Factory, field, frozen
 
-from ..model import limits
-from ..model.errors import InputError, LimitError, TransportError
-from ..model.secrets import Secrets, redact_headers
-from ..model.text import to_bytes
+from ...model import limits
+from ...model.errors import InputError, LimitError, TransportError
+from ...model.secrets import Secrets, redact_headers
+from ...model.text import to_bytes
 
 if TYPE_CHECKING:
-    from .origins import Origin
+    from ..origins import Origin
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 

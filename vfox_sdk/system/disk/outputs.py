@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-from ..model.errors import InputError, os_cause
+from ...model.errors import InputError, os_cause
 
 
 @contextmanager

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import PureWindowsPath
 
-from ..model import limits
-from ..model.errors import ArchiveError, LimitError, VfoxSdkError, os_cause
-from .archive_readers import Entry, Reader
-from .deadline import Deadline
-from .files import is_inside, make_link
-from .folders import is_folder, is_link, remove_tree
+from ...model import limits
+from ...model.errors import ArchiveError, LimitError, VfoxSdkError, os_cause
+from ..deadline import Deadline
+from ..disk.files import is_inside, make_link
+from ..disk.folders import is_folder, is_link, remove_tree
+from .readers import Entry, Reader
 
 # Linux gives up on a path after this many links.
 _MOST_LINKS = 40

@@ -13,8 +13,8 @@ from ipaddress import ip_address, ip_network
 from queue import Empty, SimpleQueue
 from typing import cast
 
-from ..model.text import to_text
-from .deadline import Deadline
+from ...model.text import to_text
+from ..deadline import Deadline
 from .http import FinalRefusal
 from .urls import Url, split_url
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..model.errors import InputError
+from ...model.errors import InputError
 
 
 def read_json(data: bytes, subject: str) -> Any:

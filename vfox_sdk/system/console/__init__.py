@@ -1,0 +1,1 @@
+"""What the user watches: a terminal, or the log of a CI run."""

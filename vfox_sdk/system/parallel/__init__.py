@@ -1,0 +1,1 @@
+"""Our own threads and worker processes."""

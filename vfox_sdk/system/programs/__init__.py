@@ -1,0 +1,1 @@
+"""Other programs: the command seam, their environment, and their processes."""
