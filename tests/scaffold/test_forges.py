@@ -106,6 +106,7 @@ def test_check_finds_nothing_in_it(from_loopback):
 def test_it_is_small(from_loopback):
     files = read_tree(from_loopback.path)
     lua = [content for name, content in files.items() if re.fullmatch(r"(?!types/|tests/snapshot).*\.lua", name)]
+    assert len(files) <= 30
     assert sum(content.count(b"\n") for content in lua) <= 1300
 
 

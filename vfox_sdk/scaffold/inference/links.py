@@ -8,6 +8,7 @@ from attrs import frozen
 
 from ...model.errors import InputError
 from ...model.platform_words import ARCHITECTURE_WORDS, SYSTEM_WORDS, any_of
+from ...model.secrets import redact
 from .vocabulary import ENDINGS
 
 # In a shape, these stand for the words of the platform.
@@ -96,6 +97,8 @@ def read_link(url: str) -> Link:
     found = _URL.fullmatch(url.strip().strip("<>\"'"))
     if not found:
         raise InputError("--download takes the http or https URL of a file, with no login in it")
+    if found[3] and redact(found[0]) != found[0]:
+        raise InputError("the link has a token or a signature, which the plugin would publish; give one without")
     path, query = (quote(part or "", safe="%/?&=:@+,;~!$'()*", errors="replace") for part in found.group(2, 3))
     if installer := _INSTALLER.search(path):
         raise InputError(f"a {installer[0]} file is for the system's installer; give an archive or the bare program")
