@@ -5,13 +5,12 @@ from contextlib import ExitStack, closing
 from functools import partial
 from itertools import islice
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..hosts import find_host
 from ..lua.supervisor import OnCallersThread
 from ..model import limits
 from ..model.platform import native_platform
-from ..plugin.coverage import Hits, OwnFiles
 from ..system.cassettes import connect, from_the_start, is_repeatable
 from ..system.disk.folders import temporary_folder
 from ..system.parallel.workers import map_in_order
@@ -21,6 +20,9 @@ from .effects import EffectListener, WatchedFiles, refuse_effect, refuse_request
 from .execution import FileRun
 from .results import FileResult
 from .suite import Suite, TestFile
+
+if TYPE_CHECKING:
+    from ..plugin.coverage import Hits, OwnFiles
 
 # A file that prints more than this runs in its turn, where nothing has to be kept.
 _MOST_OUTPUT_KEPT = limits.MIB
@@ -37,7 +39,7 @@ class FileOutcome(NamedTuple):
     """One file's result, with its coverage."""
 
     result: FileResult
-    hits: Sequence[Hits]
+    hits: "Sequence[Hits]"
     timed_out: bool
     # What it printed in a worker, which is still to be shown.
     printed: bytes = b""
@@ -48,7 +50,7 @@ class Job(NamedTuple):
 
     suite: Suite
     http: Transport | None
-    measured: OwnFiles | None
+    measured: "OwnFiles | None"
     trace: Callable[[str], object] | None
 
     def run_in_turn(self, task: _Task) -> FileOutcome:
@@ -109,7 +111,7 @@ def _merged(results: list[FileResult], host_names: tuple[str, ...]) -> FileResul
     )
 
 
-def run_files(job: Job, files: list[TestFile], jobs: int | None) -> Generator[tuple[FileResult, list[Hits]]]:
+def run_files(job: Job, files: list[TestFile], jobs: int | None) -> Generator[tuple[FileResult, list["Hits"]]]:
     """The result of each file on all hosts, in order, and its coverage. Closing the generator ends every worker."""
     for_workers = job if job.http and is_repeatable(job.http) else job._replace(http=refuse_request)
     host_names = job.suite.host_names

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import field, frozen
 
-from ..plugin.coverage import Coverage
 from ..plugin.explanation import Cause
+
+if TYPE_CHECKING:
+    from ..plugin.coverage import Coverage
 
 
 class CaseResult(NamedTuple):
@@ -92,7 +94,7 @@ class TestReport:
 
     directory: str
     files: tuple[FileResult, ...]
-    coverage: Coverage | None = field(default=None, repr=False)
+    coverage: "Coverage | None" = field(default=None, repr=False)
 
     def __iter__(self) -> Iterator[FileResult]:
         return iter(self.files)

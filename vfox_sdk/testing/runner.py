@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from ..model.text import StrPath
-from ..plugin.coverage import Hits, OwnFiles
 from ..plugin.folders import report_name
 from ..system.parallel.workers import check_jobs
 from ..system.transports import choose_transport
 from ..system.web.http import Transport, offline
 from .jobs import Job, run_files
 from .results import Event, FileStarted, Listener, RunStarted, TestReport
-from .selection import select
 from .suite import TestFile, open_suite
+
+if TYPE_CHECKING:
+    from ..plugin.coverage import Hits
 
 
 def run_tests(
@@ -44,7 +46,7 @@ def run_tests(
     check_jobs(jobs)
     listeners = list(listeners)
     if junit or lcov or coverage_html:
-        # These imports would add a tenth to a small run.
+        # Imports are most of a small run, so what only an option needs is imported for it.
         from .report_files import report_files
 
         # This comes first, so that a suite that does not open leaves no earlier run's report.
@@ -57,8 +59,14 @@ def run_tests(
     with choose_transport(http, record=record, replay=replay) as transport:
         suite, files = open_suite(path, hosts, file, timeout)
         if keyword is not None:
+            from .selection import select
+
             files = select(suite, files, keyword, transport)
-        measured = OwnFiles(suite.directory) if coverage or lcov or coverage_html else None
+        measured = None
+        if coverage or lcov or coverage_html:
+            from ..plugin.coverage import OwnFiles
+
+            measured = OwnFiles(suite.directory)
         job = Job(suite, offline if transport is None and not online else transport, measured, trace)
         # A worker's trace could only be shown once its file has ended.
         return _run(job, files, 1 if trace else jobs, emit, fail_fast=fail_fast)
