@@ -1,8 +1,7 @@
 """Hand tasks to worker processes, and collect their results.
 
 The pools of `concurrent.futures`, loky and pebble do not fit. Starting and ending one takes 40 to 200 ms, which is much
-of a whole run, and their workers outlive a parent that is killed. All but loky's run the user's script again where
-there is no fork.
+of a whole run. Where there is no fork, the standard library's also runs the user's script again.
 """
 
 from collections.abc import Callable, Generator, Sequence
