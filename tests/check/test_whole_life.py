@@ -4,7 +4,7 @@ import pytest
 from faulty import METADATA, hook, path_entry, upstream
 from support import write_tree
 
-from vfox_sdk import CommandResult, Router, build_archive, check_plugin
+from vfox_sdk import CommandResult, Router, build_archive, check_plugin, create_plugin
 
 ONE_PLATFORM = {"vfox-sdk.toml": 'platforms = ["linux/amd64"]\nhosts = ["vfox", "mise"]'}
 DIGEST = "0f" * 32
@@ -142,3 +142,13 @@ def test_a_probe_gives_later_hooks_the_real_package(check, name, rules):
     changes = hook("PostInstall", 'assert(io.open(ctx.sdkInfo.demo.path .. "/bin/demo")):close()') | ONE_PLATFORM
     report = check(changes, http=http, probe=True, versions=1, select=["always-refuses"])
     assert [finding.rule for finding in report] == rules
+
+
+def test_a_fault_behind_what_a_generated_pre_install_keeps_is_found(tmp_path):
+    folder = create_plugin(tmp_path / "vfox-demo").path
+    post_install = folder / "hooks" / "post_install.lua"
+    post_install.write_text(
+        post_install.read_text().replace("if download.last then", "if download.last then print(#nil)")
+    )
+    report = check_plugin(folder, replay=folder / "tests" / "fixtures" / "recording.json", versions=1)
+    assert [(finding.rule, finding.hook) for finding in report] == [("hook-error", "PostInstall")]
