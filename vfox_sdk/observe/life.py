@@ -14,7 +14,7 @@ from ..system.deadline import Deadline
 from .call import Call
 from .folders import Folders
 from .record import Life, PackageProblem
-from .trial import ENV_HOOKS, LISTING_HOOKS, Trial
+from .trial import ENV_HOOKS, LISTING_HOOKS, USING_HOOKS, Trial
 from .watching import PLUGINS_ERRORS, Instruments, LifeIsOver, WatchedPlugin, failure_fields, finish_call
 from .world import Outside, World
 
@@ -81,9 +81,13 @@ class _User:
     def _use_and_uninstall(self, sdk: Sdk) -> None:
         wanted = self._wanted._replace(version=sdk.version)
         with self._command():
-            in_use = self._installer.use(wanted)
-            entries = [each.value for each in in_use.variables if each.key == "PATH" and not in_use.default_path]
-            if not self._world.has_made_up_package and all(call.verdict == "finished" for call in self._plugin.calls):
+            self._installer.use(wanted)
+        calls = self._plugin.calls
+        if not self._world.has_made_up_package and all(call.verdict == "finished" for call in calls):
+            for call in [call for call in calls if call.hook in USING_HOOKS][-1:]:
+                # The hook may be shown a link to the version's folder.
+                shown = call.context.get("path", sdk.path)
+                entries = [each.value.replace(shown, sdk.path) for each in call.sets if each.key == "PATH"]
                 self.findings["programs_elsewhere"] = self._world.disk.programs_off_the_path(entries, sdk.path)
         self._installer.uninstall(wanted)
 
