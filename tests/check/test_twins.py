@@ -57,17 +57,21 @@ ROUTES = {
     "/folders": "Parent/ 2.0.0/ 1.9.0/",
     "/newest": "stable 2.0.0 1.9.0",
 }
+ABOUT_OLD_VERSIONS = ("emulated-build", "not-installable", "wrong-version")
 
 
 def cases(table):
     return [pytest.param(rule, twin, id=f"{rule}: {name}") for rule in table for name, twin in table[rule].items()]
 
 
-def check(folder, changes, **options):
+def check(folder, changes, select, **options):
     fallback = upstream()
     http = Router({f"https://a.test{path}": answer for path, answer in ROUTES.items()})
     http.get("*/index?again", ROUTES["/npm"].replace("results", "versions")).get("*", fallback).head("*", fallback)
-    return check_plugin(write_tree(folder, with_sound_files(changes)), http=http, versions=2, **options)
+    versions = 2 if select in ABOUT_OLD_VERSIONS else 1
+    return check_plugin(
+        write_tree(folder, with_sound_files(changes)), http=http, select=select, versions=versions, **options
+    )
 
 
 @pytest.mark.parametrize(("rule", "twin"), cases(twins.FAULTY))
