@@ -101,11 +101,13 @@ def _toml_value(text: str) -> Any:
     import tomllib
 
     try:
-        value = tomllib.loads(f"value = {text}")["value"]
+        # Inside a table, nothing after the value passes for a comment or for a line of its own.
+        (value,) = tomllib.loads(f"table = {{ value = {text} }}")["table"].values()
     except (ValueError, RecursionError):
         return text
-    # `1.20` is a version far more often than a number.
-    return value if isinstance(value, str | int | list | dict) else text
+    # `1.20` is a version far more often than a number, and Lua would round a long run of digits.
+    is_exact_number = isinstance(value, int) and abs(value) <= 2**53
+    return value if is_exact_number or isinstance(value, str | list | dict) else text
 
 
 def mise_options(command: F) -> F:

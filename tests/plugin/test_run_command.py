@@ -122,3 +122,21 @@ def test_a_command_without_its_group_points_to_it():
 def test_the_shell_completes_hook_names(typed, offered):
     env = {"_VFOX_SDK_COMPLETE": "bash_complete", "COMP_WORDS": f"vfox-sdk {typed}", "COMP_CWORD": len(typed.split())}
     assert cli(env=env).stdout.split() == [f"plain,{name}" for name in offered]
+
+
+def test_an_option_that_only_starts_as_a_number_or_has_too_many_digits_stays_text(tmp_path):
+    typed = ["9" * 400, "9007199254740993", "1234#5", '"a" # b', "1\nb=2", "1, b=2"]
+    hook = """function PLUGIN:MisePath(ctx)
+        local seen = {}
+        for key, value in pairs(ctx.options) do seen[tonumber(key)] = value end
+        return seen
+    end"""
+    plugin = write_tree(tmp_path, {"metadata.lua": METADATA, "hooks/mise_path.lua": hook})
+    options = [f"--option={number}={text}" for number, text in enumerate(typed, start=1)]
+    assert json.loads(cli("plugin", "run", plugin, "MisePath", *options, "--json").stdout) == typed
+
+
+def test_a_number_in_a_table_that_lua_cannot_hold_is_refused(tmp_path):
+    plugin = write_tree(tmp_path, {"metadata.lua": METADATA, "hooks/mise_path.lua": "function PLUGIN:MisePath() end"})
+    done = cli("plugin", "run", plugin, "MisePath", "--option", f"n=[{'9' * 400}]")
+    assert done.stderr == "error: a number is too large for Lua; put it in quotes\n"

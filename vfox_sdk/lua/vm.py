@@ -21,7 +21,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from ..model import limits
-from ..model.errors import LimitError, LuaError, LuaErrorKind, VfoxSdkError
+from ..model.errors import InputError, LimitError, LuaError, LuaErrorKind, VfoxSdkError
 from ..model.text import to_bytes, to_text
 from ..system.system import System
 from .chunks import Compiler
@@ -202,7 +202,10 @@ class Vm:
         value = value.value if kind is Latin1Data else _encoded(value)
         if type(value) is dict or type(value) is list:
             self.reserve(128 * len(value))
-            return self._runtime.table_from(value, recursive=True)
+            try:
+                return self._runtime.table_from(value, recursive=True)
+            except OverflowError:
+                raise InputError("a number is too large for Lua; put it in quotes") from None
         return value
 
     def reserve(self, size: int) -> None:
