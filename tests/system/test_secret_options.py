@@ -47,6 +47,13 @@ def test_a_secret_option_is_masked_and_replays(tmp_path, options):
         assert again.backend_list_versions("tool", options=options) == ("1.2.3",)
 
 
+@pytest.mark.parametrize("text", ["{token=%s}", '{"user": "me", "password": "%s"}'], ids=["without quotes", "JSON"])
+def test_a_table_that_stayed_text_is_masked_too(tmp_path, text):
+    with load_plugin(backend(tmp_path), env={"FAIL": "1"}, http=echo) as plugin, pytest.raises(LuaError) as caught:
+        plugin.backend_list_versions("tool", options={"login": text % SECRET})
+    assert f"refused {text % 'REDACTED'}" in str(caught.value)
+
+
 @pytest.mark.parametrize("secret", ['k2Lm/9P"w4é', "k2Lm+9P w4{}"])
 def test_a_secret_of_which_the_host_escapes_some_signs(tmp_path, secret):
     with record(tmp_path / "r.json", echo) as http, load_plugin(backend(tmp_path), env={}, http=http) as plugin:

@@ -9,6 +9,7 @@ from .secrets import fingerprint
 
 # `token_file` and `secret_name` say where a credential is.
 _PLACE = r"(?i)(file|path|dir|name|command|cmd|env|var|variable|type|method)s?$"
+_FIELD = r"""([\w.-]++)["']?\s*[=:]\s*["']?([^\s,"'{}\[\]]+)"""
 
 
 def secret_options(options: Mapping[str, Any]) -> dict[str, str]:
@@ -34,6 +35,11 @@ def _leaves(value: Any, names: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str
     else:
         # A whole number comes from Lua as a float.
         text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+        # A table that is no TOML stays text: JSON, or one whose quotes the shell has taken.
+        for name, item in re.findall(_FIELD, text) if text.startswith(("{", "[")) else ():
+            if _is_secret((*names, name), item):
+                yield (*names, name), item, True
+                text = text.replace(item, "")
         yield names, text, _is_secret(names, text)
 
 
