@@ -71,6 +71,7 @@ ON_MISE = {
         h.equal(options, { { cwd = "/x" }, {} })
         h.fails("mise crashes", function() cmd.exec("a", nil) end)
         h.commands(3, "why")
+        h.equal(cmd.stream("c"), 3)
         local _, problem = pcall(cmd.exec, "c")
         h.equal(type(problem), "userdata")
         assert(tostring(problem):find("exit status: 3: why"))""",

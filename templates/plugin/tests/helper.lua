@@ -297,16 +297,17 @@ function h.commands(status, output)
     if h.host == "mise" then
         local function run_cmd(command, ...)
             assert(select("#", ...) == 0 or type((...)) == "table", "mise crashes on options that are no table")
-            local its_status, its_output = run(command, ...)
+            return run(command, ...)
+        end
+        h.replace(require("cmd"), "exec", function(...)
+            local its_status, its_output = run_cmd(...)
             if its_status ~= 0 then
                 raise_as_mise("Command failed with status exit status: " .. its_status .. ": " .. its_output)
             end
             return its_output
-        end
-        h.replace(require("cmd"), "exec", run_cmd)
+        end)
         h.replace(require("cmd"), "stream", function(...)
-            run_cmd(...)
-            return 0
+            return (run_cmd(...))
         end)
     end
     return commands, all_options
