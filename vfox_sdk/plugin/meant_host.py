@@ -11,9 +11,10 @@ from ..lua.syntax.tokens import Tokens
 
 _LONGEST_READ = 1 << 20
 # What shows a host in use. The words "mise plugin" alone are prose more often than a command.
+_MISE_PLUGIN_COMMANDS = r"install|add|link|ls|list|update|upgrade|uninstall|remove|rm|i|a|ln|-+\w+"
 _COMMANDS = {
-    "vfox": r"add|install|use",
-    "mise": r"install|use|plugins?[ \t]+(?:install|add|link|ls|list|update|upgrade|uninstall|remove|rm|i|a|ln|-+\w+)",
+    "vfox": r"add|install|i|use|u",
+    "mise": rf"install|i|use|u|(?:plugins?|p)[ \t]+(?:{_MISE_PLUGIN_COMMANDS})",
 }
 _MANIFEST_URL = r"""\bmanifestUrl(?:["'] \])? = (?!""|''|nil\b)"""
 
