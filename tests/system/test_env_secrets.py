@@ -309,6 +309,32 @@ def test_no_error_or_trace_shows_a_fetched_value(env_plugin, tmp_path, capfd, bo
     )
 
 
+@pytest.mark.parametrize(
+    "value",
+    [
+        "-----BEGIN KEY-----\nAAAAmarmotAAAA\nBBBBQuiltBBBB\n-----END KEY-----",
+        "a\nQuilt",
+        "ämarmot",
+        "1.2-marmot",
+        "1987-06-05",
+    ],
+    ids=["a key's lines", "after an escape", "with an escape", "after a version", "a date"],
+)
+def test_an_error_that_quotes_json_shows_no_part_of_a_value(env_plugin, value):
+    http = Router({"*": json.dumps({"DB_PW": value})})
+    with (
+        load_plugin(env_plugin('error(get("all").body)'), env={}, http=http) as plugin,
+        pytest.raises(LuaError) as caught,
+    ):
+        plugin.mise_env()
+    assert re.search('"DB_PW": ".*REDACTED', str(caught.value))
+    assert not re.search("marmot|Quilt|1987", str(caught.value))
+
+
+def test_only_a_folders_placeholder_stays(replayed):
+    assert "marmot" not in replayed('{"DB_PW": "{{marmot}}"}')
+
+
 def test_an_error_keeps_its_ordinary_words(env_plugin):
     def locked(command):
         return CommandResult(1, "", "error: you are not signed in")

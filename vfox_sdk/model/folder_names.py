@@ -1,9 +1,11 @@
-"""Text from a plugin or its upstream that becomes the name of a folder."""
+"""The names of folders: those that a plugin or its upstream gives, and those that a recording does."""
 
 import os
 
 from .errors import PluginError
 
+# A recording has these as `{{root}}`. Where two of them are one folder, the first name counts.
+PLACEHOLDER_NAMES = ("root", "install", "download", "plugin", "project", "home", "temp", "PATH")
 _FORBIDDEN = '/\\\0:*?"<>|' if os.name == "nt" else "/\\\0"
 
 

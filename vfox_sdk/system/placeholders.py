@@ -5,20 +5,20 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
-# Where two of these are one folder, the first name counts.
-NAMES = ("root", "install", "download", "plugin", "project", "home", "temp", "PATH")
+from ..model.folder_names import PLACEHOLDER_NAMES
+
 # Takes the place of the real home where the plugin has another, so that no user's name is stored.
 _ANYBODYS_HOME = "/home/user"
 # Text that already reads as a placeholder gets one more backslash.
-_PLACEHOLDER = rf"\{{\{{(\\*)({'|'.join(NAMES)})\}}\}}"
+_PLACEHOLDER = rf"\{{\{{(\\*)({'|'.join(PLACEHOLDER_NAMES)})\}}\}}"
 _REST_OF_PATH = r"(?:[\\/]+[^\\/\s\"'<>|;:&]+)*"
 
 
 class Placeholders:
-    """Translates both ways between folders and their names, which are among `NAMES`."""
+    """Translates both ways between folders and their names, which are among `PLACEHOLDER_NAMES`."""
 
     def __init__(self, folders: Mapping[str, str]) -> None:
-        self.folders = {name: folders[name] for name in NAMES if folders.get(name)}
+        self.folders = {name: folders[name] for name in PLACEHOLDER_NAMES if folders.get(name)}
 
     @cached_property
     def _hidden(self) -> dict[str, str]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from urllib.parse import quote, unquote
 
 from ..credentials import MASK, is_made_up
+from ..folder_names import PLACEHOLDER_NAMES
 from ..known_values import KnownValues, replace_spans
 from ..text import to_bytes
 from .documents import edit_document
@@ -16,13 +17,15 @@ from .words import DELIMITERS, PIECE, WORD, PublicWords, is_name, is_variable_na
 # What is more than a word: a folder's placeholder, a colour and a version, which stay; a time; and base64.
 _TOKEN = re.compile(
     rf"""(?x)
-    (?P<kept> \{{\{{ \w+ \}}\}} | \x1b\[[\d;]*[A-Za-z]
+    (?P<kept> \{{\{{ (?: {"|".join(PLACEHOLDER_NAMES)} ) \}}\}} | \x1b\[[\d;]*[A-Za-z]
         | v? (?: (?:20\d\d|\d\d?) \. \d{{1,3}} \. \d{{1,3}} | \d\d? \. \d\d? ) (?! \.? \w ) )
     | (?P<time> {TIME} ) (?! \w )
     | (?<! [\w+/] ) (?P<base64> [A-Za-z0-9+/]{{2,}}+ ={{0,2}} ) (?! [^{DELIMITERS}] | = )
     | {WORD.pattern}
     """
 )
+# Most texts between two parts of a document have nothing else.
+_STRUCTURE = " \t:,{}[]"
 _URL_SAFE = str.maketrans("+/", "-_")
 _SHORTEST_WHOLE = 8
 # In a message, a shorter word is as likely one of the message's own.
@@ -42,10 +45,12 @@ class FetchedValues:
         # Values with delimiters in them, which a search by words would not find.
         self.wholes = KnownValues()
         self._long_words = KnownValues()
+        # The words of values as the texts had them: with escapes, wrapped, or joined to what stays.
+        self._as_written: set[str] = set()
 
     def learn(self, text: str, public: PublicWords) -> None:
         """Learn the words of a text that was fetched."""
-        _Learner(self, public).document(text)
+        self._as_written |= words_of(text) - words_of(_Learner(self, public).document(text))
 
     def add(self, word: str) -> None:
         """Learn one word."""
@@ -66,7 +71,7 @@ class FetchedValues:
             lower = word.lower()
             if len(word) < _SHORTEST_HIDDEN or word in public or word in self.kept or word == MASK:
                 return False
-            if lower in self.words:
+            if lower in self.words or lower in self._as_written:
                 return not is_made_up(word)
             is_cut = len(word) >= 6 and lower in all_words
             if is_cut or any(self._long_words.find(lower)):
@@ -107,6 +112,8 @@ class Substitution:
 
     def text(self, text: str, depth: int = 0) -> str:
         """Any text, word by word."""
+        if not text.strip(_STRUCTURE):
+            return text
         pieces, position = [], 0
         for start, end in sorted(self._values.wholes.find(text), key=lambda span: (span[0], -span[1])):
             if start >= position:
@@ -172,14 +179,14 @@ class Substitution:
 
 
 class _Learner(Substitution):
-    """Changes no word, and notes each one that it is given."""
+    """Notes each word that it is given, and masks it."""
 
     def __init__(self, values: FetchedValues, public: PublicWords) -> None:
         super().__init__(values, public, self._note)
 
     def _note(self, word: str) -> str:
         self._values.add(word)
-        return word
+        return MASK
 
     def _whole(self, value: str) -> str:
         self._values.wholes.add(value)
@@ -187,7 +194,7 @@ class _Learner(Substitution):
 
     def _time(self, time: str) -> str:
         self._values.times.add(time)
-        return time
+        return MASK
 
     def name(self, name: str) -> str:
         if is_variable_name(name):

@@ -40,6 +40,7 @@ def words_of(text: str) -> set[str]:
     return set(WORD.findall(text.lower()))
 
 
+@lru_cache(maxsize=1024)
 def is_name(text: str) -> bool:
     """Whether a text reads as the name of a field or a variable, as `DB_PW`, `clientId` and `app/db-host` do."""
     if re.search(r"-\d{3}", text):
