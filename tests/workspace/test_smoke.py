@@ -184,6 +184,30 @@ def test_a_backend_that_sets_nothing_leaves_its_program_out_of_reach(tmp_path):
         smoke(write_tree(tmp_path, files), {"commands": shell})
 
 
+def with_programs(folder, *programs):
+    """A backend that installs these scripts, and puts only `bin` on the PATH."""
+    made = "; ".join(f"echo : >{each}; chmod +x {each}" for each in programs)
+    install = f"""os.execute("cd '" .. ctx.install_path .. "'; mkdir bin other; {made}")"""
+    return write_tree(folder, backend(install, '{ key = "PATH", value = ctx.install_path .. "/bin" }'))
+
+
+@needs_posix("chmod")
+@pytest.mark.parametrize(
+    ("programs", "tool"),
+    [(["bin/a"], "true"), (["bin/a", "other/true"], "x")],
+    ids=["it has the tool's name", "the version has one elsewhere"],
+)
+def test_a_program_of_the_machine_does_not_pass_for_the_versions(tmp_path, programs, tool):
+    with pytest.raises(StepError, match="no executable true on the PATH that the version gives"):
+        smoke(with_programs(tmp_path, *programs), {"commands": shell}, command=["true"], tool=tool)
+
+
+@needs_posix("chmod")
+def test_any_other_program_of_the_machine_runs_with_a_note(tmp_path):
+    report, _ = smoke(with_programs(tmp_path, "bin/a"), {"commands": shell}, command=["sh", "-c", "a"])
+    assert report.notes == ("`sh` is a program of this machine, and not of the version.",)
+
+
 @pytest.fixture
 def with_command(tmp_path):
     command = json.dumps([sys.executable, "-S", "-c", "print('from the file')"])

@@ -12,6 +12,7 @@ from ..model.results import Sdk
 from ..model.text import printable
 from ..system.disk.files import with_native_separators
 from .executables import why_no_program
+from .programs import find_program
 from .workspace import Workspace
 
 _SHOWN_ENTRIES = 40
@@ -50,6 +51,27 @@ def check_layout(workspace: Workspace, sdk: Sdk) -> bool:
                 problem = [f"no PATH entry holds a program for {workspace.platform}", *reasons[:_SHOWN_FILES]]
                 raise _failure("\n  ".join(problem), workspace, sdk)
     return bool(entries)
+
+
+def finds_another_program(workspace: Workspace, sdk: Sdk, tool: str | None, name: str) -> bool:
+    """Whether a command's first word is no program on the version's part of the `PATH`, as `sh` is not.
+
+    If it is the tool's name, or that of a program elsewhere in the version, it would pass for the version's: an error.
+    """
+    if os.path.dirname(name):
+        return False
+    path = os.pathsep.join(_path_entries(workspace))
+    with suppress(FileNotFoundError):
+        find_program(name, {"PATH": path}, str(workspace.project), workspace.files)
+        return False
+    names = {name.lower() + ending for ending in ("", ".exe", ".cmd", ".bat")}
+    namesakes = (
+        os.path.join(folder, file) for _, folder, files in _walk(sdk.path) for file in files if file.lower() in names
+    )
+    is_meant = any(os.path.isfile(file) and why_no_program(file, workspace.platform) is None for file in namesakes)
+    if is_meant or name.lower() in (sdk.name.lower(), (tool or next(iter(workspace.settings.tools), "")).lower()):
+        raise _failure(f"no executable {name} on the PATH that the version gives", workspace, sdk)
+    return True
 
 
 def _is_folder(workspace: Workspace, path: str) -> bool:

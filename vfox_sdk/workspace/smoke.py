@@ -10,7 +10,7 @@ from ..model.results import Sdk
 from ..model.text import StrPath, printable
 from ..plugin.plugin import Options
 from ..system.programs.commands import quote_command
-from .layout_check import check_layout, check_project_folders
+from .layout_check import check_layout, check_project_folders, finds_another_program
 from .workspace import Workspace
 
 
@@ -65,6 +65,8 @@ def smoke_test(
             notes.append("The version puts no folder on the PATH, so no program was looked for.")
     if command:
         with workspace.step("run", quote_command(command)):
+            if sdk and finds_another_program(workspace, sdk, tool, command[0]):
+                notes.append(f"`{command[0]}` is a program of this machine, and not of the version.")
             output = workspace.run(command, workspace.project)
         show(output.stdout, output.stderr)
         if workspace.has_skipped_program:
