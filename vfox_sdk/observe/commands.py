@@ -27,7 +27,8 @@ _PRINTS_NOTHING = re.compile(
     _ALONE.format(r"mkdir|rm|rmdir|chmod|chown|xattr|mv|cp|ln|touch|tar -?[a-su-z]*x[a-su-z]*")
 )
 _LEAVES_NO_FILE = re.compile(_ALONE.format("mkdir|rm|rmdir|chmod|chown|xattr|which|where|command -v|type|hash"))
-_PATH = r"""(?P<path>"[^"$`]*"|'[^']*'|[^\s"'$`*;&|]+)"""
+_PATH = r"""(?P<path>(?:"[^"$`]*"|'[^']*'|[^\s"'$`*;&|])+)"""
+_QUOTED = re.compile(r"""["]([^"]*)["]|'([^']*)'""")
 _QUIET = r"(\s+[12]?>\s*(/dev/null|nul|&1))*"
 _FILE_TEST = re.compile(
     rf"(?i)\s*((if\s+)?(test|\[\[?)\s+(?P<negation>!\s+)?-[defrsx]|if\s+(?P<not>not\s+)?exist)\s+{_PATH}(\s+\]\]?)?{_QUIET}"
@@ -80,7 +81,7 @@ def file_test_result(line: str, exists: Callable[[str], bool]) -> CommandResult 
     test = _FILE_TEST.fullmatch(line)
     if not test:
         return None
-    holds = exists(test["path"].strip("\"'")) != bool(test["negation"] or test["not"])
+    holds = exists(_QUOTED.sub(r"\1\2", test["path"])) != bool(test["negation"] or test["not"])
     word = test["yes" if holds else "no"]
     is_if = line.lstrip().lower().startswith("if")
     return CommandResult(0 if holds or word or is_if else 1, f"{word}\n" if word else "")
