@@ -29,6 +29,7 @@ def probe(check):
 FAULTY = {
     "cd into the stripped top folder": (must_run("cd DIR/demo-2.0.0 && make"), "hooks/post_install.lua:3"),
     "a folder after cd": (must_run("cd DIR && make -C source"), "hooks/post_install.lua:3"),
+    "after a true test for another file": (must_run("test -d DIR/src", "cd DIR/old"), "hooks/post_install.lua:4"),
     "a script": (must_run("sh DIR/build.sh"), "hooks/post_install.lua:3"),
     "a program": (must_run("DIR/demo --version"), "hooks/post_install.lua:3"),
     "a wildcard after mkdir": (must_run("mkdir -p DIR/out", "mv DIR/demo-*/* DIR/out"), "hooks/post_install.lua:4"),
@@ -55,6 +56,12 @@ SOUND = {
     "a test for a folder that is made first": must_run("mkdir -p DIR/out", "test -d DIR/out"),
     "a test for what the user has installed": after_install(
         'assert(os.execute(\'test -f "\' .. os.getenv("HOME") .. \'/cc"\') == 0 or io.open(dir .. "/cc"), "no cc")'
+    ),
+    "a path from a made-up output": after_install(
+        """os.execute('cd "' .. dir .. "/" .. io.popen("ls"):read("*a"):match("%S*") .. '/x"')"""
+    ),
+    "a path behind a made-up status": after_install(
+        """if os.execute("ls old") == 0 then os.execute('cd "' .. dir .. '/old"') end"""
     ),
     "the right checksum": package(f'sha256 = "{hashlib.sha256(ARCHIVE.data).hexdigest()}"'),
 }

@@ -11,6 +11,7 @@
 | `runner`, `life`, `watching` | One trial's life on the host's own installer, with each call kept |
 | `world`, `files`, `folders`, `upstream` | What the plugin can reach in it |
 | `answers`, `commands`, `expected_output`, `guessing` | What is made up where there is no real answer |
+| `shells`, `disk` | What a command's line needs of a real package, and leaves there |
 | `verdicts`, `settling`, `untried` | How each call went, and what a stopped one needs |
 | `stages`, `study`, `installs`, `lifecycle`, `repeats`, `probes` | Which trials there are |
 

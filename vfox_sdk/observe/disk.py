@@ -15,7 +15,8 @@ _QUIETENS = re.compile(r"\s[12&]?>\s*(/dev/null|&[12])")
 # Without these, a line is a chain of `&&`, which fails at its first command that does.
 _MAY_GO_ON = re.compile(r"[;|\n(]")
 _UNKNOWN_WORDS = re.compile(r"[$`~<>{}]")
-_MAKE_NOTHING = "[ cat cd chmod chown command echo false file grep ls rm rmdir test true type uname which xattr".split()
+# These leave no file, and tell a hook of none.
+_HARMLESS = "cd chmod chown command echo rm rmdir true type which xattr".split()
 # The colon of a drive is none.
 _PATH_SEPARATOR = r";|(?<!\b[A-Za-z]):"
 _DEEPEST = 4
@@ -61,7 +62,7 @@ class Disk:
                 self._made += paths
             elif each.program in ("cp", "ln", "mv", "touch") and is_plain and "-t" not in each.words:
                 self._filled += paths if each.program == "touch" else paths[-1:]
-            elif each.program not in _MAKE_NOTHING or each.program == "cd" or ">" in line:
+            elif each.program not in _HARMLESS or each.program == "cd" or ">" in line:
                 self.forget()
         return None
 

@@ -212,9 +212,11 @@ class World:
         """The path of a real package that a command would fail for want of."""
         if not self._trial.is_real:
             return None
-        if self._trial.platform.os == "windows":
+        # A path may come from a guess, and then its absence is no fault of the hook's.
+        is_misled = self.notes.guess.files_exist or any(want.kind == "command" for want in self.notes.wants)
+        if is_misled or self._trial.platform.os == "windows":
             self.disk.forget()
-        return self.disk.pass_over(command)
+        return None if commands.file_test_result(command.line, bool) else self.disk.pass_over(command)
 
     def _make_up(self, command: Command, stack: tuple[Place, ...], guess: Guess | None = None) -> CommandResult:
         line, guess = command.line, guess or self.notes.guess

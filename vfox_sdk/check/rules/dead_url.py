@@ -40,8 +40,8 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     """A download's URL does not answer.
 
     That is each URL that PreInstall gives, and each file that a later hook downloads, itself or with curl or wget,
-    and can't do without.
-    Where the source names a rare processor, such as `386`, the upstream need not build it for every system.
+    and can't do without. Where the source names a rare processor, such as `386`, the upstream need not build it for
+    every system.
     """
     for probe in (probe for probe in evidence.record.probes if probe.looks_for == "download"):
         if _does_without(evidence, probe) or _is_not_built(evidence, probe):

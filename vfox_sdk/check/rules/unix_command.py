@@ -76,9 +76,8 @@ def _unix_runs(evidence: Evidence) -> Iterator[tuple[Call, CommandRun, str]]:
 
 def _speaks_of_windows(evidence: Evidence) -> bool:
     files = (file for file in evidence.program.files if file.name != "metadata.lua")
-    return any(map(_WINDOWS.search, (word for file in files for word in file.source.words))) or any(
-        evidence.program.uses_of("package.config")
-    )
+    words = (word for file in files for word in file.source.words)
+    return any(map(_WINDOWS.search, words)) or any(evidence.program.uses_of("package.config"))
 
 
 def _downloads_a_program(evidence: Evidence) -> bool:
