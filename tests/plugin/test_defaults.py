@@ -4,9 +4,9 @@ import json
 import os
 
 import pytest
-from support import cli, read_tree, write_tree
+from support import cli, commit_all, git, needs_posix, read_tree, write_tree
 
-from vfox_sdk import CommandStub, load_plugin
+from vfox_sdk import CommandStub, load_plugin, shell
 
 METADATA = 'PLUGIN = { name = "demo", version = "1" }'
 ENV_PLUGIN = {
@@ -62,6 +62,32 @@ def test_commands_run_in_a_copy_that_goes_with_the_plugin(folder):
         assert [command.cwd for command in plugin.commands] == [copy, os.path.join(copy, "sub")]
     assert os.path.basename(copy) == "shop"
     assert not os.path.exists(copy)
+
+
+def run_in_project(folder, line):
+    hook = f"function PLUGIN:MiseEnv() require('cmd').exec('{line}') return {{}} end"
+    write_tree(folder, {"hooks/mise_env.lua": hook})
+    with load_plugin(folder, commands=shell) as plugin:
+        plugin.mise_env()
+
+
+@needs_posix("links, pipes and a POSIX shell")
+def test_links_lead_to_copies_too(folder):
+    shop, shared = folder / "tests/shop", write_tree(folder / "tests/shared", {"a": "own"})
+    links = {"inside": shop / ".env", "absolute": shared / "a", "relative": "../shared/a", "folder": "../shared"}
+    for name, target in links.items():
+        (shop / name).symlink_to(target)
+    os.mkfifo(shop / "pipe")
+    run_in_project(folder, "for f in inside absolute relative folder/a; do grep own $f; echo new >> $f; done")
+    assert ((shop / ".env").read_text(), (shared / "a").read_text()) == ("own", "own")
+
+
+@needs_posix("a POSIX shell")
+def test_the_copy_of_a_worktree_has_a_repository_of_its_own(folder, tmp_path):
+    commit_all(folder)
+    git(folder, "worktree", "add", "-q", str(tmp_path / "tree"))
+    run_in_project(write_tree(tmp_path / "tree", {"vfox-sdk.toml": 'project = "."'}), "git tag made")
+    assert not (folder / ".git/refs/tags/made").exists()
 
 
 def test_run_takes_the_same_defaults(folder):
