@@ -58,8 +58,10 @@ def test_exchanges_that_a_run_did_not_ask_for_stay_with_their_side_files(path):
         cut_off,
         Response(404),
         LOGIN_PAGE,
+        f'<?xml version="1.0"?>{LOGIN_PAGE}',
+        '<meta http-equiv="refresh" content="0; url=/login">',
     ],
-    ids=["503", "429", "403", "no answer", "cut off", "404 to everything", "login page"],
+    ids=["503", "429", "403", "no answer", "cut off", "404 to everything", "login page", "in XHTML", "with no head"],
 )
 @pytest.mark.parametrize("url", ["h://a/list", "h://a/list?token=has-expired", "h://a/moved"])
 def test_an_outage_replaces_no_good_answer(path, outage, url):

@@ -6,6 +6,8 @@ from .http import Response
 
 # Besides 5xx: a login that has expired, a rate limit, or a server that gave up.
 _OUTAGE_STATUSES = (401, 403, 407, 408, 429)
+# HTML lets a page leave out its first tags, and one that only sends the browser on often does.
+_WEB_PAGE = rb"(?is)(\xef\xbb\xbf)?(\s|<!--.*?-->|<\?xml.*?\?>)*+<(!doctype html|html|head|body|meta|script|title)[\s>]"
 
 
 def is_outage(response: Response | None) -> bool:
@@ -30,7 +32,7 @@ def is_rate_limit(response: Response) -> bool:
 
 def is_web_page(response: Response) -> bool:
     """Whether the body is a whole page of HTML, as a network's login page is, whatever was asked for."""
-    return re.match(rb"(?is)(\xef\xbb\xbf)?(\s|<!--.*?-->)*+<(!doctype html|html|head)\b", _body(response)) is not None
+    return re.match(_WEB_PAGE, _body(response)) is not None
 
 
 def _body(response: Response) -> bytes:
