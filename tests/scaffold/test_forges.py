@@ -237,6 +237,11 @@ def test_files_that_need_a_login_are_refused(new, monkeypatch):
         new(lambda request: Response(200, "<html>Sign in") if "/download/" in request.url else github(request))
 
 
+def test_a_server_that_refuses_every_request_is_not_taken_for_gitlab(new):
+    with pytest.raises(TransportError, match=r"ghe\.test answered HTTP 401 \(Log in\); check FORGE_TOKEN_GHE_TEST"):
+        new(lambda _: Response(401, '{"message": "Log in"}'), upstream="https://ghe.test/acme/tool")
+
+
 @pytest.mark.parametrize(
     ("glibc", "musl", "elsewhere"),
     [

@@ -111,9 +111,12 @@ class Api:
             response = self._downloads.open(url, headers)
             return Response(response.status_code, response.read(), response.headers)
         except TransportError as error:
-            host = urlsplit(url).hostname or ""
-            server = self.forge.title if host.removeprefix("api.") == self.forge.home else host
-            raise TransportError(self._downloads.system.redact(f"cannot reach {server}: {error}")) from None
+            raise TransportError(self._downloads.system.redact(f"cannot reach {self._server(url)}: {error}")) from None
+
+    def _server(self, url: str) -> str:
+        """What to call it. One that refuses us has not shown which kind of forge it is."""
+        host = urlsplit(url).hostname or ""
+        return self.forge.title if host.removeprefix("api.") == self.forge.home else host
 
     def _json(self, response: Response, kind: type = dict) -> Any:
         if response.status_code == 404:
@@ -132,7 +135,7 @@ class Api:
         return value
 
     def _refusal(self, response: Response) -> str:
-        title, variable = self.forge.title, self.place.token_variable
+        title, variable = self._server(self.place.api), self.place.token_variable
         if is_rate_limit(response):
             return f"{title}'s rate limit is used up; try again later" + ("" if self._token else f", or set {variable}")
         message = ""
