@@ -119,6 +119,9 @@ function part.run(loader_part, plugin_directory, file, os_type, arch_type)
     rt.provide("vfox.test", "testing/vfox_test")
     loader.prepare_test(environment, directory)
     local runner = rt.lazily({}, "testing/cases", "start_case", "report_case", "note_command", "note_environment")
+    function runner.mise_stand_ins(module, source)
+        return rt.use("testing/mise_stand_ins")[module](source)
+    end
     rt.loaded["vfox-sdk.runner"], rt.loaded["vfox-sdk.reporter"] = runner, runner.report_case
     globals.dofile(file)
     return is_loaded or false

@@ -261,13 +261,11 @@ local function readable(content)
     return file
 end
 
---- Raises as mise's modules do: the error is userdata, on which `tostring` works and `..` does not.
-local function raise_as_mise(message)
-    local problem = newproxy(true)
-    getmetatable(problem).__tostring = function()
-        return message
+--- Stands in for some functions of one of mise's modules. Only vfox-sdk runs tests as mise, so it has the code.
+local function replace_on_mise(module, source)
+    for name, replacement in pairs(h.host == "mise" and runner.mise_stand_ins(module, source) or {}) do
+        h.replace(require(module), name, replacement)
     end
-    error(problem)
 end
 
 --- Records commands in place of running them until the end of the case: those of os.execute and io.popen, and of
@@ -294,70 +292,8 @@ function h.commands(status, output)
     h.replace(io, "popen", function(command)
         return readable(select(2, run(command)))
     end)
-    if h.host == "mise" then
-        local function run_cmd(command, ...)
-            assert(select("#", ...) == 0 or type((...)) == "table", "mise crashes on options that are no table")
-            return run(command, ...)
-        end
-        h.replace(require("cmd"), "exec", function(...)
-            local its_status, its_output = run_cmd(...)
-            if its_status ~= 0 then
-                raise_as_mise("Command failed with status exit status: " .. its_status .. ": " .. its_output)
-            end
-            return its_output
-        end)
-        h.replace(require("cmd"), "stream", function(...)
-            return (run_cmd(...))
-        end)
-    end
+    replace_on_mise("cmd", run)
     return commands, all_options
-end
-
---- Makes mise's `file` module see only `contents`, and the folders above them.
-local function replace_file_module(contents)
-    local function paths_like(pattern)
-        local found = {}
-        for path in pairs(contents) do
-            while path do
-                found[path] = path:find(pattern) and true or nil
-                path = path:match("^(.+)[/\\]")
-            end
-        end
-        return sorted_keys(found)
-    end
-    local function below(folder)
-        return "^" .. folder:gsub("[/\\]$", ""):gsub("%p", "%%%0") .. "[/\\]"
-    end
-    local function missing(path)
-        raise_as_mise(path .. ": No such file or directory (os error 2)")
-    end
-
-    local file = {}
-    function file.exists(path)
-        return contents[path] ~= nil or #paths_like(below(path)) > 0
-    end
-    function file.read(path)
-        return contents[path] or missing(path)
-    end
-    function file.stat(path)
-        local is_file = contents[path] ~= nil
-        local status = { size = #(contents[path] or ""), is_file = is_file, is_dir = not is_file, is_symlink = false }
-        status.mode, status.modified, status.accessed = is_file and "644" or "755", 0, 0
-        return file.exists(path) and status or nil
-    end
-    function file.list(folder)
-        return file.exists(folder) and paths_like(below(folder) .. "[^/\\]+$") or missing(folder)
-    end
-    function file.glob(glob)
-        assert(not glob:find("%[") and not glob:find("%*%*"), "h.files knows only * and ?: replace file.glob yourself")
-        local wildcards = { ["*"] = "[^/\\]*", ["?"] = "[^/\\]" }
-        return paths_like("^" .. glob:gsub("%p", function(character)
-            return wildcards[character] or ("%" .. character)
-        end) .. "$")
-    end
-    for name, replacement in pairs(file) do
-        h.replace(require("file"), name, replacement)
-    end
 end
 
 --- Makes these, by path, the only files that io.open and the reading functions of mise's `file` find, until the end
@@ -371,9 +307,7 @@ function h.files(contents)
         end
         return nil, "open " .. path .. ": no such file or directory"
     end)
-    if h.host == "mise" then
-        replace_file_module(contents)
-    end
+    replace_on_mise("file", contents)
 end
 
 return h
