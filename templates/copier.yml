@@ -180,6 +180,13 @@ has_own_types:
   default: false
   when: "{{ template == 'existing' }}"
 
+# The name of the workflow's file, which is another where the repository has a test.yml of its own.
+workflow:
+  type: str
+  choices: [test, vfox-sdk]
+  default: test
+  when: "{{ template == 'existing' }}"
+
 # The platforms that the upstream was seen to support. It is empty if nobody has looked.
 platforms:
   type: json

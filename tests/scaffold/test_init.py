@@ -34,8 +34,10 @@ def test_init_adds_and_overwrites_nothing(make_plugin):
     assert run_tests(plugin).passed
 
 
-def test_init_adds_seven_files(tmp_path):
-    assert len(init_plugin(write_tree(tmp_path, TOOL)).written) == 7
+def test_init_adds_seven_files_and_its_workflow_beside_the_owners(tmp_path):
+    written = init_plugin(write_tree(tmp_path, TOOL | {".github/workflows/test.yml": "name: Mine"})).written
+    assert len(written) == 7
+    assert ".github/workflows/vfox-sdk.yml" in written
 
 
 @pytest.mark.parametrize("file", ["types/mise-plugin.lua", "Injection.lua", "stubs/hosts.lua"])
@@ -100,4 +102,6 @@ def test_the_next_steps_of_a_backend_start_with_naming_a_tool(tmp_path):
     assert "cd " not in steps
 
     (plugin / "vfox-sdk.toml").write_text('tools = ["sample"]')
-    assert "set `tools`" not in cli("init", plugin).stdout
+    again = cli("init", plugin).stdout
+    assert "set `tools`" not in again
+    assert "vfox-sdk.yml" not in again

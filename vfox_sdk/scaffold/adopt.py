@@ -14,7 +14,7 @@ from ..plugin.folders import plugin_directory
 from ..plugin.settings import SETTINGS_FILE, read_settings
 from ..system.disk.outputs import replacing
 from .rendering import Scaffold, hand_over, rendered
-from .survey import has_own_types, survey_plugin
+from .survey import has_own_types, survey_plugin, workflow_name
 
 
 def init_plugin(path: StrPath, *, sdk_source: str | None = None) -> Scaffold:
@@ -33,6 +33,7 @@ def init_plugin(path: StrPath, *, sdk_source: str | None = None) -> Scaffold:
         "name": name[0] if name else "plugin",
         "platforms": [str(platform) for platform in read_settings(str(directory)).platforms],
         "has_own_types": has_own_types(directory),
+        "workflow": workflow_name(directory),
         **survey.answers,
     }
     note = f"{SETTINGS_FILE} declares {' and '.join(survey.hosts)}, since {survey.reason}. Edit it if that is wrong."

@@ -13,7 +13,7 @@ from .delivery import file_names
 from .git import git
 from .merging import Files, SavedText
 from .rendering import ANSWERS_FILE, find_origin, read_answers, render, write_answers
-from .survey import has_own_types, survey_plugin
+from .survey import has_own_types, survey_plugin, workflow_name
 
 
 class _Repository:
@@ -91,6 +91,7 @@ def _observed_answers(directory: Path, answers: Mapping[str, Any], generated: Fi
     if is_adopted:
         observed |= survey_plugin(str(directory)).answers
         observed["has_own_types"] = has_own_types(directory, apart_from=generated)
+        observed["workflow"] = workflow_name(directory)
     # A generated plugin that has platforms among its answers is taken to have seen its real upstream.
     if platforms and (is_adopted or (directory / RECORDING).exists()):
         observed["platforms"] = [str(platform) for platform in platforms]

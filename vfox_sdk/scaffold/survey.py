@@ -65,6 +65,16 @@ def has_own_types(directory: Path, apart_from: Container[str] = ()) -> bool:
     return False
 
 
+def workflow_name(directory: Path) -> str:
+    """The name of the workflow's file, without its ending: "test", unless a workflow of the owner's has that."""
+    folder = directory / ".github" / "workflows"
+    with suppress(OSError):
+        # Each workflow that the templates have written names this variable.
+        if (folder / "vfox-sdk.yml").exists() or b"VFOX_SDK_SOURCE" not in (folder / "test.yml").read_bytes():
+            return "vfox-sdk"
+    return "test"
+
+
 def _obstacles(host: Host, directory: str, sources: dict[str, bytes]) -> Iterator[str]:
     """What the plugin needs that this host lacks and another has."""
     layout = host.layout(directory)
