@@ -1,5 +1,6 @@
 """Which files a snapshot writes, and when it writes none."""
 
+import json
 import os
 import shutil
 
@@ -141,22 +142,75 @@ def test_only_what_the_recording_lacks_is_fetched(plugin):
     assert "/sum" not in (plugin / RECORDING).read_text()
 
 
-@pytest.mark.parametrize("form", ["JSON", "a page"])
-def test_a_long_list_is_cut_down_each_time(tmp_path, form):
+def size(folder):
+    return sum(map(len, read_tree(folder / "tests").values()))
+
+
+def test_a_long_list_is_cut_down_each_time(tmp_path):
     http = upstream(MANY, notes="x" * 300)
-    write_plugin(tmp_path)
-    if form == "a page":
-        rows = "".join(f"<tr>\n<td>{'x' * 300}</td>\n<td><a>{version}</a></td></tr>" for version in MANY)
-        http = upstream(MANY, routes={INDEX: Response(200, f"[<table>{rows}</table>")})
-        reading = 'local index = 0 for version in response.body:gmatch("<a>(.-)<") do index = index + 1 local release = { version = version }'
-        replace_in(
-            tmp_path / "hooks/available.lua", "for index, release in ipairs(json.decode(response.body)) do", reading
-        )
-    snapshot_plugin(tmp_path, http=http)
-    assert sum(map(len, read_tree(tmp_path / "tests").values())) < 20_000
+    snapshot_plugin(write_plugin(tmp_path), http=http)
+    assert size(tmp_path) < 20_000
     assert '"install 2100.0"' in (tmp_path / CASES).read_text()
     assert '"install 1.0"' in (tmp_path / CASES).read_text()
     assert snapshot_plugin(tmp_path, http=http).changes == ()
+    assert snapshot_plugin(tmp_path, replay=tmp_path / RECORDING).changes == ()
+
+
+def lister(folder, body):
+    """A plugin whose list is `found` after `body`, in which `get` gives the index with a query."""
+    available = f"""function PLUGIN:Available()
+        local found = {{}}
+        local function get(query) return require("http").get({{ url = "{INDEX}?" .. query }}).body end
+        {body}
+        return found
+    end"""
+    pre_install = "function PLUGIN:PreInstall(ctx) return { version = ctx.version } end"
+    write_plugin(folder, available=available, pre_install=pre_install)
+    return write_tree(folder, {"vfox-sdk.toml": 'hosts = ["vfox"]\nplatforms = ["linux/amd64", "darwin/arm64"]'})
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        pytest.param("<tr>\n<td>NOTES</td>\n<td>'N.0'</td></tr>", id="a table"),
+        pytest.param("<sdk><file>NOTES</file><file/><name>'N.0'</name></sdk>", id="XML in one line"),
+        pytest.param("\n- notes: NOTES\n  version: 'N.0'", id="YAML"),
+        pytest.param("""{"notes": "NOTES", "name": "'N.0'"},""", id="JSON in a script"),
+        pytest.param("'N.0' needs 1.0 NOTES\n", id="lines that all name the oldest"),
+        pytest.param("'1.0-bN' NOTES\n", id="builds of one version"),
+    ],
+)
+def test_a_long_text_keeps_whole_entries(tmp_path, entry):
+    entries = {n: entry.replace("NOTES", f"note-{n}-{'x' * 200}").replace("N", str(n)) for n in range(200, 0, -1)}
+    reading = """for version in get(""):gmatch("'(.-)'") do table.insert(found, { version = version }) end"""
+    snapshot_plugin(lister(tmp_path, reading), lambda _: Response(200, "".join(entries.values())))
+    assert size(tmp_path) < 12_000
+    kept = "".join(json.loads((tmp_path / RECORDING).read_bytes())["exchanges"][0]["body"])
+    assert entries[200] + entries[199] + entries[198] in kept
+    assert entries[1] in kept
+
+
+def test_the_list_of_each_platform_is_cut_down(tmp_path):
+    def http(request):
+        return Response(200, "".join(f"{version}.{len(request.url)}\n" for version in MANY))
+
+    reading = 'for version in get(RUNTIME.osType):gmatch("%S+") do table.insert(found, { version = version }) end'
+    snapshot_plugin(lister(tmp_path, reading), http)
+    assert size(tmp_path) < 12_000
+
+
+def test_full_pages_lose_their_prose(tmp_path):
+    def http(request):
+        page = MANY[::-1][int(request.url[-1]) * 20 : 50][:20]
+        return Response(200, json.dumps([{"version": version, "body": "word " * 400} for version in page]))
+
+    reading = """for number = 0, 9 do
+        local page = require("json").decode(get(number))
+        for _, release in ipairs(page) do table.insert(found, 1, { version = release.version }) end
+        if #page < 20 then break end end"""
+    snapshot_plugin(lister(tmp_path, reading), http)
+    assert size(tmp_path) < 25_000
+    assert '"install 50.0"' in (tmp_path / CASES).read_text()
 
 
 def test_a_list_stays_whole_if_the_plugin_needs_that(tmp_path):

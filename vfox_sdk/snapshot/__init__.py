@@ -7,7 +7,7 @@
 | `repeating` | Lives a case again, on the recording. That is all that `plugin test` needs |
 | `taking` | `snapshot_plugin`, in the steps below |
 | `observing` | Takes the plugin through its lives, and records what it is answered |
-| `shortening`, `answers` | The upstream's answers, cut down to what the plugin needs |
+| `shortening`, `cutting`, `answers` | The upstream's answers, cut down to what the plugin needs |
 | `problems` | What stops a snapshot, and what it only names |
 | `choosing`, `expectations` | Which of the observed lives become cases, and what those expect |
 | `folder`, `diffs` | The snapshot's own files, how they changed, and how they are replaced |

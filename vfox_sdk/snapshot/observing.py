@@ -44,6 +44,8 @@ class Origins(NamedTuple):
     # If there is one, `http` is asked only for what it lacks, and only with `fetches_missing`.
     recording: Recording | None
     fetches_missing: bool
+    # Whether the recording is a snapshot's, and so has been cut down already.
+    is_short: bool = False
 
 
 class _ReplayerOrElse(Replayer):
@@ -88,7 +90,7 @@ def _observe(directory: str, inputs: Inputs, origins: Origins) -> tuple[Observat
             _ReplayerOrElse(old, network.http if origins.fetches_missing else None) if old else network.http
         )
         # Recorded commands may name any version of the list.
-        if not (old and old.runs):
+        if not (old and (old.runs or (origins.is_short and not origins.fetches_missing))):
             platforms = read_settings(directory).platforms or COMMON_PLATFORMS
             shortener.fit(
                 partial(open_runner, directory, **given), inputs.hosts[0], platforms, inputs.tools, inputs.versions

@@ -62,9 +62,12 @@ def snapshot_plugin(
     old = folder.read_snapshot(directory)
     # Before the first request, since the answers may be slow to come, or rationed.
     folder.refuse_others_files(directory, [CASES_FILE, folder.RECORDING], old)
+    own_recording = os.path.join(directory, folder.RECORDING)
     if fetch_missing and replay is None:
-        replay = os.path.join(directory, folder.RECORDING)
-    origins = Origins(http, commands, None if replay is None else Recording.read(replay), fetch_missing)
+        replay = own_recording
+    replayed = None if replay is None else Recording.read(replay)
+    is_own = CASES_FILE in old and os.path.realpath(replay or "") == os.path.realpath(own_recording)
+    origins = Origins(http, commands, replayed, fetch_missing, is_short=is_own)
     env = {**(origins.recording.variables if origins.recording else {}), **env}
     inputs = Inputs(chosen_hosts, _names(tools) or settings.tools, env, options or {}, versions, timeout)
     observations, recording = observe_and_record(directory, inputs, origins)
