@@ -23,7 +23,8 @@ def copy_project(project: str, target: str) -> None:
 
 def _copy_tree(source: Path, copy: Path) -> list[Path]:
     """Gives the links that it met. A socket or a pipe, such as a running server's, is left out."""
-    links, real_copy = [], copy.resolve()
+    links: list[Path] = []
+    real_copy = copy.resolve()
 
     def left_out(folder: str, names: list[str]) -> list[str]:
         paths = [Path(folder, name) for name in names]
