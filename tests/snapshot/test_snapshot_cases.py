@@ -144,6 +144,38 @@ end"""
     assert '{"key": "HERE", "value": "{{plugin}}"}' in text
 
 
+@pytest.fixture(scope="module")
+def builder(tmp_path_factory):
+    body = """
+    local function write(name, text) local file = io.open(name, "w") file:write(text) file:close() end
+    require("cmd").exec("make " .. tostring({}):sub(8), { env = { CFLAGS = "-O2", API_TOKEN = "q8Zr" .. "41xKp0" } })
+    require("env").setenv("GOBIN", "here")
+    local pipe = io.popen("configure", "w") pipe:write("yes") pipe:close()
+    write(path .. "/build.sh", "echo one") os.execute("sh " .. path .. "/build.sh") os.remove(path .. "/build.sh")
+    write(path .. "/wrapper", string.rep(path .. " long", 300))"""
+    folder = write_plugin(tmp_path_factory.mktemp("builder"), ("mise",), post_install=post_install(body))
+    snapshot, text = take(folder, upstream(["1.0.0"]))
+    assert snapshot.notes == ()
+    assert "q8Zr41xKp0" not in text
+    return folder
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        pytest.param("-O2", id="a command's variable"),
+        pytest.param("here", id="a variable that was set before it"),
+        pytest.param("yes", id="its input"),
+        pytest.param("echo one", id="a script that is removed again"),
+        pytest.param(" long", id="a long file"),
+    ],
+)
+def test_a_change_beside_a_commands_line_fails(builder, tmp_path, old):
+    folder = shutil.copytree(builder, tmp_path / "copy")
+    replace_in(folder / "hooks/post_install.lua", old, "other")
+    assert not run_tests(folder).passed
+
+
 def test_changes_to_files_are_expected_and_not_made(tmp_path):
     kept = write_tree(tmp_path / "kept", {"file": "mine"}) / "file"
     body = f"""

@@ -75,6 +75,9 @@ class CommandRun:
     is_known: bool
     # The path that it needs in a real package and that does not exist there, for which it was made to fail.
     absent_path: str | None = None
+    # The variables that were set for it, and the files that the call had written and that its line names.
+    variables: Mapping[str, str] = field(factory=dict, repr=False)
+    files: Mapping[str, bytes | str] = field(factory=dict, repr=False)
 
     @property
     def has_output(self) -> bool:

@@ -9,14 +9,14 @@ from itertools import count
 
 from ..model.platform import Platform
 from ..system.disk.confinement import ConfinedFiles
-from ..system.disk.files import Files, with_native_separators
+from ..system.disk.files import Files, is_inside, with_native_separators
 from ..system.disk.folders import is_link
 from .commands import MADE_UP_NAME
 from .folders import Folders
 from .known_commands import OS_RELEASE
 
 _MOST_DESCRIBED = 50
-_LONGEST_DESCRIBED = 2000
+_LONGEST_DESCRIBED = 1 << 16
 _ABOUT_THE_DISTRIBUTION = re.compile(r"/(etc|usr/lib)/([\w-]+-release|debian_version)|/lib/ld-musl-[\w.]+")
 
 
@@ -84,9 +84,13 @@ class TrialFiles(Files):
         self.changed_paths.append(self._native(path))
         super().remove_tree(self._native(path))
 
-    def describe_changes(self) -> dict[str, bytes | str]:
-        """What is now at each of `changed_paths`. Of very many, the first stand for all."""
-        return {path: self._describe(path) for path in list(dict.fromkeys(self.changed_paths))[:_MOST_DESCRIBED]}
+    def describe_changes(self, named_in: str | None = None) -> dict[str, bytes | str]:
+        """What is now at each of `changed_paths`, or those that a line names. Of very many, the first stand for all."""
+        first = list(dict.fromkeys(self.changed_paths))[:_MOST_DESCRIBED]
+        paths = (path for path in first if named_in is None or os.path.basename(path) in named_in)
+        # Whether a folder such as /tmp is there, or is a link, depends on the machine.
+        own = (path for path in paths if is_inside(path, self._folders.top) or not os.path.isdir(path))
+        return {path: self._describe(path) for path in own}
 
     def _describe(self, path: str) -> bytes | str:
         try:

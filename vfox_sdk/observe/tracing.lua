@@ -139,6 +139,19 @@ function part.set_clock(start)
         low, high = floor(high and low or 1), floor(high or low)
         return low + floor(share * (high - low + 1))
     end
+    -- So is the address of a table, which serves as a random number too.
+    local to_text, addresses, count = rt.globals.tostring, {}, 0
+    function rt.globals.tostring(...)
+        local value, text = ..., to_text(...)
+        if type(value) ~= "table" or type(text) ~= "string" or not string.find(text, "^table: [%xx]+$") then
+            return text
+        end
+        if not addresses[value] then
+            count = count + 1
+            addresses[value] = string.format("table: 0x%012x", start + count)
+        end
+        return addresses[value]
+    end
 end
 
 --- Plugins also tell the system by the separator at the start of `package.config`.

@@ -89,10 +89,11 @@ class World:
         self.files = (TrialFiles if runs_commands else ConfinedTrialFiles)(
             folders, trial.platform, self._on_missing_file
         )
+        self._first_env = self._environment()
         self.system = System(
             http=self._exchange,
             commands=self._run,
-            env=self._environment(),
+            env=dict(self._first_env),
             files=self.files,
             output=self._print,
             secrets=outside.secrets,
@@ -158,6 +159,7 @@ class World:
     def _run(self, command: Command) -> CommandResult:
         stack, known = self.stack(), known_result(command.line, self._trial.platform)
         absent_path = None if known else self._absent_path(command)
+        named_files = self.files.describe_changes(named_in=command.line)
         if self._is_the_trials_hook and self._trial.failing_command == len(self.notes.commands) + 1:
             result = self._make_up(command, stack, Guess("failing"))
         elif self._run_really:
@@ -177,6 +179,8 @@ class World:
                 stack=stack,
                 is_known=bool(known),
                 absent_path=absent_path if result.status else None,
+                variables=dict(sorted(command.env.items() - self._first_env.items())),
+                files=named_files,
             )
         )
         return result

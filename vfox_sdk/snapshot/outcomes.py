@@ -1,5 +1,6 @@
 """What a case expects of a call: the same on any machine, and with no credential in it."""
 
+import hashlib
 import json
 import os
 import re
@@ -11,7 +12,7 @@ from ..model.credentials import MASK, is_credential
 from ..model.errors import LuaError
 from ..model.secret_options import secret_options
 from ..model.secrets import Secrets, redact
-from ..model.text import to_text
+from ..model.text import to_bytes, to_text
 from ..observe.call import Call, CommandRun
 from ..observe.record import Life
 from ..plugin.converters import lua_converter
@@ -19,6 +20,7 @@ from ..system.placeholders import Placeholders
 from .cases import Outcomes
 
 _LONGEST_SHOWN = 200
+_LONGEST_CONTENT = 2000
 _PATH_IN_FOLDER = re.compile(r"\}\}[\\/][^\s\"']*")
 _CRASH = re.compile(r"\.lua:\d+: attempt to (index|call|concatenate|compare|perform)")
 # An error that is passed on has its place in it, and a line that only moves is no change.
@@ -69,7 +71,17 @@ def _outcome(call: Call) -> dict[str, Any]:
 
 def _command(run: CommandRun, call: Call) -> Any:
     folder = run.command.cwd if run.command.cwd != os.path.join(call.root, "project") else None
-    details = _without_blanks({"line": run.command.line, "in": folder, "status": run.status})
+    # A script may be gone by the end of the call.
+    scripts = {path: each for path, each in run.files.items() if each != call.changed_files.get(path)}
+    details = {
+        "line": run.command.line,
+        "in": folder,
+        "env": {name: value for name, value in run.variables.items() if name != "PWD"},
+        "input": to_text(run.command.stdin),
+        "reads": {path: _content(each) for path, each in scripts.items() if isinstance(each, bytes)},
+        "status": run.status,
+    }
+    details = {key: value for key, value in details.items() if value}
     return run.command.line if len(details) < 2 else details
 
 
@@ -118,7 +130,7 @@ def _placeholders(call: Call, directory: str) -> Placeholders:
 
 
 def _portable(value: Any, hide: Callable[[str], str], name: str = "") -> Any:
-    """`name` is that of the variable or the header whose value this is."""
+    """`name` is that of the variable or the header whose value this is, or the key of a table."""
     if isinstance(value, str):
         text = hide(value)
         # A folder is no credential, whatever its variable is called.
@@ -130,14 +142,14 @@ def _portable(value: Any, hide: Callable[[str], str], name: str = "") -> Any:
         return [_portable(item, hide) for item in value]
     if not isinstance(value, Mapping):
         return value
-    if "headers" in value:
-        headers = {key: _portable(item, hide, key) for key, item in value["headers"].items()}
-        return {
-            **_portable({key: item for key, item in value.items() if key != "headers"}, hide),
-            "headers": headers,
-        }
-    names = {"value": value.get("key", "")}
-    return {_portable(key, hide): _portable(item, hide, names.get(key, "")) for key, item in value.items()}
+    names = {key: key for key in value} if name in ("headers", "env") else {"value": value.get("key", "")}
+    portable = {
+        _portable(key, hide): _portable(item, hide, names.get(key, "") if isinstance(item, str) else key)
+        for key, item in value.items()
+    }
+    if isinstance(content := portable.get("content"), str) and len(content) > _LONGEST_CONTENT:
+        return {"sha256": hashlib.sha256(to_bytes(content)).hexdigest()}
+    return portable
 
 
 def first_difference(expected: Outcomes, actual: Outcomes) -> str:
