@@ -219,11 +219,15 @@ def test_a_passing_failure_is_tried_again(new):
     assert package(plugin, failing_once).sha256
 
 
-def test_on_github_enterprise_the_plugin_sends_the_token(new, monkeypatch):
+def test_github_enterprise_gets_its_own_token_alone(new, monkeypatch):
     monkeypatch.setenv("GITHUB_API_URL", "https://ghe.test")
     github, logins = FakeGitHub(origin="https://ghe.test").publish("v1.0", LINUX), set()
-    package(new(github), noting_logins(github, logins), env=TOKENS)
-    assert logins == {("ghe.test", "Bearer of-github")}
+    plugin = new(github)
+    package(plugin, noting_logins(github, logins), env=TOKENS)
+    assert logins == set()
+    package(plugin, noting_logins(github, logins), env={**TOKENS, "FORGE_TOKEN_GHE_TEST": "own"})
+    assert logins == {("ghe.test", "Bearer own")}
+    assert "FORGE_TOKEN_GHE_TEST" in (plugin.path / "README.md").read_text("utf-8")
 
 
 def test_files_that_need_a_login_are_refused(new, monkeypatch):

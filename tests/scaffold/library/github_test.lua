@@ -112,7 +112,10 @@ h.cases(function(case)
         h.equal(token_with({ GITHUB_TOKEN = "own" }), nil)
         h.equal(token_with({ GITHUB_TOKEN = "own", GITHUB_API_URL = "https://a.test/api/v3" }), "Bearer own")
         t.configure({ token_variable = "GITHUB_TOKEN" })
-        h.equal(token_with({ GITHUB_TOKEN = "own\r\n" }), "Bearer own")
+        h.equal(token_with({ GITHUB_TOKEN = "other" }), nil)
+        t.configure({ token_variable = "OWN" })
+        h.equal(token_with({ OWN = "own\r\n", GITHUB_TOKEN = "other" }), "Bearer own")
+        h.equal(token_with({ OWN = "", GITHUB_TOKEN = "own", GITHUB_API_URL = "https://a.test/api/v3" }), "Bearer own")
         h.equal(token_with({ GITHUB_TOKEN = "other", GITHUB_API_URL = "https://api.github.com" }), nil)
     end)
 
@@ -123,6 +126,7 @@ h.cases(function(case)
         ["too many requests"] = { { status_code = 429 }, "set GITHUB_TOKEN" },
         ["a refusal"] = { { status_code = 403, body = '{"message": "Not from here"}' }, "HTTP 403 (Not from here)" },
         ["a bad token"] = { { status_code = 401 }, "HTTP 401; check GITHUB_TOKEN" },
+        ["a private repository"] = { { status_code = 404 }, "HTTP 404; check GITHUB_TOKEN" },
         ["a refused first page"] = { { status_code = 422 }, "HTTP 422" },
         ["a release with no tag"] = { '[{"assets": []}]', "an entry has no tag_name" },
         ["an asset with no name"] = { '[{"tag_name": "1", "assets": [{"size": 1}]}]', "an entry has no name" },

@@ -32,6 +32,8 @@ class Api:
     def __init__(self, downloads: Downloads, place: Place) -> None:
         self._downloads, self.place, self.forge = downloads, place, place.forge
         self._token = downloads.system.getenv(place.token_variable).strip()
+        if place.owns_github_token and not self._token:
+            self._token = downloads.system.getenv(GITHUB.token_variable).strip()
         self._answers: dict[str, Response] = {}
 
     @property
@@ -122,7 +124,7 @@ class Api:
         if response.status_code == 404:
             raise InputError(
                 f"the repository {self.place.name} was not found on {urlsplit(self.place.api).hostname}; "
-                "check its spelling, and that it is public"
+                f"check its spelling, and that it is public or {self.place.token_variable} is set"
             )
         if response.status_code != 200:
             raise TransportError(f"cannot read {self.place.name}: {self._refusal(response)}")

@@ -126,6 +126,13 @@ class Place(NamedTuple):
     api: str
     name: str
     token_variable: str
+    # Whether GITHUB_API_URL, or its absence, says that GITHUB_TOKEN is this server's.
+    owns_github_token: bool = False
+
+
+def _token_variable(url: str) -> str:
+    """The token of a public server must not go to another, so each has a variable that is named after it."""
+    return "FORGE_TOKEN_" + re.sub("[.:]", "_", (urlsplit(url).hostname or "").upper().replace("-", "__"))
 
 
 def places_of(address: str, github_api: str = "") -> list[Place]:
@@ -134,8 +141,13 @@ def places_of(address: str, github_api: str = "") -> list[Place]:
     `github_api` is the value of GITHUB_API_URL, which says whose token GITHUB_TOKEN is.
     """
     named_api = github_api.strip().rstrip("/") or GITHUB_API
+
+    def on_github(name: str) -> Place:
+        variable = GITHUB.token_variable if named_api == GITHUB_API else _token_variable(named_api)
+        return Place(GITHUB, named_api, name, variable, owns_github_token=True)
+
     if plain := _PLAIN_ADDRESS.fullmatch(address.strip()):
-        return [Place(GITHUB, named_api, plain[1].removesuffix(".git"), GITHUB.token_variable)]
+        return [on_github(plain[1].removesuffix(".git"))]
     found = _FULL_ADDRESS.fullmatch(address.strip())
     if not found or not (found["scheme"] or "." in found["host"]):
         raise InputError(
@@ -152,11 +164,11 @@ def places_of(address: str, github_api: str = "") -> list[Place]:
 
     for forge in _FORGES:
         if authority.removeprefix("www.") == forge.home:
-            api = named_api if forge is GITHUB else f"https://{forge.home}{forge.api_path}"
-            return [Place(forge, api, name_on(forge), forge.token_variable)]
+            if forge is GITHUB:
+                return [on_github(name_on(forge))]
+            return [Place(forge, f"https://{forge.home}{forge.api_path}", name_on(forge), forge.token_variable)]
 
-    # The token of a public server must not go to this one, so its own has a variable that is named after it.
-    variable = "FORGE_TOKEN_" + re.sub("[.:]", "_", (urlsplit(origin).hostname or "").upper().replace("-", "__"))
+    variable = _token_variable(origin)
     places = [Place(forge, origin + forge.api_path, name_on(forge), variable) for forge in _FORGES]
     if len(parts) > 2:
         # The server itself may lie in a folder.
@@ -165,7 +177,7 @@ def places_of(address: str, github_api: str = "") -> list[Place]:
             for forge, end in ((GITLAB, None), (FORGEJO, 3))
         ]
     if urlsplit(named_api).netloc.lower() in (authority, f"api.{authority}"):
-        places = [Place(GITHUB, named_api, name_on(GITHUB), GITHUB.token_variable), *places]
+        places = [on_github(name_on(GITHUB)), *places]
     return places
 
 
