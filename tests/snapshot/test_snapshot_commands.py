@@ -126,6 +126,13 @@ def test_a_check_of_the_recording_has_the_variables_that_the_snapshot_had(tmp_pa
     assert snapshot_plugin(plugin, replay=plugin / RECORDING).changes == ()
 
 
+def test_a_check_is_complete_if_only_the_real_life_can_get_through(tmp_path):
+    install = 'assert(require("file").read(path .. "/VERSION") == "1.0.0")'
+    plugin = plugin_with(tmp_path, install, '"https://a.test/p.tar.gz"')
+    snapshot_plugin(plugin, Router({"*": PACKAGE}), commands=CommandStub({"*": "tags/v1.0.0"}))
+    assert check_plugin(plugin, replay=plugin / RECORDING).incomplete == ()
+
+
 def test_no_snapshot_is_taken_of_an_install_that_fails_for_real(tmp_path):
     plugin = plugin_with(tmp_path, 'assert(os.execute("make") == 0, "make is missing")')
     with pytest.raises(PluginError, match=r"with real commands, the plugin fails: .*make is missing"):

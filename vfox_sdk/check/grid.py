@@ -34,9 +34,9 @@ def lives_of_listed_versions(observations: Observations) -> Iterator[Life]:
     """One for each host and cell, the newest version first. A real life stands for the made-up one."""
     for record in observations.records:
         lives = (life for life in record.lives if life.trial.stage in ("install", "real") and life.trial.version)
-        yield from {
-            _cell(life.trial): life for life in lives if not life.trial.label and not life.package_problem
-        }.values()
+        usual = [life for life in lives if not life.trial.label and not life.package_problem]
+        real = [life for life in usual if life.trial.is_real]
+        yield from {_cell(life.trial): life for life in (*usual, *real)}.values()
 
 
 def _cell(trial: Trial) -> tuple[str, str]:
