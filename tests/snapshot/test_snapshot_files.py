@@ -223,12 +223,26 @@ def test_a_list_stays_whole_if_the_plugin_needs_that(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "words"),
-    [("[", "not valid JSON"), ('{"format": 1}', "lacks the key"), ('{"format": 9}', "newer format 9")],
+    [
+        ("[", "not valid JSON"),
+        ('{"format": 1}', "lacks the key"),
+        ('{"format": 9}', "newer format 9"),
+        ('{"format": 1, "hooks": {}, "cases": []}', "has no cases"),
+        (
+            '{"format": 1, "hooks": {"vfox": []}, "cases": [{"name": "", "on": ["linux/amd64"], "given": {"version": 1}, "calls": {}}]}',
+            "wrong type",
+        ),
+    ],
 )
 def test_damaged_cases_are_named(plugin, content, words):
     (plugin / CASES).write_text(content)
     with pytest.raises(InputError, match=words):
         run_tests(plugin)
+
+
+def test_a_file_of_cases_that_was_emptied_is_replaced(plugin):
+    (plugin / CASES).write_text("")
+    assert kinds(snapshot_plugin(plugin, http=upstream())) == {CASES: "changed"}
 
 
 def test_a_failed_write_is_undone(plugin, monkeypatch):

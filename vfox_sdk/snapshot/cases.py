@@ -71,9 +71,12 @@ def parse_cases(content: bytes, name: str) -> Cases:
             raise InputError(
                 f"the snapshot {name} has the newer format {data['format']}; this vfox-sdk reads {_FORMAT}"
             )
-        hooks = {host: list(names) for host, names in data["hooks"].items()}
+        hooks = {host: list(map(str, names)) for host, names in data["hooks"].items()}
         runs = [run for case in data["cases"] for run in _runs_of(case, hooks)]
-        return Cases(hooks, dict(data.get("env", {})), dict(data.get("options", {})), runs)
+        if not runs:
+            raise InputError(f"{damaged}: it has no cases")
+        env = {name: str(value) for name, value in data.get("env", {}).items()}
+        return Cases(hooks, env, dict(data.get("options", {})), runs)
     except KeyError as error:
         raise InputError(f"{damaged}: it lacks the key {error}") from None
     except (TypeError, ValueError, AttributeError):

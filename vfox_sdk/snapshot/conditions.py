@@ -52,7 +52,9 @@ def _guess_data(guess: Guess) -> dict[str, Any]:
 def trial_of(given: Mapping[str, Any], host_name: str, platform: Platform) -> Trial:
     """The reverse of `given_of`."""
     fields = {field: given[key] for field, key in _PLAIN_FIELDS.items() if key in given}
-    fields["installed_versions"] = tuple(given.get("installed", ()))
+    if any(type(value) is not Trial.__annotations__[field] for field, value in fields.items()):
+        raise TypeError(fields)
+    fields["installed_versions"] = tuple(map(str, given.get("installed", ())))
     fields["guesses"] = {hook: Guess(**guess) for hook, guess in given.get("made_up", {}).items()}
     if file := given.get("file"):
         fields["legacy_file"] = LegacyFile(file["name"], to_bytes(file["content"]))

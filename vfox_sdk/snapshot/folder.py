@@ -51,7 +51,9 @@ def _candidates(plugin: Path) -> Iterator[Path]:
 def _has_mark(path: Path) -> bool:
     with path.open("rb") as file:
         # An editor may have saved it as UTF-16.
-        return MARK.encode() in file.read(400).replace(b"\0", b"")
+        start = file.read(400).replace(b"\0", b"")
+    # An empty file has nothing to lose.
+    return MARK.encode() in start or not start
 
 
 def is_fixture(name: str) -> bool:
