@@ -176,6 +176,16 @@ def test_a_change_beside_a_commands_line_fails(builder, tmp_path, old):
     assert not run_tests(folder).passed
 
 
+def test_no_two_cases_have_one_name(tmp_path):
+    body = """local pipe = io.popen("ask") local answer = pipe:read("*a") pipe:close()
+    if answer == "" then error("silent") end
+    if not io.open(path .. "/made") then error("no file") end
+    error("all is there")"""
+    take(write_plugin(tmp_path, post_install=post_install(body)))
+    names = [case.name for file in run_tests(tmp_path).files for case in file.cases]
+    assert len(set(names)) == len(names)
+
+
 def test_changes_to_files_are_expected_and_not_made(tmp_path):
     kept = write_tree(tmp_path / "kept", {"file": "mine"}) / "file"
     body = f"""

@@ -1,5 +1,6 @@
 """From observed lives to cases. What they expect comes from the recording, so it has no more secrets than that."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -40,11 +41,14 @@ def make_cases(observations: Observations, answers: Replayer, inputs: Inputs) ->
     cases = Cases(hooks, env, masked(inputs.options), [])
 
     lives, runs, notes = list(choose_lives(observations)), [], []
+    namesakes: Counter[object] = Counter()
     for record in observations.records:
         start = partial(open_repeater, observations.directory, cases, answers, record.host.name, timeout=inputs.timeout)
         with start() as repeater, start() as elsewhere:
             for life in (life for life in lives if life.trial.host_name == record.host.name):
                 name, platform = masked(case_name(life, record)), life.trial.platform
+                namesakes[place := (name, record.host.name, platform)] += 1
+                name += f" ({namesakes[place]})" if namesakes[place] > 1 else ""
                 trial = trial_of(masked(given_of(life.trial)), record.host.name, platform)
                 run = _unanswered(life) or _with_expectations(Run(name, trial, {}), life, repeater, elsewhere)
                 if isinstance(run, Run):
