@@ -52,6 +52,7 @@ def test_a_snapshot_of_commands_passes_in_another_folder_with_no_program(tmp_pat
     "name",
     [
         pytest.param('output("mktemp -d")', id="mktemp"),
+        pytest.param('output("d=$(mktemp -d) && echo $d")', id="mktemp in a longer line"),
         pytest.param('path .. "/" .. output("date +%s%N")', id="date"),
         pytest.param('path .. "/" .. os.time() .. "-" .. math.random(1000000)', id="random"),
     ],

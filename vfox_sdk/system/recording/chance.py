@@ -10,7 +10,7 @@ from .steps import Run
 
 # Commands that print a random name, the time, a process's number, or where this machine keeps a program.
 _PRINTS_BY_CHANCE = re.compile(
-    r"""\s*(mktemp|date|uuidgen|whoami|which|where|command -v|openssl rand|echo "?\$(\$|PPID|RANDOM))"""
+    r"""\s*(mktemp|date|uuidgen|whoami|which|where|command -v|openssl rand|echo \S*\$(\$|PPID|RANDOM|\(date))"""
     r"([^;&|]|2>&1|\|\||\|\s*(tr|head|cut)\b)*"
 )
 # A shorter value would also be found where it is not meant.
@@ -33,7 +33,8 @@ def _as_the_old(new: Run, old: Run) -> Run | None:
             return None
         now, then = step.stdout.strip(), known.stdout.strip()
         is_one_value = len(now) >= _SHORTEST_VALUE and then and "\n" not in now + then
-        if now != then and is_one_value and not step.status and _PRINTS_BY_CHANCE.fullmatch(step.line):
+        is_by_chance = _PRINTS_BY_CHANCE.fullmatch(step.line) or ("mktemp" in step.line and "/" in now)
+        if now != then and is_one_value and is_by_chance and not step.status:
             values[now] = then
         steps.append(step.map_texts(partial(_replace, dict(values))) if values else step)
     return evolve(new, steps=tuple(steps))
