@@ -186,6 +186,19 @@ def test_no_two_cases_have_one_name(tmp_path):
     assert len(set(names)) == len(names)
 
 
+def test_the_line_ends_of_the_files_that_a_plugin_reads_make_no_difference(tmp_path):
+    hook = """function PLUGIN:MiseEnv()
+        local read = require("file").read
+        return { { key = "A", value = read(RUNTIME.pluginDirPath .. "/own") .. read("given") } }
+    end"""
+    files = {"metadata.lua": 'PLUGIN = { name = "e", version = "1" }', "hooks/mise_env.lua": hook}
+    write_tree(tmp_path, files | {"own": "a\n", "shop/given": "b\n", "vfox-sdk.toml": 'project = "shop"'})
+    take(tmp_path)
+    for name in ("own", "shop/given"):
+        (tmp_path / name).write_bytes((tmp_path / name).read_text().replace("\n", "\r\n").encode())
+    assert run_tests(tmp_path).failures == ()
+
+
 def test_changes_to_files_are_expected_and_not_made(tmp_path):
     kept = write_tree(tmp_path / "kept", {"file": "mine"}) / "file"
     body = f"""

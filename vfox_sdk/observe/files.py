@@ -6,11 +6,13 @@ import stat
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
+from pathlib import Path
 
 from ..model.platform import Platform
 from ..system.disk.confinement import ConfinedFiles
 from ..system.disk.files import Files, is_inside, with_native_separators
 from ..system.disk.folders import is_link
+from ..system.origins import ignored_by_git
 from .commands import MADE_UP_NAME
 from .folders import Folders
 from .known_commands import OS_RELEASE
@@ -32,6 +34,8 @@ class TrialFiles(Files):
         self._folders, self._platform, self._on_missing = folders, platform, on_missing
         # Set once a command would have made a folder: any that a write lacks is then taken to be that one.
         self.makes_folders = False
+        # Where the plugin sees each of the author's folders whose line ends must make no difference.
+        self.checkouts: dict[str, Path] = {}
         self._stand_in = os.path.join(folders.top, "stand-in")
         self.changed_paths: list[str] = []
         self._numbers = count(1_000_001)
@@ -49,9 +53,25 @@ class TrialFiles(Files):
             return self._distribution_file(path)
         real = super().for_reading(path := self._native(path))
         is_module = path.endswith(".lua") and path.startswith(self._folders.plugin)
-        if is_module or os.path.exists(real) or not self._on_missing(path):
+        if is_module:
             return real
-        return _made_up(self._stand_in)
+        if os.path.exists(real):
+            return self._as_committed(path, real)
+        return _made_up(self._stand_in) if self._on_missing(path) else real
+
+    def _as_committed(self, path: str, real: str) -> str:
+        """A text file of a checkout, without the CRLF that git may have given it."""
+        for seen, checkout in self.checkouts.items():
+            if is_inside(path, seen) and os.path.isfile(real) and os.path.getsize(real) <= _LONGEST_DESCRIBED:
+                name = Path(os.path.relpath(path, seen))
+                with suppress(OSError):
+                    content, original = Path(real).read_bytes(), (checkout / name).read_bytes()
+                    has_crlf = content == original and b"\r\n" in content and b"\0" not in content
+                    if has_crlf and not ignored_by_git(checkout, [name.as_posix()]):
+                        copy = Path(f"{self._stand_in}-{hash(path)}")
+                        copy.write_bytes(content.replace(b"\r\n", b"\n"))
+                        return str(copy)
+        return real
 
     def for_writing(self, path: str, *, follow: bool = True) -> str:
         real = super().for_writing(self._native(path), follow=follow)

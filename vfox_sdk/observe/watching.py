@@ -72,6 +72,8 @@ class WatchedPlugin(HookCaller):
         # While it is set, the host installs this version without the plugin, and no call is made.
         self.given_version: str | None = None
         world.stack = self._stack
+        if instruments.clock is not None:
+            world.ignore_line_ends()
         super().__init__(
             folders.plugin,
             trial.host._replace(shares_vm=lambda *_: True) if trial.keeps_vm else trial.host,

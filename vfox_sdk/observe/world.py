@@ -6,6 +6,7 @@ An answer is real if the trial may have one, and else made up. Each made-up or m
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from attrs import Factory, define, evolve
@@ -111,6 +112,11 @@ class World:
         env |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), self._folders.temp)
         env |= self._outside.commands.users_variables(trial)
         return env | dict(trial.variables) | ({trial.mirror.variable: trial.mirror.url} if trial.mirror else {})
+
+    def ignore_line_ends(self) -> None:
+        """Let the plugin read its own files and the project's alike in any checkout."""
+        seen = {self._folders.plugin: self._outside.sources.directory, self._folders.project: self._outside.project}
+        self.files.checkouts = {place: Path(folder) for place, folder in seen.items() if folder}
 
     def _print(self, data: bytes) -> None:
         self.notes.printed += data[: max(_MOST_PRINTED - len(self.notes.printed), 0)]
