@@ -73,7 +73,11 @@ function part.global_names(modules)
         add(name .. ".", rawget(globals, name))
     end
     for _, name in ipairs(modules) do
-        add(name .. ".", select(2, pcall(globals.require, name)))
+        local _, module = pcall(globals.require, name)
+        local meta = type(module) == "table" and getmetatable(module)
+        add(name .. ".", module)
+        -- What a later release of the host has added is inherited.
+        add(name .. ".", type(meta) == "table" and meta.__index)
     end
     return names
 end
