@@ -48,6 +48,7 @@ SIGNS = {
     "in .github": ({".github/README.md": "$ mise install"}, "mise", ".github/README.md shows"),
     "prose about vfox": ({"README.md": "A vfox plugin, as vfox uses.\n" + FOR_MISE}, "mise", "README.md shows"),
     "a command's short name": ({"README.md": "A vfox plugin: mise i demo"}, "mise", "README.md shows `mise i`"),
+    "a no-break space": ({"README.md": "mise\xa0use demo"}, "mise", "README.md shows `mise use`"),
     "prose about mise": ({"README.md": "For vfox. No mise plugin yet"}, "vfox", "no README shows a mise command"),
     "prose about mise alone": ({"README.md": "A mise plugin for demo"}, "mise", "the README speaks of"),
     "manifestUrl": (with_metadata('PLUGIN.manifestUrl = "https://a.test"'), "vfox", "the metadata has a manifestUrl"),

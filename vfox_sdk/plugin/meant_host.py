@@ -73,7 +73,9 @@ def _readme_names(folder: str) -> Iterator[str]:
 
 def _readme_text(directory: str, name: str) -> str:
     # All that we look for is ASCII, which without NULs reads the same in UTF-16.
-    return _read(directory, name).replace("\0", "")
+    text = _read(directory, name).replace("\0", "")
+    # A command that was copied from a web page has no-break spaces.
+    return re.sub("\xc2?\xa0|&nbsp;", " ", text)
 
 
 def _has_manifest_url(directory: str) -> bool:
