@@ -197,7 +197,7 @@ FAULTY["undefined-function"] = {
 SOUND["undefined-function"] = {
     "added to the standard library": on_unix('function string.split() end string.split("a")'),
     "of the host that is tested for": on_unix('if up.is_mise then require("http").try_get({}) end'),
-    "of a later mise": on_unix('if up.is_mise then require("file").mkdir(".") end'),
+    "of a later mise": available('require("file").mkdir(".")') | {"vfox-sdk.toml": 'hosts = ["mise"]'},
     "added by another file": on_unix("util.late = print util.late()", UTIL) | library(""),
     "added through self": on_unix("util:start() util.stop()", UTIL)
     | library("function M:start() self.stop = print end"),
