@@ -145,3 +145,12 @@ def test_an_env_hook_that_hides_the_failure_of_its_tool_is_named(tmp_path):
     files = {"metadata.lua": 'PLUGIN = { name = "e", version = "1" }', "hooks/mise_env.lua": hook}
     (note,) = snapshot_plugin(write_tree(tmp_path, files), Router(), commands=CommandStub({"*": 1})).notes
     assert note == "MiseEnv sets no variable with real commands, after `unlock` failed"
+
+
+def test_a_hook_that_needs_the_real_package_names_the_option_that_gives_it(tmp_path):
+    plugin = plugin_with(
+        tmp_path, 'assert(require("file").read(path .. "/VERSION") == "1.0.0")', '"https://a.test/p.tar.gz"'
+    )
+    write_tree(plugin, {"hooks/available.lua": 'function PLUGIN:Available() return { { version = "1.0.0" } } end'})
+    (note,) = snapshot_plugin(plugin, Router({"*": PACKAGE})).notes
+    assert note.endswith("of the real package: pass --run-commands")

@@ -38,7 +38,8 @@ def find_untried(observations: Observations) -> list[str]:
     lines: dict[str, str] = {}
     for record in observations.records:
         for call in untried_calls(record):
-            lines.setdefault(call.hook, what_it_needs(call))
+            # A snapshot gets the real package along with the real commands.
+            lines.setdefault(call.hook, what_it_needs(call).replace("pass --probe", "pass --run-commands"))
         for call, *_ in record.never_finished():
             lines.setdefault(call.hook, f"{call.hook} never reaches its end ({call.error_place}: {call.problem})")
         for call in (call for call in record.calls if call.is_real and call.hook == "MiseEnv" and not call.sets):
