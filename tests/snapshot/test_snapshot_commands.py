@@ -7,7 +7,18 @@ import pytest
 from snapshot_support import CASES, RECORDING, post_install, replace_in, write_plugin
 from support import needs_posix, read_tree, write_tree
 
-from vfox_sdk import CommandStub, PluginError, Router, build_archive, check_plugin, run_tests, shell, snapshot_plugin
+from vfox_sdk import (
+    CommandStub,
+    InputError,
+    PluginError,
+    Router,
+    UnmatchedError,
+    build_archive,
+    check_plugin,
+    run_tests,
+    shell,
+    snapshot_plugin,
+)
 from vfox_sdk.model.platform import native_platform
 
 needs_sh = needs_posix("a POSIX shell")
@@ -132,6 +143,16 @@ def test_a_check_is_complete_if_only_the_real_life_can_get_through(tmp_path):
     plugin = plugin_with(tmp_path, install, '"https://a.test/p.tar.gz"')
     snapshot_plugin(plugin, Router({"*": PACKAGE}), commands=CommandStub({"*": "tags/v1.0.0"}))
     assert check_plugin(plugin, replay=plugin / RECORDING).incomplete == ()
+
+
+def test_real_commands_are_not_lost_and_a_changed_one_names_the_option(tmp_path):
+    plugin = plugin_with(tmp_path, 'os.execute("make")')
+    snapshot_plugin(plugin, Router(), commands=CommandStub({"*": "tags/v1.0.0"}))
+    with pytest.raises(InputError, match="would be lost"):
+        snapshot_plugin(plugin, Router())
+    replace_in(plugin / "hooks/post_install.lua", "make", "make all")
+    with pytest.raises(UnmatchedError, match="Pass --run-commands"):
+        snapshot_plugin(plugin, Router(), fetch_missing=True)
 
 
 def test_no_snapshot_is_taken_of_an_install_that_fails_for_real(tmp_path):

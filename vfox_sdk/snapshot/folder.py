@@ -56,11 +56,6 @@ def _has_mark(path: Path) -> bool:
     return MARK.encode() in start or not start
 
 
-def is_fixture(name: str) -> bool:
-    """Whether a file of the snapshot holds the upstream's answers."""
-    return name.startswith(RECORDING) or name == ATTRIBUTES
-
-
 def refuse_others_files(directory: str, names: list[str], own: Contents) -> None:
     """Raise if writing any of these files would replace one that no snapshot wrote."""
     for name in names:

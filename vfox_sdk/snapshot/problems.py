@@ -75,9 +75,9 @@ def _upstream_failures(record: HostRecord) -> Iterator[VfoxSdkError]:
         if call.has_made_up_tool:
             continue
         if call.want and call.want.kind == "recording" and not call.is_extra:
-            yield UnmatchedError(
-                f"{call.error}\nPass --fetch-missing to ask the upstream for what the recording lacks."
-            )
+            lacks_request = any(each.is_unrecorded for each in call.exchanges)
+            step = "--fetch-missing to ask the upstream for" if lacks_request else "--run-commands to record"
+            yield UnmatchedError(f"{call.error}\nPass {step} what the recording lacks.")
         outage = find_outage(call)
         is_limited = bool(outage and outage.response and is_rate_limit(outage.response))
         # A server may well choke on a version that does not exist. That costs only this call its case.

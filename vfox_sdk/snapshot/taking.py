@@ -26,6 +26,11 @@ from .problems import find_crashes, find_untried, refusal, refuse_lost_hooks
 from .repeating import open_repeater, read_answers
 from .results import Snapshot
 
+_HAS_COMMANDS = (
+    "the snapshot has real commands, which would be lost: pass --run-commands to record them again, or "
+    f"--fetch-missing to keep them. To do without them, delete {folder.FOLDER}"
+)
+
 
 def snapshot_plugin(
     path: StrPath,
@@ -57,41 +62,37 @@ def snapshot_plugin(
         raise InputError("give either `http` or `replay`, or both with `fetch_missing`")
     directory = plugin_directory(path)
     settings, chosen_hosts = read_settings(directory), choose_hosts(directory, hosts)
-    if not isinstance(env, Mapping):
-        env = {name: os.environ[name] for name in _names(env) if name in os.environ}
-    old = folder.read_snapshot(directory)
+    old, own_recording = folder.read_snapshot(directory), os.path.join(directory, folder.RECORDING)
     # Before the first request, since the answers may be slow to come, or rationed.
     folder.refuse_others_files(directory, [CASES_FILE, folder.RECORDING], old)
-    own_recording = os.path.join(directory, folder.RECORDING)
-    if fetch_missing and replay is None:
-        replay = own_recording
-    replayed = None if replay is None else Recording.read(replay)
-    is_own = CASES_FILE in old and os.path.realpath(replay or "") == os.path.realpath(own_recording)
-    origins = Origins(http, commands, replayed, fetch_missing, is_short=is_own)
-    env = {**(origins.recording.variables if origins.recording else {}), **env}
+    replay = own_recording if fetch_missing and replay is None else replay
+    replayed, old_runs = None if replay is None else Recording.read(replay), _runs_in(own_recording)
+    if any(run.steps for run in old_runs) and not (commands or (replayed and replayed.runs)):
+        raise refusal(InputError(_HAS_COMMANDS))
+    if not isinstance(env, Mapping):
+        env = {name: os.environ[name] for name in _names(env) if name in os.environ}
+    env = {**(replayed.variables if replayed else {}), **env}
     inputs = Inputs(chosen_hosts, _names(tools) or settings.tools, env, options or {}, versions, timeout)
-    observations, recording = observe_and_record(directory, inputs, origins)
-    old_runs = _old_runs(directory) if folder.RECORDING in old else ()
-    recording = evolve(recording, runs=tuple(with_old_values(run, old_runs) for run in recording.runs))
+    is_own = CASES_FILE in old and os.path.realpath(replay or "") == os.path.realpath(own_recording)
 
+    observations, recording = observe_and_record(
+        directory, inputs, Origins(http, commands, replayed, fetch_missing, is_short=is_own)
+    )
+    recording = evolve(recording, runs=tuple(with_old_values(run, old_runs) for run in recording.runs))
     cases, left_out = make_cases(observations, Replayer(recording), inputs)
     notes = [*find_untried(observations), *left_out]
-    if any(run.steps for run in old_runs) and not recording.runs:
-        notes.append("the old snapshot had real commands, and this one has none: pass --run-commands to record them")
-    # So a check can replay it with no options.
-    recording = evolve(recording, variables=cases.env)
     if not cases.all_runs:
         raise refusal(PluginError("\n".join(["no call can be a case:", *notes])))
-    new = {CASES_FILE: cases_text(cases), **recording_files(recording)}
     with suppress(InputError, KeyError):
         refuse_lost_hooks(parse_cases(old[CASES_FILE], CASES_FILE), cases, notes)
+
+    # With the variables, a check can replay it with no options.
+    recording = evolve(recording, variables=cases.env)
+    new = {CASES_FILE: cases_text(cases), **recording_files(recording)}
     folder.refuse_others_files(directory, list(new), old)
     changes = folder.find_changes(old, new)
-    if (
-        changes
-        and all(folder.is_fixture(change.path) for change in changes)
-        and _still_holds(directory, cases, recording, timeout)
-    ):
+    are_only_answers = all(change.path.startswith((folder.RECORDING, folder.ATTRIBUTES)) for change in changes)
+    if changes and are_only_answers and _still_holds(directory, cases, recording, timeout):
         changes, new = [], dict(old)
     folder.apply_changes(directory, changes, old, new)
     return Snapshot(
@@ -106,9 +107,9 @@ def snapshot_plugin(
     )
 
 
-def _old_runs(directory: str) -> tuple[Run, ...]:
+def _runs_in(recording: str) -> tuple[Run, ...]:
     try:
-        return Recording.read(os.path.join(directory, folder.RECORDING)).runs
+        return Recording.read(recording).runs
     except InputError:
         return ()
 
