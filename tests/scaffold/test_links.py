@@ -15,6 +15,7 @@ from vfox_sdk.system.system import System
 ORIGIN = "https://dl.test/"
 LINUX = "{version}/tool-linux-amd64.tar.gz"
 ELF = b"\x7fELF" + bytes(14) + b"\x3e\x00"
+ELF_ARM_32 = ELF[:18] + b"\x28\x00"
 MAC_ARM = b"\xcf\xfa\xed\xfe\x0c"
 
 
@@ -74,9 +75,9 @@ LISTINGS = {
         {version}/win32/tool-win32.zip
         {version}/win64/tool-win64.zip windows/amd64
     """,
-    "arm for arm64 on macOS alone": """
+    "arm for arm64": """
         tool-{version}-linux-x86_64.tar.gz linux/amd64
-        tool-{version}-linux-arm.tar.gz
+        tool-{version}-linux-arm.tar.gz linux/arm64
         tool-{version}-darwin-x86_64.tar.gz darwin/amd64
         tool-{version}-darwin-arm.tar.gz darwin/arm64
     """,
@@ -89,6 +90,32 @@ LISTINGS = {
     "a distribution": """
         tool-{version}-x86_64-ubuntu20_04-linux.tar.xz linux/amd64
         tool-{version}-aarch64-apple-darwin.tar.xz darwin/arm64
+    """,
+    "a distribution after the architecture, and a folder with words of its own": """
+        linux/tool-linux-x86_64-ubuntu2204-{version}.tgz linux/amd64
+        osx/tool-macos-x86_64-{version}.tgz darwin/amd64
+        osx/tool-macos-arm64-{version}.tgz darwin/arm64
+        windows/tool-windows-x86_64-{version}.zip windows/amd64
+    """,
+    "Apple's words": """
+        {version}/tool-linux-amd64 linux/amd64
+        {version}/tool-apple-intel darwin/amd64
+        {version}/tool-apple-silicon darwin/arm64
+    """,
+    "a link in Apple's words": """
+        {version}/tool-mac-os-apple-silicon darwin/arm64
+        {version}/tool-mac-os-intel darwin/amd64
+        {version}/tool-linux-amd64 linux/amd64
+    """,
+    "a system's release": """
+        tool-{version}.darwin-10.9-amd64.tgz darwin/amd64
+        tool-{version}.darwin-11.0-arm64.tgz darwin/arm64
+        tool-{version}.linux-amd64.tgz linux/amd64
+    """,
+    "words that are run together on other systems": """
+        tool-{version}-linux-x64.tgz linux/amd64
+        tool-{version}-osx64.tgz darwin/amd64
+        tool-{version}-windows-x64.exe.zip windows/amd64
     """,
     "a query": """
         get?version={version}&os=linux&arch=amd64 linux/amd64
@@ -143,10 +170,15 @@ def test_an_older_version_tells_what_a_lone_number_is(folder, pattern):
 
 @pytest.mark.parametrize(
     ("checksums", "pattern"),
-    [(".md5", "{asset}.md5"), (".sha1", "{asset}.sha1"), ("tool_{version}_SHA256SUMS", "tool_{version}_SHA256SUMS")],
+    [
+        (".md5", "{asset}.md5"),
+        (".sha1", "{asset}.sha1"),
+        *((name, name) for name in ("tool_{version}_SHA256SUMS", "tool_checksums.txt")),
+    ],
 )
 def test_the_checksums_beside_it(checksums, pattern):
-    http = server().publish("v1.0", ["{version}/tool_{version}_linux_amd64.zip"], checksums=checksums)
+    paths = [f"1.0/tool_1.0_{os}_{arch}.zip" for os in ("linux", "darwin", "windows") for arch in ("amd64", "arm64")]
+    http = server().publish("v1.0", paths, checksums=checksums)
     assert on_linux(fit(http, "1.0/tool_1.0_linux_amd64.zip")).checksums.patterns == (pattern,)
 
 
@@ -206,6 +238,9 @@ def test_a_server_that_redirects_and_refuses_head_gets_paced_requests():
         ),
         pytest.param("tool-darwin-amd64.tar.gz", b"PK, though its name says gzip", [], id="another packing"),
         pytest.param("tool-windows-amd64.exe", b"MZ" + bytes(9000) + b"Nullsoft Install System", [], id="installer"),
+        pytest.param("tool-linux-arm64", ELF_ARM_32, [], id="32 bits"),
+        pytest.param("tool-amd64.zip", build_archive("a.zip", {"tool.exe": "MZ"}).data, ["windows/amd64"], id="a zip"),
+        pytest.param("tool-amd64.zip", build_archive("a.zip", {"tool": ELF}).data, [], id="a zip for no Windows"),
         pytest.param("tool-windows-amd64.exe", ELF, [], id="another system's program"),
     ],
 )
@@ -213,6 +248,24 @@ def test_a_file_is_placed_by_its_content(name, content, platforms):
     http = server().publish("v1.0", [LINUX])
     http.files[f"{ORIGIN}1.0/{name}"] = content
     assert list(patterns_of(fit(http, "1.0/tool-linux-amd64.tar.gz"))) == ["linux/amd64", *platforms]
+
+
+def test_arm_on_linux_is_left_out_where_its_programs_have_32_bits():
+    http = server().publish("v1.0", [LINUX, *(f"1.0/tool-darwin-{arch}.tar.gz" for arch in ("amd64", "arm"))])
+    files = {"tool": "#!/bin/sh", "bin/helper": ELF_ARM_32}
+    http.files[f"{ORIGIN}1.0/tool-linux-arm.tar.gz"] = build_archive("a.tar.gz", files).data
+    assert list(patterns_of(fit(http, "1.0/tool-linux-amd64.tar.gz"))) == [
+        "linux/amd64",
+        "darwin/amd64",
+        "darwin/arm64",
+    ]
+
+
+def test_the_checksum_of_an_exe_may_be_named_without_that_ending():
+    http = server().publish("v1.0", ["1.0/tool-linux-amd64", "1.0/tool-windows-amd64.exe"], checksums=".md5")
+    http.files[f"{ORIGIN}1.0/tool-windows-amd64.md5"] = http.files.pop(f"{ORIGIN}1.0/tool-windows-amd64.exe.md5")
+    found = fit(http, "1.0/tool-linux-amd64").platforms.values()
+    assert [each.checksums.patterns for each in found] == [("{asset}.md5",), ("{stem}.md5",)]
 
 
 def test_a_server_that_ignores_the_architecture_gives_no_file_for_another():

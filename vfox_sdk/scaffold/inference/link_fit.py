@@ -15,7 +15,7 @@ from .builds import CHANGING_PART
 from .downloads import Downloads, file_name
 from .fit import Fit, PlatformFit, Server
 from .layout import find_layout, needs_of
-from .link_checksums import checksums_of, find_checksum_file
+from .link_checksums import RARE_NAMES, USUAL_NAMES, checksums_of, find_checksum_file
 from .link_search import Found, Search
 from .link_versions import MAYBE_MAJOR, Series, Version, as_pattern, fill, find_series, numbers_of
 from .links import Link, read_link
@@ -163,12 +163,13 @@ def _find_files(
 
     is_portable = not (link.os or link.arch) and len({each.os for each in runs_on}) > 1
     search.find_platforms(wanted, _LIKELY)
-    checksum_file = given.get("checksums") or find_checksum_file(search)
+    checksum_file = given.get("checksums") or find_checksum_file(search, USUAL_NAMES)
     search.find_other_libc()
     # A script needs no other builds, so a few questions are enough to see that it has none.
     is_portable &= all(file is search.own or platform.os == "windows" for platform, file in search.files.items())
     if not is_portable:
         search.find_platforms(wanted)
+    checksum_file = checksum_file or find_checksum_file(search, RARE_NAMES)
 
     served = {platform.os for platform, file in search.files.items() if file is not search.own}
     shared = [each for each in wanted if is_portable and each.os not in served]

@@ -18,7 +18,7 @@ from .link_versions import fill
 from .links import SCRIPT_ENDINGS, Link
 from .programs import Names
 from .repositories import Asset
-from .spellings import Guess, guesses_for, libc_guesses
+from .spellings import Guess, guesses_for, is_doubtful, libc_guesses
 
 _MOST_REQUESTS = 150
 # The questions that are kept for the first snapshot. Guesses leave more: for checksums, archives and older versions.
@@ -51,7 +51,7 @@ class Search:
     """The files of the version that a link is for. A guess is taken only if its content bears it out."""
 
     def __init__(self, downloads: Downloads, link: Link, version: str, names: Names) -> None:
-        self.downloads, self._link, self.version, self._names = downloads, link, version, names
+        self.downloads, self.link, self.version, self._names = downloads, link, version, names
         self._glimpse = cache(downloads.glimpse)
         self._look = cache(self._look_into)
         self._asked: set[str] = set()
@@ -150,7 +150,7 @@ class Search:
 
     def add_own(self, platform: Platform) -> None:
         """Take the link's own file for a platform."""
-        self._known[platform], self.files[platform] = Guess(1, platform, self._link.words, self._link.path), self.own
+        self._known[platform], self.files[platform] = Guess(1, platform, self.link.words, self.link.path), self.own
 
     def add_given(self, platform: Platform, pattern: str, ending: str) -> None:
         """Take a file that the author vouches for."""
@@ -162,7 +162,7 @@ class Search:
         """Ask for the likeliest spellings first. Each file that is found makes the next guesses better."""
         while True:
             lacking = [platform for platform in wanted if platform not in self.files]
-            guesses = [guess for platform in lacking for guess in guesses_for(platform, self._link, self._known)]
+            guesses = [guess for platform in lacking for guess in guesses_for(platform, self.link, self._known)]
             affordable = sorted((guess for guess in guesses if guess.cost <= highest_cost), key=lambda each: each.cost)
             if not any(self._take(guess, lacking) for guess in affordable if self.can_ask()):
                 return
@@ -175,7 +175,9 @@ class Search:
         is_universal = words.arch.startswith(("universal", "all"))
         fitting = {each for each in lacking if each == platform or (is_universal and each.os == platform.os)}
         target = binary_target(file.glimpse.start)
-        if target and target.os != platform.os:
+        if target and (target.os != platform.os or not self.runs_on(file)):
+            return False
+        if is_doubtful(words, platform) and not self._is_seen_to_run(file, platform):
             return False
         # A server may ignore a word that it does not know.
         is_copy = any(file.glimpse == other.glimpse for other in self.files.values())
@@ -188,15 +190,20 @@ class Search:
             self._known[each], self.files[each] = guess._replace(platform=each), file
         return bool(fitting)
 
+    def _is_seen_to_run(self, file: Found, platform: Platform) -> bool:
+        contents = self.contents(file)
+        natives = [member for member in contents.programs if not member.is_script] if contents else []
+        return platform in self.runs_on(file) and (not natives or any(platform in each.platforms for each in natives))
+
     def _fetch(self, guess: Guess) -> Found | None:
-        pattern, ending = self._link.spell(guess.words, guess.path), guess.words.ending
+        pattern, ending = self.link.spell(guess.words, guess.path), guess.words.ending.replace(".exe.zip", ".zip")
         if (url := fill(pattern, self.version)) in self._asked:
             return None
         self._asked.add(url)
         if not self.has(url, ending):
             return None
         # Beside archives and scripts, an .exe is often an installer.
-        may_install = ending == ".exe" and self._link.ending not in vocabulary.BARE_ENDINGS
+        may_install = ending == ".exe" and self.link.ending not in vocabulary.BARE_ENDINGS
         if may_install and _INSTALLER_MARKS.search(self.downloads.glimpse(url, 2 * limits.MIB).start):
             return None
         return self._found(pattern, ending, *guess.platform)

@@ -19,28 +19,36 @@ SCRIPT_ENDINGS = (".js", ".mjs", ".cjs", ".py", ".pl", ".rb", ".jar")
 _ARCHITECTURES = {
     "amd64": any_of(ARCHITECTURE_WORDS["amd64"]) + "|64-?bit",
     # Alone, "arm" means 64 bits only on macOS.
-    "arm64": any_of(ARCHITECTURE_WORDS["arm64"]) + "|arm(?![-_]?v?[5-7])",
+    "arm64": any_of(ARCHITECTURE_WORDS["arm64"]) + "|arm(?![-_]?v?[5-7])|(?:apple[-_]?)?silicon|m1",
     "universal": "universal2?",
 }
 _DISTRIBUTION = r"(?:ubuntu|debian|deb|rhel|el|centos|rocky|fedora|alpine|glibc)\d+(?:[._]\d\d)?|ubuntu[-_]\d\d\.04"
 _SYSTEMS = {
     "linux": rf"(?:(?:{_DISTRIBUTION})[-_])?linux(?:[-_](?:{_DISTRIBUTION}))?|{_DISTRIBUTION}|alpine|ubuntu",
     # Alone, "apple" is more often a publisher.
-    "darwin": any_of(set(SYSTEM_WORDS["darwin"]) - {"apple"}),
-    "windows": any_of(set(SYSTEM_WORDS["windows"]) - {"win64", "msvc"}) + "|mingw64|winnt",
+    "darwin": "mac[-_]os(?:[-_]?x)?|" + any_of(set(SYSTEM_WORDS["darwin"]) - {"apple"}),
+    "windows": any_of(set(SYSTEM_WORDS["windows"]) - {"win64", "msvc"}) + "|mingw64|mingw32|winnt",
 }
+_ANY_ARCH = "|".join(_ARCHITECTURES.values())
+# The oldest release of a system that a build runs on, as in darwin-10.9-amd64.
+_SYSTEM_RELEASE = rf"(?<!linux)-(?:10\.\d\d?|1[1-5]\.0|6\.[1-3])(?=-(?:{_ANY_ARCH}))"
 _START = r"(?:(?<![a-z0-9%])|(?<=%2f))"
 # With the vendor and the library of a target triple. An architecture may follow at once, as in linux64.
 _SYSTEM_WORD = re.compile(
     rf"{_START}(?:(?:unknown|pc|apple|alpine)[-_])?(?P<word>{'|'.join(_SYSTEMS.values())})"
-    rf"(?:[-_](?:gnu|musl|glibc|msvc|unknown|static))?(?=(?:{'|'.join(_ARCHITECTURES.values())}|64)?(?![a-z0-9]))",
+    rf"(?:[-_](?:gnu|musl|glibc|msvc|unknown|static)|{_SYSTEM_RELEASE})?(?=(?:{_ANY_ARCH}|64)?(?![a-z0-9]))",
     re.IGNORECASE,
 )
 _ARCH_WORD = re.compile(
-    rf"(?:{_START}(?P<word>{'|'.join(_ARCHITECTURES.values())})|(?:(?<={SYSTEM})|(?<={SYSTEM}[-_]))64(?!\.\d))(?![a-z0-9])",
+    rf"(?:{_START}(?P<word>{_ANY_ARCH})|(?:(?<={SYSTEM})|(?<={SYSTEM}[-_]))64(?!\.\d))(?![a-z0-9])",
     re.IGNORECASE,
 )
-_LIBC_WORD = re.compile(rf"(?<={ARCH})[-_.](?:gnu|musl|glibc|{_DISTRIBUTION})(?![a-z0-9])", re.IGNORECASE)
+# A distribution names the system, unless "linux" has done that.
+_LIBC_WORD = re.compile(
+    rf"(?P<start>(?P<linux>linux[-_.])?(?:{_ANY_ARCH}))"
+    rf"(?P<word>[-_.](?:gnu|glibc|(?(linux)(?:{_DISTRIBUTION}|musl)|musl)))(?![a-z0-9])",
+    re.IGNORECASE,
+)
 _OTHER_PLATFORM = re.compile(
     rf"(?<![a-z0-9.])({any_of([*ARCHITECTURE_WORDS['386'], *ARCHITECTURE_WORDS['arm'], 'freebsd'])})(?![a-z0-9])",
     re.IGNORECASE,
@@ -105,13 +113,14 @@ def read_link(url: str) -> Link:
     ending = _ENDING.search(path)
     text = f"{path[: ending.start()] if ending else path}\0{query}"
 
-    text, system, systems = _mark(text, _SYSTEM_WORD, _SYSTEMS, SYSTEM)
+    libcs = [found["word"] for found in _LIBC_WORD.finditer(text)]
+    text, system, systems = _mark(_LIBC_WORD.sub(rf"\g<start>{LIBC}", text), _SYSTEM_WORD, _SYSTEMS, SYSTEM)
     marked, arch, architectures = _mark(text, _ARCH_WORD, _ARCHITECTURES, ARCH)
     is_32_bit = architectures[-1:] == ["arm"] and system != "darwin"
     if other := "arm" if is_32_bit else not arch and next(iter(_OTHER_PLATFORM.findall(text.rpartition("/")[2])), ""):
         raise InputError(f"that file is for {other}; give one for Linux, macOS or Windows, on amd64 or arm64")
-    spellings = {SYSTEM: systems, ARCH: architectures, LIBC: _LIBC_WORD.findall(marked)}
-    path, _, query = _LIBC_WORD.sub(LIBC, marked).partition("\0")
+    spellings = {SYSTEM: systems, ARCH: architectures, LIBC: libcs}
+    path, _, query = marked.partition("\0")
     scheme, _, host = found[1].partition(":")
     return Link(f"{scheme.lower()}:{host}", path, query, spellings, ending[0] if ending else "", system, arch)
 

@@ -29,8 +29,11 @@ _SYSTEMS: dict[str, _Costs] = {
         "macOS": 3,
         "apple-darwin": 8,
         "Darwin": 6,
+        "mac-os": 5,
+        "mac_os": 8,
+        "MacOS": 8,
     },
-    "windows": {"windows": 1, "win": 1.5, "win32": 2.5, "win64": 3, "pc-windows-msvc": 10, "mingw64": 8, "Windows": 8},
+    "windows": {"windows": 1, "win": 1.5, "win32": 2.5, "pc-windows-msvc": 10, "mingw64": 8, "Windows": 8},
 }
 _CAPITALISED: dict[str, _Costs] = {
     "linux": {"Linux": 1},
@@ -48,9 +51,24 @@ _ARCHITECTURES: dict[str, _Costs] = {
     "arm64": {"arm64": 2, "aarch64": 2.5, "aarch_64": 7, "ARM64": 10, "armv8": 16},
 }
 _ON_MACOS: dict[str, _Costs] = {
-    "amd64": {"universal": 4, "all": 9, "universal2": 12, "intel": 9},
-    "arm64": {"arm": 6, "m1": 16},
+    "amd64": {"universal": 4, "all": 9, "universal2": 12, "intel": 6, "386": 8},
+    "arm64": {"arm": 6, "apple-silicon": 8, "apple_silicon": 12, "m1": 12, "silicon": 16},
 }
+_ONLY_ON_MACOS = {word for words in _ON_MACOS.values() for word in words}
+# Words that name the system and the architecture at once.
+_WHOLE_NAMES: dict[Platform, _Costs] = {
+    Platform("darwin", "amd64"): {"osx64": 6, "mac64": 6, "apple-intel": 7},
+    Platform("darwin", "arm64"): {"apple-silicon": 4},
+    Platform("windows", "amd64"): {"win64": 3},
+}
+# A system with its oldest release that a compiler's builds run on.
+_WITH_RELEASE: dict[Platform, _Costs] = {
+    Platform("darwin", "amd64"): {"darwin-10.9": 6},
+    Platform("darwin", "arm64"): {"darwin-11.0": 6},
+    Platform("windows", "amd64"): {"windows-6.2": 6},
+}
+# What a folder may call a system that the files in it call otherwise.
+_FOLDERS = {"darwin": ("osx", "mac", "macos", "darwin"), "windows": ("win", "windows", "winnt")}
 # Those who use one of a pair for one architecture tend to use the other for the other.
 _PARTNERS = (("amd64", "arm64"), ("x86_64", "aarch64"), ("x64", "arm64"), ("64bit", "ARM64"), ("64", "arm64"))
 # The factor for a platform while nothing is known of its system: few have arm64 alone.
@@ -71,15 +89,16 @@ def guesses_for(platform: Platform, link: Link, known: Mapping[Platform, Guess])
     """The spellings worth asking for, given those that are `known` to be right."""
     sibling = next((guess for other, guess in known.items() if other.os == platform.os), None)
     rarity = 1.0 if sibling else _RARITY.get(platform, 1.0)
-    options = _systems(platform, link, sibling), _architectures(platform, known), _endings(platform, link, sibling)
-    shapes, libc = _shapes(link, known), link.words.libc if platform.os == "linux" else ""
-    for (system, system_cost), (arch, arch_cost), (ending, ending_cost) in product(*(each.items() for each in options)):
-        words = Words(system, arch, libc, ending)
-        # win64 names the architecture too.
-        cost = rarity * system_cost * ending_cost * (arch_cost if system != "win64" else 4 * arch_cost if arch else 1)
+    options = product(_systems(platform, link, sibling).items(), _architectures(platform, known).items())
+    names = {(system, arch): system_cost * arch_cost for (system, system_cost), (arch, arch_cost) in options}
+    names |= {(word, ""): cost for word, cost in _WHOLE_NAMES.get(platform, {}).items()}
+    shapes, libc = _shapes(platform, link, known), link.words.libc if platform.os == "linux" else ""
+    for (name, name_cost), (ending, ending_cost) in product(names.items(), _endings(platform, link, sibling).items()):
+        words = Words(*name, libc, ending)
+        cost = rarity * name_cost * ending_cost * (1 if words.system or not is_doubtful(words, platform) else 3)
         if cost <= _HIGHEST_COST and _is_telling(words, platform, link):
             for path, path_cost in shapes.items():
-                whole = cost * path_cost * _joining_cost(arch, path, link)
+                whole = cost * path_cost * _joining_cost(words.arch, path, link)
                 if whole <= _HIGHEST_COST and _has_room_for(words, path + link.query):
                     yield Guess(whole, platform, words, path)
 
@@ -113,17 +132,22 @@ def _systems(platform: Platform, link: Link, sibling: Guess | None) -> _Costs:
         costs = {**costs, "": 2.5 if own else 1}
     elif platform.os == "linux" and link.ending == ".exe":
         costs = {**costs, "": 3}
-    return _cheapest(_times(_UNLIKE_SIBLING, costs), {sibling.words.system: 1}) if sibling else costs
+    if sibling:
+        costs = _cheapest(_times(_UNLIKE_SIBLING, costs), {sibling.words.system: 1})
+    return _cheapest(costs, _WITH_RELEASE.get(platform, {}) if f"{SYSTEM}-{ARCH}" in link.path else {})
 
 
 def _architectures(platform: Platform, known: Mapping[Platform, Guess]) -> _Costs:
     costs = _cheapest(_ARCHITECTURES[platform.arch], _ON_MACOS[platform.arch] if platform.os == "darwin" else {})
     seen = [guess.words.arch for other, guess in known.items() if other.arch == platform.arch]
     others = [guess.words.arch for other, guess in known.items() if other.arch != platform.arch]
+    # Where "arm" has 64 bits on macOS it may have them elsewhere, unless a surer word has a file.
+    partners: _Costs = {"arm": 8} if "arm" in seen else {}
+    seen = [word for word in seen if platform.os == "darwin" or word not in _ONLY_ON_MACOS]
+    # No word at all stands for amd64.
+    seen = [word for word in seen if word or platform.arch == "amd64"]
     pairs = [pair[:: 1 if platform.arch == "arm64" else -1] for pair in _PARTNERS]
-    partners = {partner: 1.5 for word, partner in pairs if word in others}
-    # Only macOS has these.
-    seen = [word for word in seen if platform.os == "darwin" or word not in ("arm", "universal", "universal2", "all")]
+    partners |= {partner: 8 if seen else 1.5 for word, partner in pairs if word in others}
     if platform.arch == "amd64" and "64" in seen:
         partners |= {"x64": 2, "": 2}
     return _cheapest(costs, partners, dict.fromkeys(seen, 1))
@@ -134,7 +158,7 @@ def _endings(platform: Platform, link: Link, sibling: Guess | None) -> _Costs:
     costs: _Costs
     if own in (*vocabulary.ARCHIVE_ENDINGS, *vocabulary.RARE_ARCHIVE_ENDINGS):
         if is_windows:
-            costs = _cheapest({".zip": 1, ".exe": 5, ".tar.gz": 6, ".exe.zip": 10, ".7z": 12}, {own: 1.5})
+            costs = _cheapest({".zip": 1, ".exe": 5, ".tar.gz": 6, ".exe.zip": 4, ".7z": 12}, {own: 1.5})
         else:
             costs = _cheapest({".tar.gz": 1.5 if own == ".zip" else 3, ".zip": 2, ".tar.xz": 6}, {own: 1})
     elif own in vocabulary.COMPRESSED_ENDINGS:
@@ -148,7 +172,7 @@ def _endings(platform: Platform, link: Link, sibling: Guess | None) -> _Costs:
     return _cheapest(_times(_UNLIKE_SIBLING, costs), {sibling.words.ending: 1}) if sibling else costs
 
 
-def _shapes(link: Link, known: Mapping[Platform, Guess]) -> _Costs:
+def _shapes(platform: Platform, link: Link, known: Mapping[Platform, Guess]) -> _Costs:
     """The link's path, and for each word that it lacks, the places where that could stand."""
     path = link.path
     name = path.rpartition("/")[2]
@@ -164,7 +188,11 @@ def _shapes(link: Link, known: Mapping[Platform, Guess]) -> _Costs:
         for each, cost in separators.items():
             places = _places(path, each)
             shapes = _cheapest(shapes, {place: cost * (1 + rank / 2) for rank, place in enumerate(places)})
-    return _cheapest(shapes, {guess.path: 1 for guess in known.values()})
+    if platform.os != link.os and SYSTEM in name and SYSTEM in path.removesuffix(name):
+        shapes |= {path.replace(SYSTEM, word, 1): 3 for word in _FOLDERS.get(platform.os, ())}
+    # A folder's own word holds for its system alone.
+    paths = [each.path for other, each in known.items() if other.os == platform.os or path.count(SYSTEM) < 2]
+    return _cheapest(shapes, dict.fromkeys(paths, 1))
 
 
 def _places(path: str, separator: str) -> list[str]:
@@ -184,10 +212,18 @@ def _in_last(path: str, mark: str, replacement: str) -> str:
     return replacement.join(path.rsplit(mark, 1))
 
 
+def is_doubtful(words: Words, platform: Platform) -> bool:
+    """Whether these words more often mean another platform, so that only the programs in the file can tell."""
+    if platform.os == "windows" and not words.system:
+        return words.ending != ".exe"
+    return words.arch == "386" or (words.arch == "arm" and platform.os != "darwin")
+
+
 def _is_telling(words: Words, platform: Platform, link: Link) -> bool:
     """Whether a file with these words can be taken for the platform's."""
     if not words.system and platform.os == "windows":
-        return words.ending == ".exe" and (link.ending != ".exe" or link.os in ("", "windows"))
+        is_plain = words.ending == ".exe" and (link.ending != ".exe" or link.os in ("", "windows"))
+        return is_plain or bool(words.ending == ".zip" and words.arch and link.os)
     # win32 names the system only beside an architecture.
     return bool(words.arch) or words.system != "win32"
 
