@@ -284,6 +284,8 @@ def test_a_plugin_from_a_link_lists_tags_and_asks_what_is_published(new):
     assert listed(plugin, http) == ["2.0.0", "1.9.0", "1.8.0"]
     assert package(plugin, http, "2").sha1
     assert package(plugin, http, "1", host="mise").url == "https://dl.test/dist/v1.8/tool-1.8.0-linux-amd64"
+    with pytest.raises(LuaError, match="missing, or has no checksum for tool-2"):
+        package(plugin, lambda request: files.missing if request.url.endswith(".sha1") else http(request))
     with pytest.raises(LuaError, match=r"1\.9\.0 has no download for linux/amd64"):
         package(plugin, http, "1.9.0")
 

@@ -287,11 +287,13 @@ def test_the_build_for_musl_is_found():
     assert found.by_libc == {"musl": (ORIGIN + "{version}/tool-linux-x64-musl.zip",)}
 
 
-def test_versions_that_are_older_than_the_servers_are_left_out():
+def test_halving_finds_the_oldest_file_and_the_oldest_checksum():
     http = server()
     for minor in range(40, 0, -1):
-        http.publish(f"v1.{minor}", [LINUX] if minor >= 37 else [])
-    assert fit(http, "1.40/tool-linux-amd64.tar.gz").server.oldest == "1.37"
+        http.publish(f"v1.{minor}", [LINUX] if minor >= 37 else [], checksums=".md5" if minor >= 39 else None)
+    found = fit(http, "1.40/tool-linux-amd64.tar.gz").server
+    assert found.oldest == "1.37"
+    assert found.checksums_since == "1.39"
 
 
 def test_the_author_gives_a_platforms_link_or_leaves_it_out():

@@ -6,6 +6,8 @@ from itertools import takewhile
 from typing import Any
 from urllib.parse import urlsplit
 
+from attrs import asdict
+
 from ..model.text import lua_string, printable
 from .inference.fit import Fit
 from .inference.forges import GITHUB_API, Place
@@ -36,7 +38,7 @@ def template_data(fit: Fit, place: Place, given: Mapping[str, str]) -> dict[str,
         "prerelease_tags": _literals(fit.prerelease_tags),
         "stable_words": _literals(fit.stable_words),
         "needs_chmod": fit.layout.needs_chmod,
-        "server": {"answers_head": fit.server.answers_head, "oldest": fit.server.oldest} if fit.server else {},
+        "server": asdict(fit.server, filter=lambda field, _: field.name != "sample") if fit.server else {},
         "platforms": entries,
     }
     paths = {str(platform): each.paths for platform, each in fit.platforms.items()}

@@ -36,6 +36,8 @@ class Server:
     answers_head: bool
     # The oldest version that it has, if older ones are listed.
     oldest: str
+    # The oldest version that has a checksum file, if older ones are listed.
+    checksums_since: str
     # As many of the newest releases as there are requests left to try.
     sample: tuple[Release, ...]
 

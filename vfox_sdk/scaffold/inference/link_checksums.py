@@ -65,6 +65,13 @@ def checksums_of(search: Search, file: Found, pattern: str | None) -> ChecksumSo
     return ChecksumSource((pattern,), description, is_unlisted=is_shared, is_utf16=b"\0" in content)
 
 
+def has_checksum(search: Search, pattern: str, link_pattern: str, version: str) -> bool:
+    """Whether the server has the checksum of another version of the link's file."""
+    file = search.own._replace(url=fill(link_pattern, version))
+    url = _url(pattern, file, version)
+    return bool(_checksum(search.read(url), url, file))
+
+
 def _url(pattern: str, file: Found, version: str) -> str:
     asset = file.url.partition("?")[0].rpartition("/")[2]
     filled = pattern.replace("{asset}", asset).replace("{stem}", asset.removesuffix(file.build.ending))

@@ -15,7 +15,7 @@ from .builds import CHANGING_PART
 from .downloads import Downloads, file_name
 from .fit import Fit, PlatformFit, Server
 from .layout import find_layout, needs_of
-from .link_checksums import RARE_NAMES, USUAL_NAMES, checksums_of, find_checksum_file
+from .link_checksums import RARE_NAMES, USUAL_NAMES, checksums_of, find_checksum_file, has_checksum
 from .link_search import Found, Search
 from .link_versions import MAYBE_MAJOR, Series, Version, as_pattern, fill, find_series, numbers_of
 from .links import Link, read_link
@@ -72,7 +72,20 @@ def fit_link(
     }
     needs = {need for platform, file in files.items() for need in needs_of(file.build.ending, file.url, platform)}
     answers_head = _answers_head(downloads, search)
-    oldest = _find_oldest(search, series, lambda other: has(read_major(search.own.pattern)[0], other))
+    own_pattern = read_major(search.own.pattern)[0]
+    # Without requests to spare, a version stays listed, and needs no checksum.
+    oldest = _find_oldest(search, series, "", lambda other: has(own_pattern, other), unasked=True)
+    checksums_since = (
+        _find_oldest(
+            search,
+            series,
+            oldest,
+            lambda other: has_checksum(search, checksum_file, own_pattern, other.text),
+            unasked=False,
+        )
+        if checksum_file
+        else ""
+    )
     listed = (each for each in series.versions if sort_key(each.text) >= sort_key(oldest))
     releases = tuple(each.release for each in sorted(listed, key=lambda each: not each.is_stable))
     # For each file, the plugin asks whether it is there, and for its checksum.
@@ -91,7 +104,7 @@ def fit_link(
         needs=frozenset(needs),
         platforms=platforms,
         left_out={platform: reason for platform, reason in left_out.items() if platform not in files},
-        server=Server(answers_head, oldest, tuple(sample)),
+        server=Server(answers_head, oldest, checksums_since, tuple(sample)),
         notes=notes,
     )
 
@@ -217,13 +230,11 @@ def _answers_head(downloads: Downloads, search: Search) -> bool:
         return False
 
 
-def _find_oldest(search: Search, series: Series, has: Callable[[Version], bool]) -> str:
-    """The oldest version that the server has, by halving, or "" if it has the oldest that is tagged."""
-    older = [
-        each for each in reversed(series.versions) if each.is_stable and sort_key(each.text) < sort_key(series.own.text)
-    ]
+def _find_oldest(search: Search, series: Series, start: str, has: Callable[[Version], bool], *, unasked: bool) -> str:
+    """The oldest version from `start` on that `has` accepts, by halving, or "" if it accepts the first."""
+    lowest, own = sort_key(start), sort_key(series.own.text)
+    older = [each for each in reversed(series.versions) if each.is_stable and lowest <= sort_key(each.text) < own]
     if not older or has(older[0]):
         return ""
-    # Without requests to spare, a version counts as there, so that it stays listed.
-    position = bisect_left(older, True, lo=1, key=lambda each: not search.can_ask(is_guess=False) or has(each))
+    position = bisect_left(older, True, lo=1, key=lambda each: has(each) if search.can_ask(is_guess=False) else unasked)
     return [*older, series.own][position].text
