@@ -135,6 +135,25 @@ def test_a_credential_that_one_command_prints_is_masked_in_the_next(tmp_path, pa
         assert again.backend_list_versions("x") == ("1.2.3",)
 
 
+WRITE = 'local out = io.open(os.tmpname(), "w") out:write(%s) out:close() run("tool list")'
+USES_OF_A_PASSWORD = {
+    "in a URL": 'run("tool list https://bob:" .. word .. "@a.test/")',
+    "set before": 'require("env").setenv("NEXUS_TOKEN", word) io.popen("tool list"):close()',
+    "as input": 'local pipe = io.popen("cat > /dev/null # --password-stdin", "w") pipe:write(word) pipe:close()',
+    "in an .npmrc": WRITE % '"//a.test/:_authToken=" .. word',
+    "in a .netrc": WRITE % '"machine a.test login bob password " .. word',
+}
+
+
+@pytest.mark.parametrize("use", USES_OF_A_PASSWORD.values(), ids=USES_OF_A_PASSWORD)
+def test_a_password_of_plain_words_is_known_by_its_use(tmp_path, path, use):
+    expression = f'(function() local word = run("tool") {use} return "1.2.3" end)()'
+    plugin, env = backend(tmp_path, expression, "echo walrus-pickle-77")
+    with record(path, Router()) as http, load_plugin(plugin, env=env, http=http, commands=shell) as live:
+        live.backend_list_versions("x")
+    assert "walrus" not in stored(path)
+
+
 @pytest.mark.parametrize(
     "printed",
     ["4f2a9c1e" * 5, "v2.0.0-rc.1-a1b2c3d", "/opt/x7Kq2LmZ9Pw4Rt/bin", "tool_Linux_x86_64", "nightly-20270104"],

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .credential_search import find_in_message
+from .credential_search import find_in_data, find_in_message
 from .credentials import is_words, kind_of_name, names_a_release
 
 _LONG_WORD = r"\w[\w+~-]{11,}+(?:\.[\w+~-]{8,}+)*+=*+"
@@ -23,9 +23,24 @@ def asked_for(line: str, output: str) -> Iterator[str]:
         yield words[0]
 
 
+def typed_in(line: str, stdin: str, printed: str) -> Iterator[str]:
+    """The one word that a command such as `docker login --password-stdin` has from earlier ones as its input."""
+    if re.search(r"(?i)pass|token|secret|login|auth", line) and len(words := stdin.split()) == 1:
+        yield from {words[0]}.intersection(printed.split())
+
+
+def named_in(text: str, printed: str) -> Iterator[str]:
+    """What a text has from the output of earlier commands, in the place of a credential."""
+    named = [text[start:end] for find in (find_in_message, find_in_data) for start, end in find(text)]
+    yield from (value for value in named if value in printed)
+    # As a .netrc has it.
+    if passwords := set(re.findall(r"\bpassword\s+(\S+)", text)):
+        yield from passwords.intersection(map(str.strip, printed.splitlines()))
+
+
 def handed_on(sent: str, printed: str) -> Iterator[str]:
     """What a command or a request has from the output of earlier commands, and uses or spells as a credential."""
-    yield from (sent[start:end] for start, end in find_in_message(sent) if sent[start:end] in printed)
+    yield from named_in(sent, printed)
     suspects = {word for word in re.findall(_LONG_WORD, sent) if _is_random(word) and word in printed}
     if suspects:
         yield from suspects.intersection(re.findall(_FREE_WORD, printed))

@@ -10,7 +10,7 @@ from .credential_search import PARAMETER, find_in_data, find_in_message
 from .credentials import MASK, Span, is_credential, is_words, kind_of_name, looks_random, names_a_release
 from .known_values import SHORTEST_SECRET, KnownValues, replace_spans
 from .logins import find_logins
-from .printed_credentials import asked_for, handed_on
+from .printed_credentials import asked_for, handed_on, named_in, typed_in
 from .text import to_bytes, to_text
 
 if TYPE_CHECKING:
@@ -153,12 +153,18 @@ class Secrets:
             for value in handed_on(text, self._printed):
                 self.learn(value)
 
+    def learn_written(self, text: str) -> None:
+        """Learn the credentials that a file such as an .npmrc has from the output of the commands so far."""
+        self._read_commands()
+        for value in named_in(text, self._printed):
+            self.learn(value)
+
     def _read_commands(self) -> None:
         """Most runs mask nothing, so outputs are not searched until then."""
         commands, self._unread_commands = self._unread_commands, []
         for line, stdin, variables, outputs in commands:
             self.learn_sent("\n".join([line, stdin, *(f"{name}={value}" for name, value in variables.items())]))
-            for value in asked_for(line, outputs[0]):
+            for value in (*typed_in(line, stdin, self._printed), *asked_for(line, outputs[0])):
                 self.learn(value)
             for output in filter(None, outputs):
                 self.learn_data(output)

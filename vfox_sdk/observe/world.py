@@ -90,11 +90,10 @@ class World:
         self.files = (TrialFiles if runs_commands else ConfinedTrialFiles)(
             folders, trial.platform, self._on_missing_file
         )
-        self._first_env = self._environment()
         self.system = System(
             http=self._exchange,
             commands=self._run,
-            env=dict(self._first_env),
+            env=self._environment(),
             files=self.files,
             output=self._print,
             secrets=outside.secrets,
@@ -185,7 +184,7 @@ class World:
                 stack=stack,
                 is_known=bool(known),
                 absent_path=absent_path if result.status else None,
-                variables=dict(sorted(command.env.items() - self._first_env.items())),
+                variables=self.system.variables_set_for(command),
                 files=named_files,
             )
         )

@@ -63,6 +63,7 @@ class System:
         self.http: Transport = self._use_network if http is None else http
         self.run_command = commands
         self.env = {variable_name(name): str(value) for name, value in (os.environ if env is None else env).items()}
+        self._first_env = dict(self.env)
         self.files = files or Files()
         self._output = output
         self.trace = trace
@@ -237,8 +238,8 @@ class System:
         return self.variables_read | self._secret_options
 
     def variables_set_for(self, command: "Command") -> dict[str, str]:
-        """The variables of a command that the plugin has set."""
-        return {name: value for name, value in command.env.items() if value != self.env.get(name)}
+        """The variables of a command that the plugin has set, for it or before it."""
+        return dict(sorted(command.env.items() - self._first_env.items()))
 
     def next_origin(self) -> "Origin | None":
         """The mark for a request or a command, if an env hook makes it."""

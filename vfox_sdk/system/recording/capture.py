@@ -11,7 +11,7 @@ import re
 import stat
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -47,6 +47,7 @@ from .steps import ALGORITHMS, Changes, Content, Package, Run, Step, Unpacked
 _LEAST_KEPT = 1024
 # A file's time can be this far behind the clock.
 _CLOCK_TICK_SECONDS = 0.02
+_LONGEST_CONFIGURATION = 4096
 _NO_FILES = ("/dev/", "/proc/", "/sys/")
 
 
@@ -73,6 +74,7 @@ class Capture(Session):
         # The paths outside the scanned folders that the plugin has looked at, and those that commands have printed.
         self._looked_at: set[str] = set()
         self._printed: set[str] = set()
+        self._written: set[str] = set()
         self._first_start = 0
 
     def recorded(self) -> Run | None:
@@ -106,6 +108,7 @@ class Capture(Session):
             time.sleep(_CLOCK_TICK_SECONDS)
         scans = {top: self._scan(top) for top in sorted(self._scanned)}
         statuses = {path: status_or_none(path) for path in self._looked_at}
+        written = tuple(self._take_written())
         result = commands(command)
         if not isinstance(result, CommandResult):
             # The system says what is wrong with it.
@@ -122,6 +125,7 @@ class Capture(Session):
             start_error=result.start_error or "",
             origin=command.origin,
             variables=self.system.variables_set_for(command),
+            written=written,
         )
         for top, before in scans.items():
             self._add_scan(step.changes, self.hide(top), top, before, self._scan(top))
@@ -131,6 +135,12 @@ class Capture(Session):
         self._steps.append(step)
         self._printed.update(_paths_in(stdout))
         return result
+
+    def _take_written(self) -> Iterator[str]:
+        paths, self._written = self._written, set()
+        for real in filter(os.path.isfile, map(self.files.for_reading, paths)):
+            with suppress(OSError), open(real, "rb") as file:
+                yield to_text(file.read(_LONGEST_CONFIGURATION))
 
     def run_program(self, command: Command, run_really: Commands) -> CommandResult:
         # With no origins, a replay has every file, and can run the program itself.
@@ -229,6 +239,7 @@ class Capture(Session):
         return sys.maxsize if kept == size else kept
 
     def before_write(self, path: str) -> None:
+        self._written.add(path)
         real = self.files.for_reading(path)
         with suppress(OSError):
             if self._origin_of(real) and os.path.getsize(real) <= limits.STORED_FILE_SIZE:

@@ -27,6 +27,8 @@ def credentials_of(runs: Sequence[Run]) -> Secrets:
         if not step.origin:
             for start, end in find_in_message(step.line):
                 secrets.learn(step.line[start:end])
+            for text in step.written:
+                secrets.learn_written(text)
             secrets.learn_command(step.line, step.stdin, step.variables, _outputs_of(step))
     return secrets
 

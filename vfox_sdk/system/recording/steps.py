@@ -81,9 +81,11 @@ class Step:
     changes: Changes = field(factory=Changes)
     # The hook that ran it, with a backend's tool.
     hook: str = ""
-    # These are for masking, and are not stored: whether an env hook ran it, and all the variables set for it.
+    # These are for masking, and are not stored: whether an env hook ran it, all the variables set for it, and the short
+    # files that Lua has written since the command before.
     origin: Origin | None = field(default=None, eq=False)
     variables: Mapping[str, str] = field(factory=dict, eq=False)
+    written: tuple[str, ...] = field(default=(), eq=False)
 
     def map_texts(self, function: Callable[[str], str]) -> "Step":
         """A copy with a function applied to each text that could hold a secret."""
