@@ -167,10 +167,22 @@ def test_a_long_list_is_read_whole_for_the_oldest_version_and_in_excerpts_otherw
     found = observed(changes, http=long_index(), platforms=[LINUX, WINDOWS], stages=["install"], allow_excerpts=True)
     lengths = [int(call.result.note) for call in found.calls_in("install")]
     assert lengths.pop(-2) == 400
-    assert max(lengths) <= 21
+    assert max(lengths) <= 7
 
 
 def test_a_call_that_an_excerpt_upsets_is_made_on_the_whole_list(observed):
     changes = LONG_LISTING | package(before=RELEASES + "assert(#releases == 400)")
     found = observed(changes, http=long_index(), stages=["install"], allow_excerpts=True)
     assert [call.error for call in found.calls_in("install")] == [None] * 6
+
+
+def test_an_excerpt_of_a_page_keeps_it_full_and_the_wanted_entry_whole(observed):
+    entries = [{"name": f"1.{minor}.0", "files": ["x" * 300] * 3} for minor in range(100, 0, -1)]
+    http = Router({"https://a.test/long": json.dumps({"page": {"releases": entries}})})
+    count = "local all, own = 0, 0 for _, r in ipairs(releases) do all = all + #r.files "
+    count += "if r.name == ctx.version then own = #r.files end end "
+    changes = LONG_LISTING | package("note = #releases .. ' ' .. own .. ' ' .. all", RELEASES + count)
+    found = observed(changes, http=http, stages=["install"], allow_excerpts=True)
+    notes = [call.result.note.split() for call in found.calls_in("install") if call.version != "latest"]
+    assert {(length, own) for length, own, _ in notes} == {("100", "3")}
+    assert min(int(files) for *_, files in notes) < 120

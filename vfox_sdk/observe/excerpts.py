@@ -1,4 +1,4 @@
-"""Cut a very long JSON list down to what one version needs, so that a call need not read thousands of others."""
+"""Cut a long JSON list down to what one version needs, so that a call need not read all the others."""
 
 from typing import Any
 
@@ -8,10 +8,12 @@ from attrs import evolve
 from ..system.web.http import Response
 
 # Anything smaller costs a call little, and is always served whole.
-_FEWEST_BYTES = 256 * 1024
-_FEWEST_ENTRIES = 200
+_FEWEST_BYTES = 64 * 1024
+_FEWEST_ENTRIES = 50
+# A shorter list may be a page, which a plugin takes for the last unless it is full.
+_LONGEST_PAGE = 200
 _DEEPEST_LIST = 3
-_ENTRIES_AT_EACH_END = 10
+_ENTRIES_AT_EACH_END = 3
 _GAP = "\0the entries stand here\0"
 
 
@@ -20,23 +22,32 @@ class _LongList:
 
     def __init__(self, document: Any, holder: dict[str, Any], key: str) -> None:
         entries = holder[key]
-        if isinstance(entries, dict):
-            self._entries = [orjson.dumps({name: value})[1:-1] for name, value in entries.items()]
-        else:
-            self._entries = list(map(orjson.dumps, entries))
+        self._entries = _texts_of(entries)
+        is_page = len(entries) < _LONGEST_PAGE
+        self._fillers = _texts_of(map(hollowed, entries)) if is_page else [b""] * len(entries)
         holder[key] = _GAP
         before, _, after = orjson.dumps(document["root"]).partition(orjson.dumps(_GAP))
         opener, closer = (b"{", b"}") if isinstance(entries, dict) else (b"[", b"]")
         self._before, self._after = before + opener, closer + after
 
     def excerpt(self, text: bytes) -> bytes:
-        first, middle, last = (
-            self._entries[:_ENTRIES_AT_EACH_END],
-            self._entries[_ENTRIES_AT_EACH_END:-_ENTRIES_AT_EACH_END],
-            self._entries[-_ENTRIES_AT_EACH_END:],
-        )
-        kept = [*first, *(entry for entry in middle if text in entry), *last]
-        return self._before + b",".join(kept) + self._after
+        middle = range(_ENTRIES_AT_EACH_END, len(self._entries) - _ENTRIES_AT_EACH_END)
+        entries = enumerate(zip(self._entries, self._fillers, strict=True))
+        kept = (filler if place in middle and text not in whole else whole for place, (whole, filler) in entries)
+        return self._before + b",".join(filter(None, kept)) + self._after
+
+
+def _texts_of(entries: Any) -> list[bytes]:
+    if isinstance(entries, dict):
+        return [orjson.dumps({name: value})[1:-1] for name, value in entries.items()]
+    return list(map(orjson.dumps, entries))
+
+
+def hollowed(value: Any) -> Any:
+    """An entry that only fills its page needs no more than one item in each of its lists."""
+    if isinstance(value, dict):
+        return {key: hollowed(item) for key, item in value.items()}
+    return [hollowed(item) for item in value[:1]] if isinstance(value, list) else value
 
 
 class Excerpts:
@@ -46,7 +57,7 @@ class Excerpts:
         self._lists: dict[bytes, _LongList | None] = {}
 
     def of(self, response: Response, version: str) -> Response:
-        """The answer with only the ends of its list, and each entry that has the version's text. Else the same one."""
+        """The answer with only its ends and the entries with the version's text whole. Else the same one."""
         body = response.read()
         if len(body) < _FEWEST_BYTES:
             return response
@@ -73,9 +84,9 @@ def _find_long_list(body: bytes) -> _LongList | None:
                 (holder, key) for holder in holders for key, value in holder.items() if isinstance(value, list | dict)
             ]
             for holder, key in inner:
-                if len(holder[key]) >= _FEWEST_ENTRIES:
+                if len(holder[key]) >= (_FEWEST_ENTRIES if isinstance(holder[key], list) else _LONGEST_PAGE):
                     return _LongList(document, holder, key)
             holders = [holder[key] for holder, key in inner if isinstance(holder[key], dict)]
-    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError, RecursionError):
         pass
     return None

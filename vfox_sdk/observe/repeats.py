@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable
+from typing import Any
 
 from ..model.secrets import is_secret_name
 from . import answers
@@ -136,8 +137,16 @@ def set_mirrors(study: Study) -> None:
         readers = _one_of_each((call for call in calls if is_read_at_once or name in call.variables_read), _way_online)
         for baseline in (call for call in readers if not _is_covered(call, readers)):
             mirror = answers.mirror_of(name, answers.MIRROR_URL, baseline.exchanges)
-            if _uses_mirror(study.repeat(baseline, mirror=mirror)):
-                study.repeat(baseline, mirror=mirror._replace(url=mirror.url + "/"))
+            # Only the URLs count, so a listing need not read all that they give.
+            shortcut = _on_excerpts(study, baseline)
+            if _uses_mirror(study.repeat(baseline, mirror=mirror, **shortcut)):
+                study.repeat(baseline, mirror=mirror._replace(url=mirror.url + "/"), **shortcut)
+
+
+def _on_excerpts(study: Study, listing: Call) -> dict[str, Any]:
+    """The conditions under which a listing reads excerpts, if it may."""
+    may = study.plan.allows_excerpts and listing.versions
+    return {"reads_excerpts": True, "version": listing.versions[0]} if may else {}
 
 
 def _is_covered(call: Call, others: list[Call]) -> bool:
@@ -156,7 +165,7 @@ def reverse_order(study: Study) -> None:
     for baseline in study.listings[:1] if study.host.reverse_order else ():
         if study.plan.allows_excerpts and len(baseline.versions) > _LONG_LIST:
             # The ends of a long list show an order that depends on chance as well as the whole does.
-            shortened = study.repeat(baseline, reads_excerpts=True, version=baseline.versions[0])
+            shortened = study.repeat(baseline, **_on_excerpts(study, baseline))
             baseline = shortened if shortened.versions else baseline
         study.repeat(baseline, reversed_order=True)
 
