@@ -24,7 +24,7 @@ from ..system.recording.storage import Recording
 from ..system.web.http import Request, Response, Transport
 from .cutting import FEWEST_VERSIONS, NUMBER, Cut, cuts_by_name, shorten
 
-# A listing that reads less is kept whole.
+# A listing that reads less is kept whole, and so is any other answer that is shorter.
 _FEWEST_BYTES = 8 * 1024
 _MOST_OTHER_FORMS = 3
 
@@ -40,6 +40,7 @@ class Shortener:
         self.cut: Cut | None = None
         self._whole: dict[Hashable, Response] = {}
         self._short: dict[Hashable, Response] = {}
+        self._of_listing: set[Hashable] = set()
 
     def __call__(self, request: Request) -> Response:
         key = (request.method, request.url, frozenset(request.headers.items()))
@@ -49,7 +50,7 @@ class Shortener:
                 return response
             self._whole[key] = evolve(response, body=response.read())
         whole = self._whole[key]
-        if self.cut is None:
+        if self.cut is None or not (key in self._of_listing or len(whole.read()) > _FEWEST_BYTES):
             return whole
         if key not in self._short:
             headers = [(name, value) for name, value in whole.headers.lines() if name != "Content-Length"]
@@ -59,18 +60,38 @@ class Shortener:
     def fit(
         self, open_runner: OpenRunner, host: Host, platforms: Sequence[Platform], tools: Sequence[str], size: int
     ) -> None:
-        """Find the shortest way that leaves `size` versions in each list, if any list is long."""
-        with open_runner(http=self) as runner:
-            listings = list(_listings(runner, host, platforms, tools))
+        """Find the shortest way that leaves `size` versions in each list, if listing reads much."""
+        start, lists = partial(open_runner, http=self), partial(_listings, host, platforms, tools)
+        count = self._fit_to(start, partial(lists, all_lists=False), platforms, size)
+        # Reading a whole list takes long, so each platform does that only if their short lists differ.
+        with start() as runner:
+            differ = self.cut and len(list(lists(runner))) > count
+        if differ:
+            self._fit_to(start, lists, platforms, size)
+
+    def _fit_to(
+        self,
+        start: OpenRunner,
+        lists: Callable[[TrialRunner], Iterator[Call]],
+        platforms: Sequence[Platform],
+        size: int,
+    ) -> int:
+        """Set `cut` for the lists that this function makes, and give their number."""
+        self.cut = None
+        with start() as runner:
+            listings = list(lists(runner))
+            self._of_listing = set(self._whole)
             if not listings or sum(len(each.read()) for each in self._whole.values()) <= _FEWEST_BYTES:
-                return
+                return len(listings)
             expected, urls = _newest(runner, listings, platforms)
         for cut in _cuts(listings, runner.outside.sources, size, urls):
             self.cut, self._short = cut, {}
-            with open_runner(http=self) as runner:
-                if _newest(runner, list(_listings(runner, host, platforms, tools)), platforms)[0] == expected:
-                    return
-        self.cut = None
+            with start() as runner:
+                if _newest(runner, list(lists(runner)), platforms)[0] == expected:
+                    break
+        else:
+            self.cut = None
+        return len(listings)
 
 
 def with_shorter_outputs(recording: Recording, observations: Observations, size: int) -> Iterator[Recording]:
@@ -121,8 +142,10 @@ def _worth_keeping(listed: Sequence[str], size: int) -> list[str]:
 # What the plugin makes of the answers
 
 
-def _listings(runner: TrialRunner, host: Host, platforms: Sequence[Platform], tools: Sequence[str]) -> Iterator[Call]:
-    """Each list that a tool has on some platform."""
+def _listings(
+    host: Host, platforms: Sequence[Platform], tools: Sequence[str], runner: TrialRunner, *, all_lists: bool = True
+) -> Iterator[Call]:
+    """Each list that a tool has on some platform, or else only its first."""
     try:
         (loading,) = runner.live(Trial(host_name=host.name, stage="loading", platform=platforms[0])).calls
         hook = LISTING_HOOKS[bool(tools)]
@@ -132,6 +155,8 @@ def _listings(runner: TrialRunner, host: Host, platforms: Sequence[Platform], to
                 trial = loading.changed(stage="listing", hook=hook, tool=tool, platform=platform)
                 for call in (call for call in runner.live(trial).calls if call.versions):
                     lists.setdefault(tuple(call.versions), call)
+                if lists and not all_lists:
+                    break
             yield from lists.values()
     except Unfinished:
         return
