@@ -310,6 +310,7 @@ def test_the_author_gives_a_platforms_link_or_leaves_it_out():
         ("1.0/tool-linux-arm64", r"cannot download .*HTTP 404"),
         ("1.0/tool-linux-amd64?X-Amz-Signature=0a1b2c3d4e5f", "has a token or a signature"),
         ("1.0/tool.dmg", "for the system's installer"),
+        ("1.0/tool-linux-amd64.tar.gz.sha256sum", "a .sha256sum file is no program"),
         ("1.0/tool-linux-386", "that file is for 386"),
         ("1.0/1a2b3c4d/tool-linux-amd64", "has 1a2b3c4d, which does not follow from the version"),
         ("tool-1.0.tar.gz", "names no platform, and no program was seen in it"),

@@ -55,6 +55,9 @@ _OTHER_PLATFORM = re.compile(
 )
 _URL = re.compile(r"(https?://[^/?#@\s{}]+)(/[^?#]*)(\?[^#]*)?(?:#.*)?", re.IGNORECASE)
 _INSTALLER = re.compile(r"\.(pkg|dmg|msi|msix|deb|rpm|apk|snap|flatpak|nupkg|whl)$", re.IGNORECASE)
+_COMPANION = re.compile(
+    r"\.(sha\d*(sum)?|md5(sum)?|checksum|asc|sig|minisig|pem|sbom|txt|jsonl?|html?)$", re.IGNORECASE
+)
 _ENDING = re.compile(rf"(?:{any_of([*ENDINGS, *SCRIPT_ENDINGS, '.AppImage'])})$")
 
 
@@ -110,6 +113,8 @@ def read_link(url: str) -> Link:
     path, query = (quote(part or "", safe="%/?&=:@+,;~!$'()*", errors="replace") for part in found.group(2, 3))
     if installer := _INSTALLER.search(path):
         raise InputError(f"a {installer[0]} file is for the system's installer; give an archive or the bare program")
+    if companion := _COMPANION.search(path):
+        raise InputError(f"a {companion[0]} file is no program; give an archive or the bare program")
     ending = _ENDING.search(path)
     text = f"{path[: ending.start()] if ending else path}\0{query}"
 
