@@ -45,8 +45,21 @@ def commands(job):
     return [step["run"] for step in job["steps"] if "run" in step]
 
 
-def test_a_fitted_plugin_is_small(fitted):
-    files = read_tree(fitted.path)
+@pytest.fixture
+def demanding(tmp_path, monkeypatch):
+    """Fitted to an upstream that needs most of the library. The snapshot has no Lua, and so is left out."""
+    monkeypatch.setattr("vfox_sdk.scaffold.first_snapshot.take_first_snapshot", lambda *_: [])
+    systems = {"linux": ".tar.zst", "linux-musl": ".tar.zst", "darwin": ".tar.zst", "windows": ".exe.gz"}
+    names = [f"demo-{system}-{arch}{ending}" for system, ending in systems.items() for arch in ("amd64", "arm64")]
+    github = FakeGitHub("acme/demo").publish("v2.0", names, checksums="checksums.txt")
+    for minor in range(950, 0, -1):
+        github.publish(f"v1.{minor}", ["demo_linux_amd64"])
+    return create_plugin(tmp_path / "vfox-demo", upstream="acme/demo", http=github)
+
+
+@pytest.mark.parametrize("plugin", ["fitted", "demanding"])
+def test_a_fitted_plugin_is_small(request, plugin):
+    files = read_tree(request.getfixturevalue(plugin).path)
     lua = [content for name, content in files.items() if name.endswith(".lua") and not name.startswith("types/")]
     assert len(files) <= 30
     assert sum(content.count(b"\n") for content in lua) <= 1300

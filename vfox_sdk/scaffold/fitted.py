@@ -41,7 +41,13 @@ def template_data(fit: Fit, place: Place, given: Mapping[str, str]) -> dict[str,
         "server": asdict(fit.server, filter=lambda field, _: field.name != "sample") if fit.server else {},
         "platforms": entries,
     }
-    paths = {str(platform): each.paths for platform, each in fit.platforms.items()}
+    # A bare program's path is the same as that of one at the top of an archive.
+    is_named = any(fit.layout.executable in each.paths for each in fit.platforms.values())
+    alike = {"{executable}": fit.layout.executable} if is_named else {}
+    paths = {
+        str(platform): tuple(dict.fromkeys(alike.get(path, path) for path in each.paths))
+        for platform, each in fit.platforms.items()
+    }
     checksums = {str(platform): each.checksums.patterns for platform, each in fit.platforms.items()}
     for key, question, lists in (("paths", "path", paths), ("checksums", "checksums", checksums)):
         longest = max(lists.values(), key=len)
