@@ -15,4 +15,6 @@ def serve_examples(server):
     for tag in ("v0.16.0", "v0.15.2"):
         gum.publish(tag, GUM_FILES, inside="{stem}/gum", checksums="checksums.txt")
     gum.serve_on(server)
-    return {"GITHUB_API_URL": server.url, "VFOX_SAMPLE_MIRROR": server.url}
+    # An example that asks any other host gets this server's refusal.
+    proxies = {"HTTPS_PROXY": server.url, "https_proxy": server.url}
+    return {"GITHUB_API_URL": server.url, "VFOX_SAMPLE_MIRROR": server.url, **proxies}
