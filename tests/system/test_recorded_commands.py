@@ -6,6 +6,7 @@ import os
 import random
 import shutil
 import subprocess
+import tempfile
 
 import pytest
 from support import ROOT, cli, needs_posix, read_tree, write_tree
@@ -169,6 +170,18 @@ def test_a_line_with_the_time_in_it_replays_on_another_day(tool, clock):
 def test_a_temporary_file_is_handed_to_a_command_and_read_back(tool, host):
     tool.write("local name = os.tmpname() os.execute('echo hi > ' .. name)\n" + saving("read(name)"), SAVED)
     assert tool.both(host=host) == "hi\n"
+
+
+def test_a_line_that_spells_out_the_temporary_folder_replays_outside_a_workspace(tool):
+    line = f"ls {tempfile.gettempdir()}/cache"
+    tool.write(available=f"return {{ {{ version = output([[{line}]]) }} }}")
+    with (
+        record(tool.file, Router()) as http,
+        create_workspace(tool.folder, host="mise", http=http, commands=CommandStub({"*": "1.0.0"})) as workspace,
+    ):
+        workspace.install("latest")
+    with load_plugin(tool.folder, host="mise", http=replay(tool.file)) as plugin:
+        assert plugin.available()[0].version == "1.0.0"
 
 
 def test_a_miss_shows_the_nearest_command(tool):

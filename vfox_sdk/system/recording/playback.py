@@ -86,7 +86,11 @@ class Playback(Session):
         )
 
     def _take(self, asked: Step) -> Step | None:
-        found = self._library.commands.find(key_of_step(asked), self.system.redact)
+        key, find = key_of_step(asked), self._library.commands.find
+        # Where the temporary folder is /tmp, a plugin may have spelt that out.
+        found = find(key, self.system.redact) or find(
+            key.replace("{{temp}}", self.show("{{temp}}")), self.system.redact
+        )
         if found is None:
             return None
         self._renamed |= {old: new for old, new in found.renamed.items() if old != new}
