@@ -53,6 +53,13 @@ def settings_of(plugin):
     return tomllib.loads((plugin / "vfox-sdk.toml").read_text("utf-8"))
 
 
+def declare_one_platform(plugin):
+    """Each costs time in `check` and in a snapshot."""
+    file = plugin / "vfox-sdk.toml"
+    rest = re.sub(r"(?m)^platforms = \[[^]]*\]", "", file.read_text("utf-8") if file.exists() else "")
+    file.write_text('platforms = ["linux/amd64"]\n' + rest, "utf-8")
+
+
 def edit(path, old, new):
     assert old in path.read_bytes()
     path.write_bytes(path.read_bytes().replace(old, new))
@@ -72,6 +79,7 @@ def test_a_fitted_plugin_chooses_the_same_files_after_an_update(earlier, release
     config, recording = plugin / "lib" / "config.lua", plugin / "tests" / "fixtures" / "recording.json"
     config.write_bytes(re.sub(rb'.*"windows/arm64".*\n', b"", config.read_bytes()))
     edit(config, b'os = "darwin", arch = "arm64"', b'os = "darwin", arch = "amd64"')
+    declare_one_platform(plugin)
     commit_all(plugin)
 
     def packages():
@@ -82,7 +90,7 @@ def test_a_fitted_plugin_chooses_the_same_files_after_an_update(earlier, release
     assert update_plugin(plugin, sdk_source=source) == ()
     assert packages() == before
     assert failures(plugin) == []
-    assert check_plugin(plugin, replay=recording).passed
+    assert check_plugin(plugin, replay=recording, hosts=["vfox"], versions=1).passed
 
 
 @pytest.mark.parametrize(("release", "kind"), [(FIRST, "json-index"), (SECOND, "mise-backend"), (SECOND, "mise-env")])
@@ -135,6 +143,7 @@ def test_an_edit_to_a_file_that_the_templates_dropped_is_not_lost(earlier):
 
 def test_the_snapshot_is_taken_again_where_the_code_changed(earlier):
     plugin, source = earlier(SECOND, "from")
+    declare_one_platform(plugin)
     commit_all(plugin)
     update = update_plugin(plugin, sdk_source=source)
     assert "tests/snapshot_test.lua" in update.removed

@@ -102,6 +102,6 @@ def test_the_next_steps_of_a_backend_start_with_naming_a_tool(tmp_path):
     assert "cd " not in steps
 
     (plugin / "vfox-sdk.toml").write_text('tools = ["sample"]')
-    again = cli("init", plugin).stdout
-    assert "set `tools`" not in again
-    assert "vfox-sdk.yml" not in again
+    again = init_plugin(plugin)
+    assert "set `tools`" not in "".join(again.next_steps)
+    assert again.written == ()

@@ -44,7 +44,6 @@ def test_fixtures_follow_the_answers_and_text_stays_text(tmp_path, kind, data):
     [
         (["--defaults", "--template", "ftp"], "unknown template 'ftp'"),
         (["--defaults", "--data", "name=1x"], "starts with a letter"),
-        (["--defaults", "--data", 'repo=a/b"'], "OWNER/NAME"),
         (["--defaults", "--data", "colour=red"], "no question 'colour'"),
         (["--defaults", "--data", "name"], "KEY=VALUE"),
         (["--data", "name=x"], "no terminal to ask for description"),
@@ -54,6 +53,12 @@ def test_bad_input_writes_nothing(tmp_path, args, words):
     done = cli("new", tmp_path / "deep" / "vfox-x", *args)
     assert done.returncode == 1
     assert words in done.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_bad_repository_writes_nothing(tmp_path):
+    with pytest.raises(InputError, match="OWNER/NAME"):
+        create_plugin(tmp_path / "deep" / "vfox-x", data={"repo": 'a/b"'})
     assert list(tmp_path.iterdir()) == []
 
 

@@ -82,6 +82,7 @@ def test_after_the_config_is_fitted_one_snapshot_makes_it_green(plugins, tmp_pat
     config = plugin / "lib" / "config.lua"
     fitted = config.read_text("utf-8").partition("    platforms = {")[0]
     config.write_text(fitted + 'platforms = { ["linux/amd64"] = { "tool-linux64" } } }', "utf-8")
+    write_tree(plugin, {"vfox-sdk.toml": 'hosts = ["mise"]\nplatforms = ["linux/amd64"]'})
 
     github = FakeGitHub("example/demo").publish("go1.2", ["tool-linux64"], checksums="SHASUMS256.txt")
     snapshot_plugin(plugin, http=github)
