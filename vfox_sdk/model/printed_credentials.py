@@ -41,9 +41,10 @@ def named_in(text: str, printed: str) -> Iterator[str]:
 def handed_on(sent: str, printed: str) -> Iterator[str]:
     """What a command or a request has from the output of earlier commands, and uses or spells as a credential."""
     yield from named_in(sent, printed)
-    suspects = {word for word in re.findall(_LONG_WORD, sent) if _is_random(word) and word in printed}
-    if suspects:
-        yield from suspects.intersection(re.findall(_FREE_WORD, printed))
+    for word in filter(_is_random, set(re.findall(_LONG_WORD, sent))):
+        places = (found.start() for found in re.finditer(re.escape(word), printed)) if word in printed else ()
+        if any((free := re.compile(_FREE_WORD).match(printed, place)) and free[0] == word for place in places):
+            yield word
 
 
 def _is_random(word: str) -> bool:
