@@ -95,13 +95,15 @@ def _hollowed(value: Any) -> Any:
 
 
 def _shorten_text(body: bytes, cut: Cut) -> bytes:
-    """The entries are the longest rows that still tell most versions apart."""
-    fewest = max(len(cut.named_in(body)) * 3 // 4, FEWEST_VERSIONS)
+    """The entries are the longest rows that still tell most versions apart, or that make a long list of files."""
+    version_count = len(cut.named_in(body))
+    lists_files = version_count < FEWEST_VERSIONS
+    fewest = _FEWEST_FILES if lists_files else version_count * 3 // 4
     starts = Counter(found[pattern.groups] for pattern in _ROW_STARTS for found in pattern.finditer(body))
     for start in sorted((start for start in starts if starts[start] >= fewest), key=starts.__getitem__):
         ending = rb"(?![\w:-])" if start.startswith(b"<") and start != b"<a " else b""
         *rows, last = re.split(b"(?=%s%s)" % (re.escape(start), ending), body)
-        if len({frozenset(cut.named_in(row)) for row in rows}) >= fewest:
+        if lists_files or len({frozenset(cut.named_in(row)) for row in rows}) >= fewest:
             # The last row has the end of the page too.
             return b"".join([*_kept(rows, cut), last])
     return body
