@@ -154,8 +154,9 @@ def builder(tmp_path_factory):
     write(path .. "/build.sh", "echo one") os.execute("sh " .. path .. "/build.sh") os.remove(path .. "/build.sh")
     write(path .. "/wrapper", string.rep(path .. " long", 300))"""
     folder = write_plugin(tmp_path_factory.mktemp("builder"), ("mise",), post_install=post_install(body))
-    snapshot, text = take(folder, upstream(["1.0.0"]))
+    snapshot, text = take(folder, upstream(["1.0.0"]), options={"flavour": "plain"})
     assert snapshot.notes == ()
+    assert "MISE_TOOL_OPTS" not in text
     assert "q8Zr41xKp0" not in text
     return folder
 

@@ -25,6 +25,8 @@ _PATH_IN_FOLDER = re.compile(r"\}\}[\\/][^\s\"']*")
 _CRASH = re.compile(r"\.lua:\d+: attempt to (index|call|concatenate|compare|perform)")
 # An error that is passed on has its place in it, and a line that only moves is no change.
 _LINE_NUMBER = re.compile(r"\.lua:\d+")
+# The host gives these to each command.
+_HOSTS_VARIABLE = re.compile(r"PWD|MISE_TOOL_OPTS__.*")
 _MISSING: Any = object()
 
 
@@ -76,7 +78,7 @@ def _command(run: CommandRun, call: Call) -> Any:
     details = {
         "line": run.command.line,
         "in": folder,
-        "env": {name: value for name, value in run.variables.items() if name != "PWD"},
+        "env": {name: value for name, value in run.variables.items() if not _HOSTS_VARIABLE.fullmatch(name)},
         "input": to_text(run.command.stdin),
         "reads": {path: _content(each) for path, each in scripts.items() if isinstance(each, bytes)},
         "status": run.status,
