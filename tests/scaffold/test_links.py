@@ -148,6 +148,7 @@ def test_the_file_of_each_platform(case):
         (["v1.2+k1"], "v1.2%2Bk1/linux", "v{version}", "v{version}/linux"),
         (["v1.2-stable"], "1.2/linux", "v{version}-stable", "{version}/linux"),
         (["v1.2", "v1.2-rc1"], "1.2-rc1/linux", "v{version}", "{version}/linux"),
+        (["v4.0-M1"], "tool-4.0-M1-linux", "v{version}", "tool-{version}-linux"),
         (["v7", "v3.1"], "rest/v7/3.1/linux", "v{version}", "rest/v7/{version}/linux"),
         (["lib/v1.2", "agent/v1.2", "v1.2"], "agent/1.2/linux", "agent/v{version}", "agent/{version}/linux"),
     ],

@@ -9,7 +9,7 @@ from .builds import read_name
 from .checksum_files import ChecksumSource
 from .downloads import file_name
 from .link_search import Found, Search
-from .link_versions import MAYBE_MAJOR, fill, numbers_of
+from .link_versions import MAYBE_MAJOR, Version, fill, numbers_of
 from .links import ARCH, SYSTEM
 
 # With the commonest first, but the weak algorithms last. {start} is the file's name up to its version, and the _ after
@@ -65,10 +65,10 @@ def checksums_of(search: Search, file: Found, pattern: str | None) -> ChecksumSo
     return ChecksumSource((pattern,), description, is_unlisted=is_shared, is_utf16=b"\0" in content)
 
 
-def has_checksum(search: Search, pattern: str, link_pattern: str, version: str) -> bool:
+def has_checksum(search: Search, pattern: str, link_pattern: str, version: Version) -> bool:
     """Whether the server has the checksum of another version of the link's file."""
-    file = search.own._replace(url=fill(link_pattern, version))
-    url = _url(pattern, file, version)
+    file = search.own._replace(url=fill(link_pattern, version.text))
+    url = _url(pattern, file, version.text)
     return bool(_checksum(search.read(url), url, file))
 
 

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from attrs import evolve
 
@@ -75,17 +76,8 @@ def fit_link(
     own_pattern = read_major(search.own.pattern)[0]
     # Without requests to spare, a version stays listed, and needs no checksum.
     oldest = _find_oldest(search, series, "", lambda other: has(own_pattern, other), unasked=True)
-    checksums_since = (
-        _find_oldest(
-            search,
-            series,
-            oldest,
-            lambda other: has_checksum(search, checksum_file, own_pattern, other.text),
-            unasked=False,
-        )
-        if checksum_file
-        else ""
-    )
+    is_verified = partial(has_checksum, search, checksum_file or "", own_pattern)
+    checksums_since = _find_oldest(search, series, oldest, is_verified, unasked=False) if checksum_file else ""
     listed = (each for each in series.versions if sort_key(each.text) >= sort_key(oldest))
     releases = tuple(each.release for each in sorted(listed, key=lambda each: not each.is_stable))
     # For each file, the plugin asks whether it is there, and for its checksum.

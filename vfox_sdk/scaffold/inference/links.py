@@ -19,7 +19,7 @@ SCRIPT_ENDINGS = (".js", ".mjs", ".cjs", ".py", ".pl", ".rb", ".jar")
 _ARCHITECTURES = {
     "amd64": any_of(ARCHITECTURE_WORDS["amd64"]) + "|64-?bit",
     # Alone, "arm" means 64 bits only on macOS.
-    "arm64": any_of(ARCHITECTURE_WORDS["arm64"]) + "|arm(?![-_]?v?[5-7])|(?:apple[-_]?)?silicon|m1",
+    "arm64": any_of(ARCHITECTURE_WORDS["arm64"]) + "|arm(?![-_]?v?[5-7])|apple[-_]?silicon",
     "universal": "universal2?",
 }
 _DISTRIBUTION = r"(?:ubuntu|debian|deb|rhel|el|centos|rocky|fedora|alpine|glibc)\d+(?:[._]\d\d)?|ubuntu[-_]\d\d\.04"
