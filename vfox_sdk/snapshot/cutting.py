@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from ..model.text import to_bytes
+from ..observe.excerpts import hollowed
 
 # What names fewer of the listed versions is not a list of them.
 FEWEST_VERSIONS = 10
@@ -75,7 +76,7 @@ def _shorten_data(value: Any, cut: Cut) -> Any:
         entries = [_shorten_data(entry, cut) for entry in _kept(value, cut)]
         is_filler = cut.words and len(entries) == 1 < len(value)
         is_filler = is_filler and not any(name in cut.kept for name in cut.named_in(orjson.dumps(entries)))
-        return _hollowed(entries) if is_filler else entries
+        return hollowed(entries) if is_filler else entries
     if isinstance(value, str) and not cut.keeps_prose and " " in value:
         return value[:_LONGEST_PROSE]
     if not isinstance(value, dict):
@@ -85,13 +86,6 @@ def _shorten_data(value: Any, cut: Cut) -> Any:
         # Any other key may be a version or a platform, which the plugin builds from parts.
         items = [(key, item) for key, item in items if key in cut.words or not re.fullmatch("[A-Za-z_]+", key)]
     return {key: _shorten_data(item, cut) for key, item in items}
-
-
-def _hollowed(value: Any) -> Any:
-    """The entry that only keeps its page from being empty needs no more than one item in each of its lists."""
-    if isinstance(value, dict):
-        return {key: _hollowed(item) for key, item in value.items()}
-    return [_hollowed(item) for item in value[:1]] if isinstance(value, list) else value
 
 
 def _shorten_text(body: bytes, cut: Cut) -> bytes:
