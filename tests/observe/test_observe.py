@@ -186,3 +186,17 @@ def test_an_excerpt_of_a_page_keeps_it_full_and_the_wanted_entry_whole(observed)
     notes = [call.result.note.split() for call in found.calls_in("install") if call.version != "latest"]
     assert {(length, own) for length, own, _ in notes} == {("100", "3")}
     assert min(int(files) for *_, files in notes) < 120
+
+
+@pytest.mark.parametrize("tag", ["R_1_{}_0", "v1.{}", "jdk1u{}"])
+def test_a_version_is_found_in_a_long_list_that_spells_it_otherwise(observed, tag):
+    entries = [{"tag": tag.format(minor), "about": "x" * 300} for minor in range(250, 0, -1)]
+    http = Router({"https://a.test/long": json.dumps({"page": {"releases": entries}})})
+    names = (
+        RELEASES
+        + 'local names = {} for i, r in ipairs(releases) do names[i] = "1." .. r.tag:match("1%D(%d+)") .. ".0" end '
+    )
+    is_found = names + "local found for _, name in ipairs(names) do found = found or name == ctx.version end"
+    changes = hook("Available", names + "return up.rows(names)") | package("note = tostring(found)", is_found)
+    found = observed(changes, http=http, stages=["install"], allow_excerpts=True)
+    assert {call.result.note for call in found.calls_in("install")} == {"true"}

@@ -1,5 +1,6 @@
 """Cut a long JSON list down to what one version needs, so that a call need not read all the others."""
 
+import re
 from typing import Any
 
 import orjson
@@ -30,10 +31,10 @@ class _LongList:
         opener, closer = (b"{", b"}") if isinstance(entries, dict) else (b"[", b"]")
         self._before, self._after = before + opener, closer + after
 
-    def excerpt(self, text: bytes) -> bytes:
+    def excerpt(self, version: re.Pattern[bytes]) -> bytes:
         middle = range(_ENTRIES_AT_EACH_END, len(self._entries) - _ENTRIES_AT_EACH_END)
         entries = enumerate(zip(self._entries, self._fillers, strict=True))
-        kept = (filler if place in middle and text not in whole else whole for place, (whole, filler) in entries)
+        kept = (whole if place not in middle or version.search(whole) else filler for place, (whole, filler) in entries)
         return self._before + b",".join(filter(None, kept)) + self._after
 
 
@@ -55,24 +56,30 @@ class Excerpts:
 
     def __init__(self) -> None:
         self._lists: dict[bytes, _LongList | None] = {}
+        self._excerpts: dict[tuple[bytes, str], bytes] = {}
 
     def of(self, response: Response, version: str) -> Response:
-        """The answer with only its ends and the entries with the version's text whole. Else the same one."""
+        """The answer with only its ends and the entries that name the version whole. Else the same one."""
         body = response.read()
         if len(body) < _FEWEST_BYTES:
             return response
         if body not in self._lists:
             self._lists[body] = _find_long_list(body)
         if long_list := self._lists[body]:
-            excerpt = long_list.excerpt(_text_to_keep(version, body))
+            if (body, version) not in self._excerpts:
+                self._excerpts[body, version] = long_list.excerpt(spellings_of(version))
+            excerpt = self._excerpts[body, version]
             return evolve(response, body=excerpt, content_length=len(excerpt))
         return response
 
 
-def _text_to_keep(version: str, body: bytes) -> bytes:
-    """A bare number would be found in every checksum, so it is taken with the dot that follows it in a version."""
-    text = version.encode(errors="replace")
-    return text + b"." if text.isdigit() and text + b"." in body else text
+def spellings_of(version: str) -> re.Pattern[bytes]:
+    """Finds a version as an upstream may write it: `1.2.0` in `v1.2` and in `R_1_2_0` too."""
+    parts = re.split(rb"[._+-]", version.encode(errors="replace"))
+    parts = parts[:2] if parts[2:] == [b"0"] else parts
+    # A bare number would be found in every checksum, so it is taken with what follows it in a version.
+    ending = rb'[._+"-]' if version.isdigit() else rb"(?!\d)"
+    return re.compile(b"[._+-]".join(map(re.escape, parts)) + ending)
 
 
 def _find_long_list(body: bytes) -> _LongList | None:

@@ -7,6 +7,7 @@ from ..model.errors import VfoxSdkError
 from ..model.platform import COMMON_PLATFORMS, Platform
 from . import versions
 from .call import Call, Want
+from .excerpts import spellings_of
 from .record import CONTROL_PLATFORM, Life
 from .study import Study
 from .trial import INSTALL_HOOKS, LISTING_HOOKS, MADE_UP_TOOL, MADE_UP_VERSION, UNLISTED, Trial
@@ -131,6 +132,10 @@ def _is_as_expected(call: Call) -> bool:
         return True
     if call.hook != "PreInstall" or not call.installs:
         return call.verdict == "finished" and call.hook != "PreInstall"
+    is_named = spellings_of(call.version).search
+    if call.label != "unknown" and not any(is_named(each.response.read()) for each in call.exchanges if each.response):
+        # It has not been shown the version's entry, so what it gave may be what it falls back on.
+        return False
     given = call.result.version
     return bool(given == call.version or call.label == "latest" or given.startswith(f"{call.version}."))
 
