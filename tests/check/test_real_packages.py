@@ -30,6 +30,16 @@ FAULTY = {
     "cd into the stripped top folder": (must_run("cd DIR/demo-2.0.0 && make"), "hooks/post_install.lua:3"),
     "a folder after cd": (must_run("cd DIR && make -C source"), "hooks/post_install.lua:3"),
     "after a true test for another file": (must_run("test -d DIR/src", "cd DIR/old"), "hooks/post_install.lua:4"),
+    "in a subshell, with a pipe": (must_run("(cd DIR/old && make -j$(nproc) | tee log)"), "hooks/post_install.lua:3"),
+    "in a second shell": (must_run("sh -c 'cd DIR/old && make'"), "hooks/post_install.lua:3"),
+    "under set -e": (must_run("set -e; cd DIR/old; make"), "hooks/post_install.lua:3"),
+    "after a look for programs": (
+        after_install(
+            """io.popen("command -v cc"):close() os.execute("make --version")
+            assert(os.execute('cd "' .. dir .. '/old"') == 0)"""
+        ),
+        "hooks/post_install.lua:4",
+    ),
     "a script": (must_run("sh DIR/build.sh"), "hooks/post_install.lua:3"),
     "a program": (must_run("DIR/demo --version"), "hooks/post_install.lua:3"),
     "a wildcard after mkdir": (must_run("mkdir -p DIR/out", "mv DIR/demo-*/* DIR/out"), "hooks/post_install.lua:4"),
@@ -51,6 +61,9 @@ SOUND = {
     | path_entry('ctx.path .. "/tools"'),
     "a folder that a build leaves": must_run("make", "cd DIR/out") | path_entry('ctx.path .. "/out"'),
     "a line with a second way": must_run("cd DIR/demo-2.0.0 || cd DIR"),
+    "a subshell's folder is left again": must_run("cd DIR && (cd src && chmod +x build.sh) && chmod +x bin/demo"),
+    "a second shell that builds": must_run("sh -c make", "cd DIR/out"),
+    "a second way under set -e": must_run("set -e; cd DIR/old || cd DIR"),
     "a hook with a second way": after_install("""if os.execute('cd "' .. dir .. '/old"') ~= 0 then print("new") end"""),
     "a spare entry of the PATH": path_entry('ctx.path .. "/bin" }, { key = "PATH", value = ctx.path .. "/later"'),
     "a test for a folder that is made first": must_run("mkdir -p DIR/out", "test -d DIR/out"),

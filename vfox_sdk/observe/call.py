@@ -11,7 +11,7 @@ from ..model.errors import LuaError, LuaErrorKind, VfoxSdkError
 from ..model.results import EnvVar, Package
 from ..system.programs.commands import Command
 from ..system.web.http import Request, Response
-from .commands import fetched_urls
+from .commands import fetched_urls, only_looks_for_a_program
 from .trial import INSTALL_HOOKS, Guess, Place, Trial
 
 NOT_FOUND = (404, 410)
@@ -33,6 +33,11 @@ class Want(NamedTuple):
     name: str = ""
     # The plugin's frames when it asked, innermost first.
     stack: tuple[Place, ...] = ()
+
+    @property
+    def is_telling_output(self) -> bool:
+        """Whether it is a command's output that says more than that a program exists."""
+        return self.kind == "command" and not only_looks_for_a_program(self.name)
 
 
 @frozen(kw_only=True)

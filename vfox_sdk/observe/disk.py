@@ -12,11 +12,12 @@ from .folders import Folders
 from .shells import SimpleCommand, simple_commands
 
 _QUIETENS = re.compile(r"\s[12&]?>\s*(/dev/null|&[12])")
-# Without these, a line is a chain of `&&`, which fails at its first command that does.
-_MAY_GO_ON = re.compile(r"[;|\n(]")
-_UNKNOWN_WORDS = re.compile(r"[$`~<>{}]")
+# Without these, a line is a chain, which fails at its first command that does.
+_MAY_GO_ON = re.compile(r"\|\||[;\n]")
+_ENDS_AT_A_FAILURE = re.compile(r"\s*set -e(?!.*(\|\||set \+|\bif\s))", re.DOTALL)
+_UNKNOWN_WORDS = re.compile(r"[$`~<>{}(]")
 # These leave no file, and tell a hook of none.
-_HARMLESS = "cd chmod chown command echo rm rmdir true type which xattr".split()
+_HARMLESS = "cd chmod chown command echo rm rmdir set true type which xattr".split()
 # The colon of a drive is none.
 _PATH_SEPARATOR = r";|(?<!\b[A-Za-z]):"
 _DEEPEST = 4
@@ -47,7 +48,7 @@ class Disk:
     def pass_over(self, command: Command) -> str | None:
         """Note what a line for sh would leave. Give the path that it would fail for want of, if there is one."""
         line, folder = _QUIETENS.sub("", command.line).replace(os.sep, "/"), command.cwd or self._folders.project
-        is_chain = not _MAY_GO_ON.search(line)
+        is_chain = not _MAY_GO_ON.search(line) or _ENDS_AT_A_FAILURE.match(line)
         if self._lacks(folder):
             return _from_the_gap(folder)
         for each in simple_commands(line, "sh"):
@@ -55,14 +56,14 @@ class Disk:
             if is_chain and (absent := next(filter(self._lacks, needed), None)):
                 return _from_the_gap(absent)
             paths = [os.path.realpath(os.path.join(folder, word)) for word in _operands(each)]
-            is_plain = bool(paths) and not _UNKNOWN_WORDS.search(line)
+            is_plain = bool(paths) and not each.depth and not _UNKNOWN_WORDS.search(line)
             if each.program == "cd" and is_plain:
                 folder = paths[0]
             elif each.program == "mkdir" and is_plain:
                 self._made += paths
             elif each.program in ("cp", "ln", "mv", "touch") and is_plain and "-t" not in each.words:
                 self._filled += paths if each.program == "touch" else paths[-1:]
-            elif each.program not in _HARMLESS or each.program == "cd" or ">" in line:
+            elif not _is_harmless(each) or each.program == "cd" or ">" in line:
                 self.forget()
         return None
 
@@ -91,6 +92,12 @@ class Disk:
         found = sorted(os.path.relpath(each, top) for each in folders if any(map(_is_program, _files_in(each))))
         # A file on the `PATH` may be a program that only lacks its mode.
         return [each.replace(os.sep, "/") for each in found if not files or os.path.basename(each) == "bin"]
+
+
+def _is_harmless(command: SimpleCommand) -> bool:
+    # The commands of a shell's script follow it.
+    has_script = command.starts_sh and command.words[1:2] == ["-c"]
+    return command.program in _HARMLESS or has_script or command.words[1:] == ["--version"]
 
 
 def _from_the_gap(path: str) -> str:

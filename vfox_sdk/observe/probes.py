@@ -59,13 +59,13 @@ def _probe_own_downloads(study: Study, call: Call) -> None:
 
 def _probe_downloads_of_commands(study: Study, call: Call) -> None:
     """If one is missing, the hook is called again with that command failing."""
-    outputs = {want.stack for want in call.wants if want.kind == "command"}
+    outputs = {want.name for want in call.wants if want.is_telling_output}
     for number, run in enumerate(call.commands, 1):
         for url in run.downloads if "||" not in run.command.line else ():
             probe = _probe(study, evolve(call, is_extra=True), url, {}, run.place)
             if probe and probe.status in NOT_FOUND:
                 _keep(study, probe._replace(call=call, without_it=study.repeat(call, failing_command=number)))
-        if run.stack in outputs:
+        if run.command.line in outputs:
             # A later URL may be made of what this did not really print.
             return
 

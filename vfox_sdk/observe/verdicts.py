@@ -10,7 +10,7 @@ from attrs import evolve
 
 from ..model.errors import ResultError
 from .call import Call, Verdict, Want
-from .commands import MADE_UP_NAME, only_looks_for_a_program
+from .commands import MADE_UP_NAME
 from .trial import ENV_HOOKS, LISTING_HOOKS, Guess
 
 # What users differ in. A hook must not crash without one of these, though it may refuse.
@@ -54,7 +54,7 @@ def _stopping_want(call: Call, harmless: Collection[Hashable]) -> Want | None:
 
 def _likeliest(wants: list[Want]) -> Want | None:
     """The tool's name comes before all else. Otherwise it is the last answer, unless that only told of a program."""
-    telling = [want for want in wants if not (want.kind == "command" and only_looks_for_a_program(want.name))]
+    telling = [want for want in wants if want.kind != "command" or want.is_telling_output]
     return next((want for want in wants if want.kind == "tool"), None) or next(reversed(telling or wants), None)
 
 

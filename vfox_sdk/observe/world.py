@@ -222,7 +222,7 @@ class World:
         if not self._trial.is_real:
             return None
         # A path may come from a guess, and then its absence is no fault of the hook's.
-        is_misled = self.notes.guess.files_exist or any(want.kind == "command" for want in self.notes.wants)
+        is_misled = self.notes.guess.files_exist or any(want.is_telling_output for want in self.notes.wants)
         if is_misled or self._trial.platform.os == "windows":
             self.disk.forget()
         return None if commands.file_test_result(command.line, bool) else self.disk.pass_over(command)
