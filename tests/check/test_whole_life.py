@@ -52,6 +52,9 @@ def check_env(tmp_path):
         ("if not ctx.options.profile then return {} end", "the option `profile`: pass --option profile=VALUE"),
         ("local quiet = ctx.options.quiet if not ctx.options.profile then return {} end", "the option `profile`"),
         ("if not next(ctx.options) then return {} end", "the option `NAME`: pass --option NAME=VALUE"),
+        ('assert(ctx.options.url and ctx.options.role, "set it up")', "the option `url`"),
+        ('local url, role = ctx.options.url, ctx.options.role assert(url and role, "set it up")', "the option `role`"),
+        ('assert(ctx.options.mode == "dev", "mode must be dev")', "the option `mode`"),
         ('os.getenv("DEBUG") assert(os.getenv("VAULT"), "log in")', "the variable VAULT: pass --env VAULT"),
         ('assert(io.open(".env"))', "the project's file `.env`: set `project`"),
         (
@@ -64,6 +67,9 @@ def check_env(tmp_path):
         "an option, in silence",
         "the option that matters",
         "an option of any name",
+        "two options, of which it reads the first",
+        "two options at once",
+        "an option that takes one word",
         "a variable",
         "a file",
         "a command",
@@ -80,6 +86,18 @@ def test_offline_passes_and_lists_what_was_not_tried(check_env):
     report = check_env("assert(ctx.options.profile)", offline=True)
     assert report.passed
     assert "Not tried: MiseEnv stops at hooks/mise_env.lua:2" in str(report)
+
+
+def test_a_spare_option_does_not_excuse_a_hook_that_always_refuses(check_env):
+    report = check_env(
+        'print(ctx.options.a and ctx.options.b, ctx.options.c) error("no")', 'platforms = ["linux/amd64"]'
+    )
+    assert [finding.rule for finding in report] == ["always-refuses"]
+
+
+def test_offline_lists_a_later_hook_that_refuses_the_made_up_version(check):
+    report = check(hook("EnvKeys", 'error("no")') | ONE_PLATFORM, http=None, offline=True)
+    assert report.untried["EnvKeys"].startswith("EnvKeys stops at hooks/env_keys.lua:3 for want of an answer to")
 
 
 def test_an_option_takes_a_hook_to_its_crash(check_env):
@@ -133,6 +151,15 @@ def test_a_test_for_a_cached_file_does_not_hide_a_dead_download(check):
         end"""
     report = check(hook("PostInstall", code) | {"vfox-sdk.toml": 'platforms = ["linux/amd64"]'}, probe=True, versions=1)
     assert [finding.rule for finding in report] == ["dead-url"]
+
+
+@pytest.mark.parametrize(("line", "rules"), [("command -v curl", ["dead-url"]), ("git describe", [])])
+def test_a_url_after_a_command_is_probed_unless_the_output_may_be_in_it(check, line, rules):
+    code = f"""print(io.popen("{line}"):read("*a"))
+        assert(os.execute("curl -fO https://a.test/gone.zip") == 0)"""
+    settings = {"vfox-sdk.toml": 'platforms = ["linux/amd64"]'}
+    report = check(hook("PostInstall", code) | settings, select="dead-url", versions=1)
+    assert [finding.rule for finding in report] == rules
 
 
 @pytest.mark.parametrize(("name", "rules"), [("bin/demo", []), ("demo", ["always-refuses"])])

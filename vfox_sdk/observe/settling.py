@@ -73,10 +73,7 @@ def _refusals_for_want_of_an_input(study: Study) -> Callable[[Call], Call]:
     for calls in study.record.never_finished():
         for call in (call for call in calls if call.verdict == "refused" and not call.is_real):
             if (call.hook, call.error_place) not in wants:
-                missed = [want for want in dict.fromkeys(reversed(call.wants)) if want.kind in INPUTS]
-                missed.sort(key=lambda want: (want.name not in call.problem, want.kind != "option"))
-                helpful = (want for want in missed[:_MOST_INPUTS_TRIED] if _goes_on_with(study, call, want))
-                wants[call.hook, call.error_place] = next(helpful, None)
+                wants[call.hook, call.error_place] = _input_that_helps(study, call)
 
     def judge(call: Call) -> Call:
         want = wants.get((call.hook, call.error_place)) if call.verdict == "refused" else None
@@ -102,14 +99,36 @@ def _silence_for_want_of_an_option(study: Study) -> Callable[[Call], Call]:
     return lambda call: stopped_for(call, want) if want and (call.hook, call.want) == (first.hook, first.want) else call
 
 
-def _goes_on_with(study: Study, call: Call, want: Want) -> bool:
-    if want.kind == "project":
-        trial = call.guessing(call.hook, call.guess._replace(files_exist=True))
-    else:
-        trial = call.changed(**{"options" if want.kind == "option" else "variables": {want.name: _MADE_UP_INPUT}})
-    again = study.runner.live(trial.changed(goes_on=True)).calls[-1]
-    if re.search(rf"\b{re.escape(want.name)}\b", call.problem) and again.problem != call.problem:
+def _input_that_helps(study: Study, call: Call) -> Want | None:
+    """The one that it goes on with, or else the first of several that it needs together."""
+    missed = [want for want in dict.fromkeys(reversed(call.wants)) if want.kind in INPUTS]
+    missed.sort(key=lambda want: (want.name not in call.problem, want.kind != "option"))
+    for want in missed[:_MOST_INPUTS_TRIED]:
+        # An option may take a table, or one of a few words, so the error's naming it must do.
+        if (want.kind == "option" and _is_named(want, call)) or _goes_on_with(study, call, [want]):
+            return want
+    return missed[0] if len(missed) > 1 and _goes_on_with(study, call, missed) else None
+
+
+def _is_named(want: Want, call: Call) -> bool:
+    return bool(re.search(rf"\b{re.escape(want.name)}\b", call.problem))
+
+
+def _goes_on_with(study: Study, call: Call, wants: list[Want]) -> bool:
+    def made_up(kind: str) -> dict[str, str]:
+        return {want.name: _MADE_UP_INPUT for want in wants if want.kind == kind}
+
+    files_exist = call.guess.files_exist or bool(made_up("project"))
+    trial = call.guessing(call.hook, call.guess._replace(files_exist=files_exist))
+    trial = trial.changed(options=made_up("option"), variables=made_up("variable"), goes_on=True)
+    again = study.runner.live(trial).calls[-1]
+    if _is_named(wants[0], call) and again.problem != call.problem:
         return True
     # A made-up mirror changes where a hook ends too, by failing a request that it used to get past.
-    has_same_start = again.urls[: len(call.exchanges)] == call.urls
-    return has_same_start and again.error_place != call.error_place
+    if again.urls[: len(call.exchanges)] != call.urls:
+        return False
+    if again.error_place != call.error_place:
+        return True
+    # In `if not (a and b)`, it asks for the second only once it has the first.
+    further = [want for want in again.wants if want.kind in INPUTS and want not in (*call.wants, *wants)]
+    return bool(further) and len(wants) < _MOST_INPUTS_TRIED and _goes_on_with(study, call, wants + further)

@@ -5,6 +5,8 @@ from ..plugin.settings import SETTINGS_FILE
 from .call import Call, Want
 from .commands import MADE_UP_NAME
 from .record import HostRecord
+from .trial import UNLISTED
+from .verdicts import stopped_for
 
 _LONGEST_NAME = 120
 # By the kind of want: what the hook needs, and how to give it that.
@@ -24,7 +26,14 @@ _NEEDS = {
 
 def untried_calls(record: HostRecord) -> list[Call]:
     """For each hook that was stopped and never reached its end, the call that got furthest."""
-    stopped = ([call for call in calls if call.want] for calls in record.never_finished())
+    no_list = next((call.want for call in record.calls_in("listing") if call.want), None)
+
+    def judged(call: Call) -> Call:
+        """A later hook may refuse a version that was only made up, so it waits for the same as the listing does."""
+        is_guess = call.verdict == "refused" and (call.stage, call.label) == ("lifecycle", UNLISTED)
+        return stopped_for(call, no_list) if no_list and is_guess else call
+
+    stopped = ([call for call in map(judged, calls) if call.want] for calls in record.never_finished())
     return [max(calls, key=lambda call: (call.is_real, not call.is_extra)) for calls in stopped if calls]
 
 
