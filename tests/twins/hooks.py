@@ -201,6 +201,7 @@ FAULTY["host-folder"] = {
     ),
 }
 SOUND["host-folder"] = {
+    "in a URL": on_unix('local url = "https://a.test/jdx/mise/downloads/demo"'),
     "behind MISE_DATA_DIR": path_entry('os.getenv("MISE_DATA_DIR") or home .. "/.local/share/mise"', HOME),
     "in place of pluginDirPath": path_entry('RUNTIME.pluginDirPath or home .. "/.local/share/mise/plugins/demo"', HOME),
     "in a message": on_unix('print("see ~/.local/share/mise/installs")'),

@@ -9,6 +9,17 @@ FAULTY = {}
 SOUND = {}
 
 FAULTY["impossible-platform"] = {
+    "a pair whose right name stands only beside another system": (
+        "hooks/pre_install.lua:3",
+        package(before='print(({ ["linux-aarch64"] = 1, ["darwin-arm64"] = 2 })[OS_TYPE .. "-" .. ARCH_TYPE])'),
+    ),
+    "a key of a table that a method looks in": (
+        "hooks/pre_install.lua:3",
+        package(
+            before="local P = { all = { linux = 1, macos = 2 } } "
+            'function P:get(name) return self.all[name] or error("no") end P:get(OS_TYPE)'
+        ),
+    ),
     "a list that becomes a set": (
         "hooks/pre_install.lua:3",
         package(
@@ -100,6 +111,9 @@ FAULTY["impossible-platform"] = {
     ),
 }
 SOUND["impossible-platform"] = {
+    "a name in the message of a refusal": package(
+        before='if OS_TYPE ~= "linux" then error("not on " .. (OS_TYPE == "windows" and "Windows" or "macOS")) end'
+    ),
     "a table that corrects, or else the name itself": available(
         'print(({ x86_64 = "amd64" })[ARCH_TYPE] or ARCH_TYPE)'
     ),

@@ -24,7 +24,7 @@ def pages(*paths, on_failure):
 
 
 def backend_that_lists_nothing_on(condition):
-    request = 'local r = require("http").get({ url = up.url .. "/" .. ctx.tool .. "/versions" })'
+    request = 'local r = require("http").get({ url = up.url .. "/" .. ctx.tool:lower():match("%w+$") .. "/versions" })'
     return backend(
         f'{request} if {condition} then return {{ versions = {{}} }} end return {{ versions = {{ (assert(r.body:match("^%d.*"))) }} }}'
     )
@@ -112,6 +112,10 @@ FAULTY["empty-on-fault"] = {
     ),
 }
 SOUND["empty-on-fault"] = {
+    "a backend on a 404 for its tool, which the URL spells otherwise": backend_that_lists_nothing_on(
+        "r.status_code == 404"
+    )
+    | {"vfox-sdk.toml": 'tools = ["acme:Gadget"]'},
     "a later page raises": pages("/numbered?page=1", "/numbered?page=2", on_failure='error("no")'),
     "one of two sources is skipped": pages("/rest", "/gadget/versions", on_failure="print(path)"),
     "a backend on a 404 for its tool": backend_that_lists_nothing_on("r.status_code == 404"),
@@ -137,6 +141,10 @@ SOUND["next-page"] = {
 }
 
 FAULTY["printed-list"] = {
+    "in a sentence, after the tool's name": (
+        "hooks/available.lua:2",
+        available('for _, name in ipairs(up.index().versions) do print(("Found demo-%s."):format(name)) end'),
+    ),
     "a line for each": (
         "hooks/available.lua:2",
         available("for _, name in ipairs(up.index().versions) do print(name) end"),
@@ -146,4 +154,7 @@ FAULTY["printed-list"] = {
         available('io.write("found v", table.concat(up.index().versions, ", v"))'),
     ),
 }
-SOUND["printed-list"] = {"the newest alone": available('print("newest: " .. up.index().versions[1])')}
+SOUND["printed-list"] = {
+    "the oldest and the newest": available('print("from 1.9.0 to 2.0.0")'),
+    "the newest alone": available('print("newest: " .. up.index().versions[1])'),
+}

@@ -107,6 +107,13 @@ SOUND["mise-differs"] = {
 HTTP, CMD = 'local http = require("http")', 'local cmd = require("cmd")'
 DOCS = '{ url = up.url .. "/demo-docs.zip" }, dir .. "/docs.zip"'
 FAULTY["mise-raises"] = {
+    "curl for the same URL": (
+        "hooks/post_install.lua:3",
+        after_install(
+            f'if http.download_file({DOCS}) then os.execute("curl -O https://a.test/demo-docs.zip") error("no") end',
+            HTTP,
+        ),
+    ),
     "a second source for a download": (
         "hooks/post_install.lua:3",
         after_install(
@@ -143,6 +150,9 @@ FAULTY["mise-raises"] = {
     ),
 }
 SOUND["mise-raises"] = {
+    "a last word that is only printed": on_unix(
+        'local out = cmd.exec("make && echo done") print("make: " .. out)', CMD
+    ),
     "the failure is only raised": after_install(
         f"local err = http.download_file({DOCS}) if err then error(err) end", HTTP
     ),
@@ -157,10 +167,22 @@ SOUND["mise-raises"] = {
 BRANCH = 'local ok, out = pcall(require("cmd").exec, "%s") return { env = { ok and { key = "B", value = out } or nil }, cacheable = %s }'
 REGION = 'local r = require("http").try_get({ url = up.url .. "/sum" }) local ok = r and r.status_code == 200 return { env = { ok and { key = "R", value = "a" } or nil }, cacheable = %s }'
 FAULTY["cached-failure"] = {
+    "with an empty value": (
+        "hooks/mise_env.lua:2",
+        env_plugin(BRANCH.replace("or nil", 'or { key = "B", value = "" }') % ("git branch", "true")),
+    ),
+    "of a command whose real output it needs": (
+        "hooks/mise_env.lua:2",
+        env_plugin(
+            'local ok, out = pcall(require("cmd").exec, "vault read") '
+            'return { env = ok and require("json").decode(out) or {}, cacheable = true }'
+        ),
+    ),
     "of a command": ("hooks/mise_env.lua:2", env_plugin(BRANCH % ("git branch", "true"))),
     "of a request": ("hooks/mise_env.lua:2", env_plugin(REGION % "true")),
 }
 SOUND["cached-failure"] = {
+    "a command that can't fail": env_plugin(BRANCH % ("git config a.b || true", "true")),
     "only success is cached": env_plugin(BRANCH % ("git branch", "ok")),
     "a 404 is cached": env_plugin(REGION % "ok or (r ~= nil and r.status_code == 404)"),
 }

@@ -225,6 +225,10 @@ SOUND["dead-url"] = {
 ESCAPING = package(url='up.url .. "/demo-" .. ctx.version:gsub("%+", "%%2B") .. ".zip"')
 VERSION = "ctx.sdkInfo.demo.version"
 FAULTY["unescaped-version"] = {
+    "in an addition": (
+        "hooks/pre_install.lua:2",
+        package('addition = { { name = "docs", url = up.url .. "/" .. ctx.version:gsub("%+", "%%2B") .. ".zip" } }'),
+    ),
     "in a download": (
         "hooks/post_install.lua:1",
         ESCAPING | after_install(f'download("/demo-docs-" .. {VERSION})', DOWNLOAD),

@@ -188,6 +188,7 @@ def make_contrasts(study: Study) -> None:
 
     words = (word for file in study.outside.sources.reachable(study.host) for word in file.words)
     fetchers = [call for call in healthy if call.hook in ("PostInstall", "BackendInstall") and not call.label]
+    fetchers += [call for call in study.installs if len(call.urls) > 1]
     if fetchers and any(map(_ESCAPES_A_PLUS.search, words)):
         with_plus = next((call for call in fetchers if "+" in call.version), None)
         baseline = with_plus or fetchers[0]

@@ -228,6 +228,11 @@ class Code(NamedTuple):
         """Whether it stands within the arguments of `pcall` or `xpcall`."""
         return any(each.called_name in ("pcall", "xpcall") for each in (self, *self.ancestors))
 
+    def is_in_call_of(self, *names: str) -> bool:
+        """Whether its statement hands it to a function or a method that has one of these names, whoever its owner."""
+        calls = (each for each in self.ancestors if each.kind in ("call", "method") and self.statement.holds(each.node))
+        return any(each.file.tree.called_name(each.node) in names for each in calls)
+
     @property
     def earlier_conditions(self) -> Iterator["Code"]:
         """The conditions that were tested on the way here. An earlier `if` of a block counts, since it may return."""

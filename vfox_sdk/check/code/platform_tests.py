@@ -22,6 +22,8 @@ class PlatformTest(NamedTuple):
     is_search: bool = False
     # For the key of a table: the `t[value]` that looks it up.
     lookup: Code | None = None
+    # For the `arm64` of `linux-arm64`: the `linux`.
+    other_half: str = ""
 
 
 def platform_tests(program: Program, field: str) -> list[PlatformTest]:
@@ -78,7 +80,8 @@ def _tests_of_pair(program: Program, value: Code) -> Iterator[PlatformTest]:
     uses = (use for use in Flow(program).from_expressions([pair]) if use.parent.kind != "concat")
     for test in (test for use in uses for test in _tests_of(program, use) if not test.is_search):
         if len(halves := test.name.split(separator)) == 2:
-            yield test._replace(name=halves[0] if value == operands[0] else halves[1])
+            name, other_half = halves if value == operands[0] else reversed(halves)
+            yield test._replace(name=name, other_half=other_half)
 
 
 def _names_in(program: Program, operand: Code) -> Iterator[PlatformTest]:

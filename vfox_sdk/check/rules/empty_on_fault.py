@@ -1,5 +1,6 @@
 """The rule `empty-on-fault`."""
 
+import re
 from collections.abc import Iterator
 
 from ...observe import Call
@@ -71,7 +72,9 @@ def find(evidence: Evidence) -> Iterator[Problem]:
 
 def _lacks_the_tool(call: Call) -> bool:
     failed = call.exchanges[-1] if call.tool and call.exchanges else None
-    return bool(failed and failed.status in NOT_FOUND and call.tool.rpartition("/")[2] in failed.request.url)
+    # The URL may have the name in another case, or with other marks between its parts.
+    words = re.findall("[a-z0-9]+", call.tool.lower())
+    return bool(failed and failed.status in NOT_FOUND and words and words[-1] in failed.request.url.lower())
 
 
 def _loses_a_page(call: Call) -> bool:

@@ -63,8 +63,7 @@ def _path_around(program: Program, string: Code) -> str:
 
 
 def _is_no_path(string: Code) -> bool:
-    calls = (each for each in string.ancestors if each.kind in ("call", "method") and string.statement.holds(each.node))
-    if any(each.file.tree.called_name(each.node) in _NO_PATH_TAKERS for each in calls):
+    if "://" in string.text or string.is_in_call_of(*_NO_PATH_TAKERS):
         return True
     is_fallback = any("pluginDirPath" in each.tokens for each in string.earlier_conditions)
     return is_fallback or string.file.name == "metadata.lua"

@@ -60,13 +60,18 @@ def find(evidence: Evidence) -> Iterator[Problem]:
 
 def _refused_by_name(evidence: Evidence, field: str, names: _Names) -> Iterator[Problem]:
     """Where the value can't be followed: each platform with a name is refused, and the source has only another."""
-    record, strings = evidence.record, list(evidence.program.find("string"))
+    record, program = evidence.record, evidence.program
+    # A name in a message is tested against nothing.
+    texts = [(each.string, each) for each in program.find("string") if not each.is_in_call_of("error", "print")]
+    keys = list(program.find("named"))
+    tables_of_platforms = {each.parent for each in keys if each.key in names}
+    texts += [(each.key, each) for each in keys if each.parent in tables_of_platforms]
     for name, others in names.items():
         platforms = [platform for platform in record.platforms if name in platform]
         is_refused = bool(platforms) and all(record.support(platform) == "refused" for platform in platforms)
-        if is_refused and not any(name in file.source.words for file in evidence.program.files):
-            wrong = [each for each in strings if (each.string or "").lower() in (name, *others)]
-            yield from (Problem(f"{field} is never `{each.string}`; it is `{name}`", each) for each in wrong[:1])
+        if is_refused and not any(name in file.source.words for file in program.files):
+            wrong = [(text, code) for text, code in texts if (text or "").lower() in (name, *others)]
+            yield from (Problem(f"{field} is never `{text}`; it is `{name}`", code) for text, code in wrong[:1])
 
 
 def _problems(evidence: Evidence, field: str, names: _Names, other_field: tuple[str, _Names]) -> Iterator[Problem]:
@@ -76,11 +81,18 @@ def _problems(evidence: Evidence, field: str, names: _Names, other_field: tuple[
         meant = _meant_name(test, names)
         if test.code.place in reported:
             continue
-        if meant and not _is_harmless(test, meant, [each.code for each in tests if each.name == meant]):
+        right_tests = [each.code for each in tests if each.name == meant and _may_meet(each, test, other_field[1])]
+        if meant and not _is_harmless(test, meant, right_tests):
             reported.add(test.code.place)
             yield Problem(f"{field} is never `{test.name}`; it is `{meant}`", test.code)
         elif test.name in other_field[1] and test.code.parent.kind == "binary":
             yield Problem(f"{field} is never `{test.name}`", test.code, fix=f"Compare `RUNTIME.{other_field[0]}`.")
+
+
+def _may_meet(right: PlatformTest, wrong: PlatformTest, other_names: _Names) -> bool:
+    """`darwin-arm64` does not make up for `linux-aarch64`."""
+    halves = {right.other_half, wrong.other_half}
+    return len(halves) == 1 or not halves <= other_names.keys()
 
 
 def _meant_name(test: PlatformTest, names: _Names) -> str | None:

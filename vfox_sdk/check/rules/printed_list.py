@@ -8,6 +8,8 @@ from ..rule import INSTALLING_KINDS, rule
 
 # Only the start of a long output is kept.
 _PLENTY = 50
+# A version without what stands before it, as in `demo-v1.2`, and without the end of a sentence.
+_FROM_A_DIGIT = re.compile(r"\d(?:[\w.+-]*\w)?")
 
 
 @rule(
@@ -41,7 +43,11 @@ def find(evidence: Evidence) -> Iterator[Problem]:
     A line about its progress, or about one version, is fine. So is mise's `log.debug`.
     """
     for call in (call for call in evidence.listings if call.printed):
-        words = {word.lstrip("v") for word in re.findall(r"[\w.+-]+", call.printed.decode(errors="replace"))}
-        printed = sum(version.lstrip("v") in words for version in call.versions)
-        if printed >= _PLENTY or (printed > 1 and 2 * printed > len(call.versions)):
+        words = set(_FROM_A_DIGIT.findall(call.printed.decode(errors="replace")))
+        printed = len(words.intersection(_FROM_A_DIGIT.findall(" ".join(call.versions))))
+        if (
+            printed >= _PLENTY
+            or (printed > 2 and 2 * printed > len(call.versions))
+            or printed == len(call.versions) > 1
+        ):
             yield Problem("it prints the versions that it lists", call)
