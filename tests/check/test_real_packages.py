@@ -9,6 +9,8 @@ from vfox_sdk import Router, build_archive
 
 ARCHIVE = build_archive("demo.tar.gz", {"demo-2.0.0/bin/demo": "#!/bin/sh", "demo-2.0.0/src/build.sh": ""})
 SETTINGS = {"vfox-sdk.toml": 'platforms = ["linux/amd64"]\nhosts = ["vfox", "mise"]'}
+# For the forms of a line, which are read alike on both hosts.
+ON_ONE_HOST = {"vfox-sdk.toml": 'platforms = ["linux/amd64"]'}
 
 
 def must_run(*lines):
@@ -30,11 +32,15 @@ FAULTY = {
     "cd into the stripped top folder": (must_run("cd DIR/demo-2.0.0 && make"), "hooks/post_install.lua:3"),
     "a folder after cd": (must_run("cd DIR && make -C source"), "hooks/post_install.lua:3"),
     "after a true test for another file": (must_run("test -d DIR/src", "cd DIR/old"), "hooks/post_install.lua:4"),
-    "in a subshell, with a pipe": (must_run("(cd DIR/old && make -j$(nproc) | tee log)"), "hooks/post_install.lua:3"),
-    "in a second shell": (must_run("sh -c 'cd DIR/old && make'"), "hooks/post_install.lua:3"),
-    "under set -e": (must_run("set -e; cd DIR/old; make"), "hooks/post_install.lua:3"),
+    "in a subshell, with a pipe": (
+        ON_ONE_HOST | must_run("(cd DIR/old && make -j$(nproc) | tee log)"),
+        "hooks/post_install.lua:3",
+    ),
+    "in a second shell": (ON_ONE_HOST | must_run("sh -c 'cd DIR/old && make'"), "hooks/post_install.lua:3"),
+    "under set -e": (ON_ONE_HOST | must_run("set -e; cd DIR/old; make"), "hooks/post_install.lua:3"),
     "after a look for programs": (
-        after_install(
+        ON_ONE_HOST
+        | after_install(
             """io.popen("command -v cc"):close() os.execute("make --version")
             assert(os.execute('cd "' .. dir .. '/old"') == 0)"""
         ),
@@ -61,9 +67,10 @@ SOUND = {
     | path_entry('ctx.path .. "/tools"'),
     "a folder that a build leaves": must_run("make", "cd DIR/out") | path_entry('ctx.path .. "/out"'),
     "a line with a second way": must_run("cd DIR/demo-2.0.0 || cd DIR"),
-    "a subshell's folder is left again": must_run("cd DIR && (cd src && chmod +x build.sh) && chmod +x bin/demo"),
-    "a second shell that builds": must_run("sh -c make", "cd DIR/out"),
-    "a second way under set -e": must_run("set -e; cd DIR/old || cd DIR"),
+    "a subshell's folder is left again": ON_ONE_HOST
+    | must_run("cd DIR && (cd src && chmod +x build.sh) && chmod +x bin/demo"),
+    "a second shell that builds": ON_ONE_HOST | must_run("sh -c make", "cd DIR/out"),
+    "a second way under set -e": ON_ONE_HOST | must_run("set -e; cd DIR/old || cd DIR"),
     "a hook with a second way": after_install("""if os.execute('cd "' .. dir .. '/old"') ~= 0 then print("new") end"""),
     "a spare entry of the PATH": path_entry('ctx.path .. "/bin" }, { key = "PATH", value = ctx.path .. "/later"'),
     "a test for a folder that is made first": must_run("mkdir -p DIR/out", "test -d DIR/out"),
