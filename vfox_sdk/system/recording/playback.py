@@ -13,6 +13,7 @@ from ...model.text import to_text
 from ..disk.confinement import ConfinedFiles
 from ..disk.files import is_inside
 from ..disk.folders import make_temporary_folder, remove_tree
+from ..placeholders import Placeholders
 from ..programs.commands import Command, CommandResult, Commands
 from ..standins import nearest_of, unmatched
 from ..system import System
@@ -87,10 +88,11 @@ class Playback(Session):
 
     def _take(self, asked: Step) -> Step | None:
         key, find = key_of_step(asked), self._library.commands.find
-        # Where the temporary folder is /tmp, a plugin may have spelt that out.
-        found = find(key, self.system.redact) or find(
-            key.replace("{{temp}}", self.show("{{temp}}")), self.system.redact
-        )
+        found = find(key, self.system.redact)
+        if found is None:
+            # A plugin may have spelt out /tmp, which is the temporary folder here and was not when it was recorded.
+            spelt_out = Placeholders({}).hide(self.show("{{temp}}"))
+            found = find(key.replace("{{temp}}", spelt_out), self.system.redact)
         if found is None:
             return None
         self._renamed |= {old: new for old, new in found.renamed.items() if old != new}
