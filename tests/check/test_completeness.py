@@ -21,6 +21,14 @@ def test_a_timeout_that_leaves_no_time_fails_and_accuses_nothing(check):
     assert report.incomplete == ("the timeout of 0.001s ran out",)
 
 
+@pytest.mark.parametrize(("host", "version"), [("vfox", "1@2"), ("mise", "../1.0")])
+def test_a_version_that_the_host_refuses_before_any_hook_fails_with_the_cause(check, host, version):
+    report = check(hook("Available", f'return up.rows({{ "{version}" }})'), hosts=[host], select="hook-error")
+    assert not report.passed
+    assert f"{host} stops before any hook: " in str(report)
+    assert version in str(report)
+
+
 def test_a_slow_listing_is_tried_on_every_platform_or_fails(check):
     slow = available("local started = os.clock() while os.clock() - started < 0.05 do end")
     assert all(len(cells) == 6 for cells in check(slow, select="not-installable", versions=1).grid.values())

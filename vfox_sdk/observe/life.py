@@ -114,13 +114,19 @@ class _User:
             yield
         except StepError as error:
             if error.step not in _PACKAGE_STEPS:
-                self._plugin.reject(str(error))
+                self._reject(str(error))
             elif self._trial.is_real:
                 downloads = [each.request.url for each in self._world.notes.exchanges if each.status == 200]
                 is_text = bool(downloads) and self._outside.upstream.gave_text(downloads[-1])
                 self.findings["package_problem"] = PackageProblem(error.step, str(error), is_text)
         except (InputError, OSError) as error:
-            self._plugin.reject(str(error))
+            self._reject(str(error))
+
+    def _reject(self, reason: str) -> None:
+        if self._plugin.calls:
+            self._plugin.reject(reason)
+        else:
+            self.findings["false_start"] = reason
 
     @contextmanager
     def _step(self, name: str, subject: str) -> Iterator[None]:

@@ -39,6 +39,8 @@ class Life:
     package_problem: PackageProblem | None = None
     # If the `PATH` has no program of a real package: the folders of the package that do have some.
     programs_elsewhere: Sequence[str] = ()
+    # Why the host gave up before it called any hook.
+    false_start: str = ""
 
     @property
     def stopped(self) -> Call | None:

@@ -77,6 +77,8 @@ class TrialRunner:
         lived = self._live(trial, _REAL_CALL_SECONDS if has_own_time else seconds)
         if not has_own_time:
             self._seconds_used += monotonic() - started - (self.outside.upstream.waited - waited)
+        if lived.false_start:
+            raise Unfinished(f"{trial.host_name} stops before any hook: {lived.false_start}")
         for call in lived.calls:
             if isinstance(call.error, DeadlineError):
                 # What it left running may still use the folder.

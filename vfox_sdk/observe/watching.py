@@ -104,7 +104,7 @@ class WatchedPlugin(HookCaller):
 
     def reject(self, reason: str) -> None:
         """Note that the host can't go on with what the last hook gave."""
-        if self.calls and not self.calls[-1].error and not self.calls[-1].wants:
+        if not self.calls[-1].error and not self.calls[-1].wants:
             self.calls[-1] = evolve(self.calls[-1], rejection=reason)
 
     # The VM
