@@ -50,8 +50,10 @@ def test_it_passes_its_own_tests(plugins, kind):
 @pytest.mark.parametrize("kind", ALL_KINDS)
 def test_it_has_no_finding(plugins, kind):
     recording = plugins[kind] / "tests" / "fixtures" / "recording.json"
-    checked = check_plugin(plugins[kind], replay=recording if recording.exists() else None)
+    # Under Wine on a busy machine, the backend's lives outlast the default timeout.
+    checked = check_plugin(plugins[kind], replay=recording if recording.exists() else None, timeout=180)
     assert list(checked) == []
+    assert checked.incomplete == ()
     assert checked.passed
 
 
