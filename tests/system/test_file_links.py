@@ -34,6 +34,12 @@ def test_a_linked_folder_is_no_copy(tmp_path):
     assert (tmp_path / "link").samefile(folder)
 
 
+def test_a_folder_is_reached_where_the_shell_does_not_start(tmp_path, monkeypatch):
+    monkeypatch.setenv("COMSPEC", str(tmp_path / "absent.exe"))
+    link_folder(str(write_tree(tmp_path / "folder", {"tool": "x"})), str(tmp_path / "link"))
+    assert (tmp_path / "link/tool").read_text() == "x"
+
+
 def test_movable_links_move_with_their_targets(tmp_path):
     staged = write_tree(tmp_path / "staged", {"lib/tool": "x", "bin/other": ""})
     make_link("../lib/tool", str(staged / "bin/tool"), movable=True)

@@ -23,7 +23,8 @@ def make_link_or_copy(target: str, link: str, *, allow_junction: bool) -> None:
     with suppress(OSError):
         os.symlink(target, link, target_is_directory=is_folder)
     if is_folder and allow_junction and not os.path.lexists(link):
-        _try_junction(original, link)
+        with suppress(OSError):
+            _try_junction(original, link)
     if os.path.lexists(link):
         return
     if not is_folder:
